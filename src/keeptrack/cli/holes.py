@@ -1,0 +1,5 @@
+"""`keeptrack holes …`"""
+
+import typer
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)

@@ -1,0 +1,1 @@
+"""Coronal holes through time."""

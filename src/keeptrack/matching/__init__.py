@@ -1,0 +1,1 @@
+"""Matching on plain arrays. Knows no Sun and no files."""
