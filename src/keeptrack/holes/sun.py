@@ -1,0 +1,1 @@
+"""Facts about the Sun, and where Earth stands over it."""
