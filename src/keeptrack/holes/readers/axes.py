@@ -1,0 +1,143 @@
+"""Recognising latitude, longitude and time among named variables, and reading their values."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Protocol
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.readers.coordinates import from_radians, from_sine
+from keeptrack.holes.readers.encoding import Encoding, as_float
+from keeptrack.holes.readers.times import day_comes_first, decode_times, parse_time
+
+_FRAME = r"(?:carr(?:ington)?|cr|helio(?:graphic)?|hg[cs]?|stonyhurst|solar|grid)*"
+_SUFFIX = r"(?:s|deg|degrees|rad|radians|cent(?:er|re)s?|carr(?:ington)?)?"
+_NAMES = {
+    "lat": rf"{_FRAME}(?:sine?(?:of)?|s|co)?(?:lat|latitude){_SUFFIX}|crlt|hglt|(?:cos)?theta",
+    "lon": rf"{_FRAME}(?:lon|long|lng|longitude){_SUFFIX}|crln|hgln|phi",
+    "time": r"(?:obs|valid|map)?(?:time|date|datetime|timestamp|epoch|t|m?jd)s?(?:obs|utc)?|utc",
+}
+
+
+class Variable(Protocol):
+    """What xarray's variables and those of a netCDF file have in common."""
+
+    @property
+    def dims(self) -> tuple[Any, ...]: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype: ...
+    @property
+    def attrs(self) -> Mapping[Any, Any]: ...
+    @property
+    def values(self) -> np.ndarray: ...
+
+
+def text_of(attrs: Mapping[Any, Any], key: str) -> str:
+    """A text attribute, whatever the case of its name; empty if there is none."""
+    value = next((value for name, value in attrs.items() if str(name).lower() == key), "")
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
+
+
+def role_of(name: str, variable: Variable) -> str | None:
+    """Whether a variable is "lat", "lon" or "time", by its name or else by its attributes."""
+    labels = name, text_of(variable.attrs, "standard_name"), text_of(variable.attrs, "long_name")
+    for label in labels:
+        for role, pattern in _NAMES.items():
+            if re.fullmatch(pattern, _letters(label.rpartition("/")[2])):
+                return role
+    units = text_of(variable.attrs, "units").lower()
+    if variable.dtype.kind == "M" or " since " in units:
+        return "time"
+    compass = re.fullmatch(r"degrees?_?(n|north|e|east)", units)
+    return {"n": "lat", "e": "lon"}[compass[1][0]] if compass else None
+
+
+def describe(name: str, variable: Variable) -> str:
+    """The letters of everything that says what a variable is."""
+    labels = (text_of(variable.attrs, key) for key in ("standard_name", "long_name", "units"))
+    return " ".join(map(_letters, (name, *labels)))
+
+
+def numbers_of(variable: Variable) -> np.ndarray:
+    """A coordinate's values, unpacked; integers stay integers unless one is missing."""
+    values, fill = Encoding.from_attributes(variable.attrs).decode(np.ravel(variable.values))
+    return as_float(values, fill) if (values == fill).any() else values
+
+
+def longitudes(name: str, variable: Variable) -> np.ndarray:
+    values = numbers_of(variable).astype(float)
+    if _in_radians(name, variable):
+        return from_radians(values)
+    if not _in_degrees(name, variable) and 0.9 < np.ptp(values) / (2 * np.pi) < 1.02:
+        raise _unstated(name, values, "radians", "'radians' or 'degrees'")
+    return values
+
+
+def latitudes(name: str, variable: Variable) -> np.ndarray:
+    values, words = numbers_of(variable).astype(float), describe(name, variable)
+    reach = np.abs(values).max()
+    # A title such as "latitude, uniform in sine latitude" does not make degrees sines.
+    if re.search(r"sine?(of)?(lat|deg)|\bslat|costheta| sine?$", words) and reach <= 1.001:
+        return from_sine(values)
+    if _in_radians(name, variable):
+        values = from_radians(values)
+    elif not _in_degrees(name, variable) and reach < 1.02 * np.pi and np.ptp(values) > 1.6:
+        raise _unstated(name, values, "radians or sines", "'radians', 'sine latitude' or 'degrees'")
+    if "colat" in words or "polarangle" in words:
+        return 90 - values
+    if _letters(name) != "theta" or "latitude" in words or "north" in words or values.min() < -1:
+        return values
+    if values.max() <= 90.001:
+        raise InputError(f"{name!r} could be latitude or colatitude. Rename it 'lat' or 'colatitude'.")
+    return 90 - values
+
+
+def times_of(name: str, variable: Variable) -> np.ndarray | None:
+    """UTC times, or None if the variable holds bare numbers, which only count the frames."""
+    if variable.dtype.kind in "iuf":
+        units = text_of(variable.attrs, "units")
+        if _letters(name) in ("jd", "mjd") and " since " not in units:
+            units = name
+        calendar = text_of(variable.attrs, "calendar") or "standard"
+        return decode_times(numbers_of(variable), units, calendar) if units else None
+    values = np.asarray(variable.values)
+    if values.dtype == "S1":  # Classic netCDF spells text out along a last axis.
+        values = np.ascontiguousarray(values).view(f"S{values.shape[-1]}")
+    if values.dtype.kind == "M":
+        if np.isnat(values).any():
+            raise InputError("a map's time is missing. Give every map a time, or remove those without.")
+        return values.ravel().astype("datetime64[ns]")
+    texts = [_as_text(value) for value in values.ravel()]
+    day_first = day_comes_first(texts)
+    return np.array([parse_time(text, day_first) for text in texts])
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text.lower())
+
+
+def _in_radians(name: str, variable: Variable) -> bool:
+    return bool(re.search(r"rad(ians?)?\b", describe(name, variable))) and not _in_degrees(name, variable)
+
+
+def _in_degrees(name: str, variable: Variable) -> bool:
+    return bool(re.search("deg|°", f"{name} {text_of(variable.attrs, 'units')}".lower()))
+
+
+def _unstated(name: str, values: np.ndarray, likely: str, choices: str) -> InputError:
+    return InputError(
+        f"{name!r} runs from {values.min():.3g} to {values.max():.3g}, like {likely}, but does not say so. "
+        f"Set its 'units' attribute to {choices}."
+    )

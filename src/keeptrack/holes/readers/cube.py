@@ -1,0 +1,180 @@
+"""Finding the maps among the named variables of a netCDF file or an xarray object."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.grid import Layout, check_size
+from keeptrack.holes.readers.axes import (
+    Variable,
+    describe,
+    latitudes,
+    longitudes,
+    numbers_of,
+    role_of,
+    text_of,
+    times_of,
+)
+from keeptrack.holes.readers.coordinates import shared_layout, stated_layout
+from keeptrack.holes.readers.encoding import Encoding
+from keeptrack.holes.readers.settings import MEANINGS, ReadSettings
+from keeptrack.holes.readers.source import Axes, Pixels, Source, check_count
+from keeptrack.holes.readers.times import NO_TIME, parse_time
+from keeptrack.holes.readers.units import gauss_per, interpret_units
+
+_TIME_ATTRIBUTES = ("time", "date-obs", "date_obs", "t_obs", "time_coverage_start")
+
+
+def find_maps(
+    variables: Mapping[str, Variable],
+    attrs: Mapping[Any, Any],
+    settings: ReadSettings,
+    pixels: Callable[[str, Axes, int], Pixels],
+    chosen: str | None = None,
+) -> Source:
+    """Describe one variable's maps. `pixels` is given its name, its axes and the number of maps."""
+    roles = {name: role_of(name, variable) for name, variable in variables.items() if name != chosen}
+    name = chosen or _choose(variables, roles, settings)
+    maps = variables[name]
+    if len(maps.shape) < 2:
+        raise InputError(
+            f"{name!r} has fewer than two dimensions, so it is no map. Give latitude × longitude."
+        )
+
+    lat, lon = (_coordinate(role, maps, variables, roles) for role in ("lat", "lon"))
+    if lat and lon:
+        axes = _find_axes(maps, variables[lat].dims[0], variables[lon].dims[0])
+        layout = _layout(latitudes(lat, variables[lat]), longitudes(lon, variables[lon]), axes)
+    else:
+        axes = _find_axes(maps, *maps.dims[-2:])
+        layout = stated_layout(maps.shape[-2], maps.shape[-1], settings)
+
+    count = 1 if axes.time is None else maps.shape[axes.time]
+    time_dims = () if axes.time is None else (maps.dims[axes.time],)
+    units = text_of(maps.attrs, "units") or None
+    meaning, scale = interpret_units(units)
+    stated_meaning, stated_scale = (text_of(maps.attrs, key).lower() for key in ("meaning", "scale"))
+    along_line_of_sight = re.search(r"lineofsight|\bb?los\b", describe(name, maps))
+    return Source(
+        layout,
+        _times(maps, variables, roles, {**attrs, **maps.attrs}, time_dims, count),
+        pixels(name, axes, count),
+        Encoding.from_attributes(maps.attrs),
+        meaning=stated_meaning if stated_meaning in MEANINGS else meaning,
+        scale=stated_scale if stated_scale in ("linear", "log") else scale,
+        units=units,
+        stonyhurst=lon is not None and bool(re.search("stonyhurst|hgln|hgs", describe(lon, variables[lon]))),
+        component="line-of-sight" if along_line_of_sight else text_of(maps.attrs, "component") or "radial",
+        extras={
+            other: numbers_of(variable)
+            for other, variable in variables.items()
+            if variable.dims == time_dims
+            and variable.dtype.kind in "iuf"
+            and roles.get(other) != "time"
+            and other not in (name, "lat", "lon", *maps.dims)
+        },
+        variable=name,
+    )
+
+
+def pick_name(wanted: str, names: list[str]) -> str:
+    """The name that the user means, in any letter case."""
+    matches = [name for name in names if name == wanted] or [n for n in names if n.lower() == wanted.lower()]
+    if len(matches) != 1:
+        raise InputError(f"it has no map named {wanted!r}. Choose from: {', '.join(names)}.")
+    return matches[0]
+
+
+def _choose(
+    variables: Mapping[str, Variable], roles: Mapping[str, str | None], settings: ReadSettings
+) -> str:
+    arrays = [
+        name
+        for name, variable in variables.items()
+        if len(variable.shape) >= 2
+        and variable.dtype.kind in "biuf"
+        and not re.search("_(bnds|bounds)$", name)
+    ]
+    if arrays and settings.variable is not None:
+        return pick_name(settings.variable, arrays)
+    arrays = [name for name in arrays if roles[name] not in ("lat", "lon")]
+    located = [
+        name
+        for name in arrays
+        if all(_coordinate(role, variables[name], variables, roles) for role in ("lat", "lon"))
+    ]
+    candidates = located or arrays
+    if settings.values == "field":
+        fields = [name for name in candidates if name.lower() in ("br", "b_r")]
+        fields = fields or [n for n in candidates if gauss_per(text_of(variables[n].attrs, "units"))]
+        candidates = fields or candidates
+    if not candidates:
+        raise InputError("it holds no variable with latitude and longitude. Check that it is the right file.")
+    if len(candidates) > 1:
+        option = "--variable (variable=...)" + (", or br_variable for --br" * (settings.values == "field"))
+        raise InputError(
+            f"several variables could be the maps: {', '.join(candidates)}. Choose with {option}."
+        )
+    return candidates[0]
+
+
+def _coordinate(
+    role: str, maps: Variable, variables: Mapping[str, Variable], roles: Mapping[str, str | None]
+) -> str | None:
+    """The name of the maps' latitude or longitude. One that names its own dimension comes first."""
+    along_time = {variables[name].dims for name in roles if roles[name] == "time"}
+    names = [
+        name
+        for name, variable in variables.items()
+        if roles.get(name) == role
+        and len(variable.dims) == 1
+        and variable.dims[0] in maps.dims
+        and variable.dims not in along_time
+    ]
+    return min(names, key=lambda name: variables[name].dims != (name,), default=None)
+
+
+def _find_axes(maps: Variable, lat_dim: Any, lon_dim: Any) -> Axes:
+    if lat_dim == lon_dim:
+        raise InputError("its latitude and longitude run along one dimension. Put the map on a regular grid.")
+    lat, lon = maps.dims.index(lat_dim), maps.dims.index(lon_dim)
+    check_size(maps.shape[lat], maps.shape[lon])
+    others = [axis for axis in range(len(maps.dims)) if axis not in (lat, lon)]
+    long = [axis for axis in others if maps.shape[axis] != 1]
+    if len(long) > 1:
+        names = " and ".join(str(maps.dims[axis]) for axis in long)
+        raise InputError(f"besides latitude and longitude it has {names}. Keep only the time dimension.")
+    time = next(iter(long or others), None)
+    if time is not None:
+        check_count(maps.shape[time])
+    return Axes(time, lat, lon)
+
+
+def _layout(lat: np.ndarray, lon: np.ndarray, axes: Axes) -> Layout:
+    places = {"time": -1 if axes.time is None else axes.time, "lat": axes.lat, "lon": axes.lon}
+    return shared_layout(lat, lon, tuple(sorted(places, key=places.__getitem__)))
+
+
+def _times(
+    maps: Variable,
+    variables: Mapping[str, Variable],
+    roles: Mapping[str, str | None],
+    attrs: Mapping[Any, Any],
+    time_dims: tuple[Any, ...],
+    count: int,
+) -> np.ndarray:
+    def fits(variable: Variable) -> bool:
+        spelt = variable.dtype == "S1"
+        if count == 1:
+            return all(size == 1 for size in variable.shape[: -1 if spelt else None])
+        return variable.dims[: -1 if spelt else None] == time_dims
+
+    names = [name for name in roles if roles[name] == "time" and fits(variables[name])]
+    for name in sorted(names, key=lambda name: (name not in maps.dims, name.lower() != "time")):
+        if (times := times_of(name, variables[name])) is not None:
+            return times
+    stated = next(filter(None, (text_of(attrs, key) for key in _TIME_ATTRIBUTES)), None)
+    return np.full(count, parse_time(stated) if stated and count == 1 else NO_TIME)

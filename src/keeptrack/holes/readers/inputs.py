@@ -1,0 +1,127 @@
+"""Opening everything that the user gave, and giving each map its time."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.readers.files import find_files
+from keeptrack.holes.readers.formats import open_file
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import Source
+from keeptrack.holes.readers.times import parse_time
+
+
+@dataclass
+class Opened:
+    sources: list[Source] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    failure: InputError | None = None
+    """Why the first unreadable file could not be read."""
+    sound_until: np.datetime64 | None = None
+    """With a failure: the last time of the files that precede the unreadable one."""
+
+
+def open_inputs(inputs: Any, settings: ReadSettings) -> Opened:
+    """Read the headers. There is at least one source, or this raises."""
+    opened = Opened()
+    for name, stated_time, opener in _openers(inputs, settings):
+        try:
+            source = _timed(opener(), stated_time, settings)
+        except InputError as error:
+            if settings.skip_unreadable and name:
+                opened.skipped.append((name, str(error).removeprefix(f"{name}: ")))
+            elif not (opened.sources and name):
+                raise
+            elif opened.failure is None:
+                opened.failure = error
+                opened.sound_until = max(source.times.max() for source in opened.sources)
+            continue
+        if source.flaw and not settings.keep_flagged:
+            opened.skipped.append((source.name, f"its header marks it as bad ({source.flaw})."))
+        else:
+            opened.sources.append(source)
+    if opened.skipped and not opened.sources:
+        name, reason = opened.skipped[0]
+        way_out = " To use it all the same, set keep_flagged = true." * ("marks it as bad" in reason)
+        raise InputError(f"No usable map is left. {name}: {reason}{way_out}")
+    if not opened.sources:
+        raise InputError("No maps were given. Name at least one file, folder or array.")
+    return opened
+
+
+def _openers(
+    inputs: Any, settings: ReadSettings
+) -> Iterator[tuple[str | None, np.datetime64 | None, Callable[[], Source]]]:
+    """For each input: its name if it is a file, the time that a list gives it, and how to open it."""
+    items = list(_flatten(inputs))
+    paths = [item for item in items if isinstance(item, str | os.PathLike)]
+    for path, time in find_files(paths).items():
+        yield str(path), time, partial(open_file, path, settings)
+    for item in items:
+        if not isinstance(item, str | os.PathLike):
+            yield None, None, partial(_open_object, item, settings)
+
+
+def _flatten(inputs: Any) -> Iterator[Any]:
+    if _is_a(inputs, "sunpy.map", "MapSequence"):
+        yield from inputs.maps
+    elif isinstance(inputs, Iterable) and not (isinstance(inputs, str | bytes) or _holds_maps(inputs)):
+        for item in inputs:
+            yield from _flatten(item)
+    else:
+        yield inputs
+
+
+def _holds_maps(given: Any) -> bool:
+    numbers = isinstance(given, np.ndarray) and given.dtype.kind not in "OU"
+    return (
+        numbers or _is_a(given, "xarray", "DataArray", "Dataset") or _is_a(given, "sunpy.map", "GenericMap")
+    )
+
+
+def _is_a(given: Any, module: str, *classes: str) -> bool:
+    """Like `isinstance`, without the import: nothing can come from a library that is not loaded."""
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(given, tuple(getattr(loaded, name) for name in classes))
+
+
+def _open_object(given: Any, settings: ReadSettings) -> Source:
+    if _is_a(given, "xarray", "DataArray", "Dataset"):
+        from keeptrack.holes.readers.formats import xarray_objects
+
+        return xarray_objects.open_object(given, settings)
+    raise InputError(
+        f"An object of type {type(given).__name__} cannot be read as maps. Give file names, a folder, "
+        "an xarray DataArray or Dataset, or SunPy maps."
+    )
+
+
+def _timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings) -> Source:
+    """A listed time replaces the file's own; the `time` setting only stands in for a missing one."""
+    count, untimed = len(source.times), np.isnat(source.times[0])
+    if listed is None and not untimed:
+        return source
+    if listed is None and settings.time is not None:
+        listed = parse_time(settings.time)
+    if listed is None:
+        raise InputError(
+            f"{source.name}: it states no time. Add a time coordinate, give the time with --time "
+            "(time=...), or pass a CSV list with the columns 'file' and 'time'."
+        )
+    if count > 1 and not untimed:
+        raise InputError(f"{source.name}: it has {count} times of its own. Leave its time in the list empty.")
+    if count > 1 and settings.cadence_hours is None:
+        raise InputError(
+            f"{source.name}: it holds {count} maps, but only the first has a time. "
+            "Give the step between them with --cadence-hours (cadence_hours=...)."
+        )
+    steps_ms = np.round(np.arange(count) * (settings.cadence_hours or 0) * 3.6e6)
+    if steps_ms[-1] > 200 * 365 * 86_400e3:
+        raise InputError(f"{source.name}: its maps would span over 200 years. Check cadence_hours.")
+    return replace(source, times=listed + steps_ms.astype("timedelta64[ms]"))

@@ -1,0 +1,47 @@
+"""Choosing the magnetogram for each map."""
+
+from typing import Any
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.grid import Layout
+from keeptrack.holes.readers.inputs import open_inputs
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import Source
+from keeptrack.holes.readers.timeline import Timeline
+from keeptrack.holes.readers.units import gauss_per
+
+
+def open_magnetograms(br: Any, settings: ReadSettings) -> tuple[Timeline, list[tuple[str, str]]]:
+    """The magnetograms in order of time, and the files that were left out."""
+    as_fields = {"variable": settings.br_variable, "values": "field", "detect": False}
+    opened = open_inputs(br, settings.model_copy(update=as_fields))
+    if opened.failure:
+        raise opened.failure
+    for source in opened.sources:
+        _check_radial_field(source)
+    return Timeline.of([(source,) for source in opened.sources]), opened.skipped
+
+
+def nearest_in_time(times: np.ndarray, available: np.ndarray, max_hours: float) -> np.ndarray:
+    """For each time, the index of the nearest available one, the earlier on a tie; −1 if it is too far."""
+    later = np.searchsorted(available, times).clip(max=len(available) - 1)
+    earlier = (later - 1).clip(min=0)
+    best = np.where(abs(times - available[earlier]) <= abs(available[later] - times), earlier, later)
+    return np.where(abs(times - available[best]) / np.timedelta64(1, "h") <= max_hours, best, -1)
+
+
+def _check_radial_field(source: Source) -> None:
+    if source.meaning not in (None, "field"):
+        raise InputError(f"{source.name}: it holds {source.meaning}, not a field. Give a magnetogram for br.")
+    if source.units and gauss_per(source.units) is None:
+        raise InputError(
+            f"{source.name}: its units, {source.units!r}, are not those of a magnetic field. "
+            "Give a magnetogram in gauss or tesla."
+        )
+    if source.component != "radial" and isinstance(source.geometry, Layout):
+        raise InputError(
+            f"{source.name}: it holds the {source.component} field, and flux needs the radial one. "
+            "Give the radial product, such as HMI's Mr or Br, or a full-disk magnetogram."
+        )

@@ -1,0 +1,128 @@
+"""Any input as one tidy DataArray."""
+
+import logging
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.grid import DIMS, Layout
+from keeptrack.holes.readers.batch import Batch, Block
+from keeptrack.holes.readers.encoding import as_float
+from keeptrack.holes.readers.series import Series, open_series
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.output import PathLike
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+LAZY_PIXELS = 32_000_000
+
+GivenSettings = ReadSettings | Mapping[str, Any] | PathLike | None
+
+_log = logging.getLogger("keeptrack")
+
+
+def read_maps(
+    paths: Any,
+    variable: str | None = None,
+    values: str | int | None = None,
+    *,
+    settings: GivenSettings = None,
+) -> "xr.DataArray":
+    """Read maps as (time, lat, lon), all three ascending, with `lon` in 0…360 and NaN where unobserved.
+
+    `paths` is a file, folder, glob, CSV list, xarray object, SunPy map or sequence, or a list of these.
+    `variable` chooses among several in a file. `values` says what the numbers mean: "mask", "labels",
+    "signed", "class:N", "brightness" or "field". A long series is read only where it is indexed.
+    """
+    import xarray as xr
+
+    from keeptrack.holes.lazy import lazy_frames
+
+    series = open_series(paths, load_settings(settings, variable=variable, values=values))
+    if series.failure:
+        raise series.failure
+    for name, reason in series.skipped:
+        _log.warning("Left out %s: %s", name, reason)
+
+    layout = series.layout
+    columns, lon = _ascending_columns(layout)
+    shape = len(series.times), len(layout.lat), len(lon)
+    first = _load(next(series.batches(np.arange(shape[0]) == 0)))
+    dtype = as_float(first.values).dtype
+    read = partial(_read, series, columns, dtype)
+    data = lazy_frames(read, shape, dtype) if np.prod(shape) > LAZY_PIXELS else read(np.arange(shape[0]))
+    coords = {
+        "time": series.times,
+        "lat": ("lat", layout.grid.lat, {"units": "degrees_north"}),
+        "lon": ("lon", lon, {"units": "degrees_east", "long_name": "Carrington longitude"}),
+        **{name: ("time", extra) for name, extra in _extras(series).items()},
+    }
+    name = series.maps.views_at(0)[0].variable
+    return xr.DataArray(xr.Variable(DIMS, data, _attributes(series, first)), coords, name=name)
+
+
+def load_settings(given: GivenSettings, **overrides: Any) -> ReadSettings:
+    """Like `ReadSettings.load`, but the tracker's settings, which extend these, will do as well."""
+    return (type(given) if isinstance(given, ReadSettings) else ReadSettings).load(given, **overrides)
+
+
+def _ascending_columns(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """The layout's columns from 0° eastwards, and their longitudes."""
+    real = layout.columns >= 0
+    columns, lon = layout.columns[real], layout.grid.lon[real]
+    if np.allclose([layout.lon.min(), layout.lon.max()], [0, 360], rtol=0, atol=1e-4):
+        return np.append(columns, layout.lon.argmax()), np.append(lon, 360.0)
+    return columns, lon
+
+
+def _load(batch: Batch) -> Block:
+    try:
+        return batch.load()
+    except InputError as error:
+        if not batch.settings.skip_unreadable:
+            raise
+        _log.warning("Left unobserved: %s", error)
+        shape = len(batch.times), len(batch.layout.lat), len(batch.layout.lon)
+        return Block(np.full(shape, np.nan, np.float32), np.nan, batch.views[0].meaning, None)
+
+
+def _read(series: Series, columns: np.ndarray, dtype: np.dtype, frames: np.ndarray) -> np.ndarray:
+    wanted = np.zeros(len(series.times), bool)
+    wanted[frames] = True
+    maps = np.empty((len(frames), len(series.layout.lat), len(columns)), dtype)
+    done = 0
+    for batch in series.batches(wanted):
+        block = _load(batch)
+        part = maps[done : done + len(batch.times)]
+        part[:] = as_float(block.values.take(series.layout.rows, axis=1).take(columns, axis=2), block.fill)
+        if block.meaning in ("mask", "labels"):
+            part[part < 0] = np.nan
+        done += len(part)
+    return maps
+
+
+def _extras(series: Series) -> dict[str, np.ndarray]:
+    """The further time coordinates that any source has, NaN for the maps of the others."""
+    maps = series.maps
+    starts = np.cumsum([0] + [len(views[0].times) for views in maps.groups])
+    extras: dict[str, np.ndarray] = {}
+    for start, views in zip(starts, maps.groups, strict=False):
+        for name, values in views[0].extras.items() if len(views) == 1 else ():
+            if name not in extras:
+                extras[name] = np.full(starts[-1], np.nan)
+            extras[name][start : start + len(values)] = values
+    return {name: values[starts[maps.owners] + maps.frames] for name, values in extras.items()}
+
+
+def _attributes(series: Series, first: Block) -> dict[str, str]:
+    source = series.maps.views_at(0)[0]
+    attrs = {"meaning": first.meaning, "skipped": "\n".join(": ".join(entry) for entry in series.skipped)}
+    if first.meaning == "field":
+        attrs |= {"units": source.units, "component": source.component}
+    elif first.meaning in ("brightness", None):
+        attrs |= {"units": source.units, "scale": series.settings.scale or source.scale}
+    return {key: value for key, value in attrs.items() if value}

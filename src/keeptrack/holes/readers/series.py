@@ -1,0 +1,87 @@
+"""A sequence of maps from any inputs, known from their headers and loaded in batches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.grid import Layout
+from keeptrack.holes.readers.batch import Batch
+from keeptrack.holes.readers.inputs import open_inputs
+from keeptrack.holes.readers.magnetograms import nearest_in_time, open_magnetograms
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import BATCH_PIXELS, Source
+from keeptrack.holes.readers.timeline import Timeline
+from keeptrack.holes.readers.times import show_time
+from keeptrack.holes.regrid import whole_sun
+
+
+@dataclass(frozen=True)
+class Series:
+    layout: Layout
+    settings: ReadSettings
+    maps: Timeline
+    magnetograms: Timeline | None
+    skipped: list[tuple[str, str]]
+    """The name of each file that was left out, and why."""
+    failure: InputError | None
+    """Set if an unreadable file cut the series short. Raise it once the maps before it are stored."""
+
+    @property
+    def times(self) -> np.ndarray:
+        """UTC, strictly ascending."""
+        return self.maps.times
+
+    @property
+    def positions(self) -> np.ndarray:
+        """Each time's index in the input's own order, if there is just one input."""
+        return self.maps.frames if len(self.maps.groups) == 1 else np.arange(len(self.times))
+
+    def batches(self, wanted: np.ndarray | None = None) -> Iterator[Batch]:
+        """The maps in order of time; only those where the boolean mask `wanted` is true, if it is given."""
+        indices = np.arange(len(self.times)) if wanted is None else np.flatnonzero(wanted)
+        if not len(indices):
+            return
+        for run in np.split(indices, np.flatnonzero(np.diff(self.maps.owners[indices])) + 1):
+            size = self._batch_size(self.maps.views_at(run[0])[0])
+            # Cut where the file's chunks end, so that none is decompressed twice.
+            for start in range(-int(self.maps.frames[run[0]] % size), len(run), size):
+                yield self._batch(run[max(start, 0) : start + size])
+
+    def _batch_size(self, source: Source) -> int:
+        layouts = [layout for layout in (self.layout, source.geometry) if isinstance(layout, Layout)]
+        size = max(1, BATCH_PIXELS // max(len(layout.lat) * len(layout.lon) for layout in layouts))
+        return size - size % source.chunk_frames or size
+
+    def _batch(self, indices: np.ndarray) -> Batch:
+        times, fields = self.times[indices], None
+        if self.magnetograms is not None:
+            nearest = nearest_in_time(times, self.magnetograms.times, self.settings.br_max_hours).tolist()
+            chosen = {index: self.magnetograms.take(np.array([index]))[0] for index in set(nearest) - {-1}}
+            fields = tuple(chosen.get(index) for index in nearest)
+        return Batch(times, self.maps.take(indices), fields, self.layout, self.settings)
+
+
+def open_series(inputs: Any, settings: ReadSettings, br: Any = None, onto: Layout | None = None) -> Series:
+    """Read the headers of maps and of their magnetograms.
+
+    Both may be a path, folder, glob, CSV list, xarray object, SunPy map or sequence, or a list of these.
+    Every map is put on `onto`, or else on the layout of the earliest.
+    """
+    opened = open_inputs(inputs, settings)
+    maps = Timeline.of([(source,) for source in opened.sources], until=opened.sound_until)
+    _check_distinct_times(maps)
+    magnetograms, skipped = (None, []) if br is None else open_magnetograms(br, settings)
+    layout = onto or (whole_sun(*settings.grid) if settings.grid else maps.views_at(0)[0].geometry)
+    return Series(layout, settings, maps, magnetograms, opened.skipped + skipped, opened.failure)
+
+
+def _check_distinct_times(maps: Timeline) -> None:
+    for index in np.flatnonzero(maps.times[1:] == maps.times[:-1])[:1]:
+        names = dict.fromkeys(maps.views_at(place)[0].name for place in (index, index + 1))
+        raise InputError(
+            f"{' and '.join(names)}: there are two maps for the same time, {show_time(maps.times[index])}. "
+            "Remove one, or give each its own time."
+        )

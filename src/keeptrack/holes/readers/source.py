@@ -1,0 +1,135 @@
+"""What every reader gives: a description of some maps, and a way to get their pixels later."""
+
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.grid import Layout
+from keeptrack.holes.readers.encoding import Encoding
+
+MAX_MAPS = 5_000_000
+BATCH_PIXELS = 8_000_000
+
+# What the libraries that parse files raise for one that is damaged.
+_DAMAGE = (OSError, EOFError, ValueError, KeyError, IndexError, TypeError, RuntimeError, zlib.error)
+
+
+class Axes(NamedTuple):
+    """Where time, latitude and longitude lie in a stored array. Any other axis has length one."""
+
+    time: int | None
+    lat: int
+    lon: int
+
+    def key(self, frames: np.ndarray | slice) -> tuple[Any, ...]:
+        """An index for these frames; a slice where possible, because that copies nothing."""
+        if self.time is None:
+            return (...,)
+        if isinstance(frames, np.ndarray) and (np.diff(frames) == 1).all():
+            frames = slice(int(frames[0]), int(frames[-1]) + 1)
+        return (slice(None),) * self.time + (frames,)
+
+    def arrange(self, stored: np.ndarray) -> np.ndarray:
+        """The array as (time, lat, lon)."""
+        maps = np.moveaxis(stored, (self.lat, self.lon), (-2, -1))
+        return maps.reshape(-1, *maps.shape[-2:])
+
+
+class Pixels(Protocol):
+    def take(self, frames: np.ndarray) -> "Pixels":
+        """These frames only, still unread."""
+
+    def read(self) -> np.ndarray:
+        """The stored numbers as (time, rows, columns)."""
+
+
+@dataclass(frozen=True)
+class InFile:
+    """Pixels that a picklable function reads, given frame numbers."""
+
+    reader: Callable[[np.ndarray], np.ndarray]
+    frames: np.ndarray = field(default_factory=lambda: np.arange(1))
+
+    def take(self, frames: np.ndarray) -> "InFile":
+        return InFile(self.reader, self.frames[frames])
+
+    def read(self) -> np.ndarray:
+        return self.reader(self.frames)
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """Pixels of a NumPy array or an xarray variable."""
+
+    array: Any
+    axes: Axes
+
+    def take(self, frames: np.ndarray) -> "InMemory":
+        return InMemory(self.array[self.axes.key(frames)], self.axes)
+
+    def read(self) -> np.ndarray:
+        return self.axes.arrange(np.asarray(self.array))
+
+
+@dataclass(frozen=True)
+class Source:
+    """The maps of one file or array."""
+
+    geometry: Layout
+    times: np.ndarray
+    """One for each map, in stored order; NaT where the file states none."""
+    pixels: Pixels
+    encoding: Encoding = field(default_factory=Encoding)
+    meaning: str | None = None
+    scale: str | None = None
+    units: str | None = None
+    hole_class: int | None = None
+    """The number that holes have in a map of classes."""
+    stonyhurst: bool = False
+    """Whether the layout's longitudes count from the meridian that faces Earth."""
+    component: str = "radial"
+    """Of a magnetic field."""
+    flaw: str | None = None
+    """Why the header marks the maps as bad."""
+    chunk_frames: int = 1
+    """How many consecutive maps are compressed together."""
+    extras: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Further coordinates along time."""
+    variable: str | None = None
+    name: str = "the array"
+    path: str | None = None
+
+    def take(self, frames: np.ndarray) -> "Source":
+        return replace(self, times=self.times[frames], pixels=self.pixels.take(frames), extras={})
+
+
+def check_count(maps: int) -> None:
+    """Refuse an absurd series from its declared length, before any memory is allocated."""
+    if maps > MAX_MAPS:
+        raise InputError(
+            f"{maps:,} maps are too many: the limit is {MAX_MAPS:,}. Check the file, or split it."
+        )
+    if maps == 0:
+        raise InputError("it holds no maps: its time axis is empty. Check how it was made.")
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong with an input into one message that starts with its name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except (FileNotFoundError, PermissionError) as error:
+        cause = "does not exist" if isinstance(error, FileNotFoundError) else "may not be read"
+        raise InputError(f"{name}: the file {cause}. Check its name and permissions.") from None
+    except _DAMAGE as error:
+        raise InputError(
+            f"{name}: it cannot be read, and may be truncated or damaged ({error}). "
+            "Get a new copy, or leave it out with --skip-unreadable (skip_unreadable=True)."
+        ) from error
