@@ -16,7 +16,7 @@ def lazy_frames(read: Callable[[np.ndarray], np.ndarray], shape: tuple[int, ...]
 
     `read` gets distinct frame numbers, ascending and never none, and returns those whole frames.
     """
-    lazy = indexing.LazilyIndexedArray(_Frames(read, shape, np.dtype(dtype)))
+    lazy: Any = indexing.LazilyIndexedArray(_Frames(read, shape, np.dtype(dtype)))
     return indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))
 
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from keeptrack.errors import InputError
 from keeptrack.holes.grid import Layout
+from keeptrack.holes.projection import cosine_between
 from keeptrack.holes.readers.encoding import as_float
+from keeptrack.holes.readers.loading import load_field, load_maps, scale_of
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Source, blaming
+from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
-from keeptrack.holes.readers.units import gauss_per
-from keeptrack.holes.regrid import area_average, nearest
 
 
 @dataclass(frozen=True)
@@ -49,31 +50,43 @@ class Batch:
 
     def load(self) -> Block:
         """Read the maps, put them on the layout and, if the settings ask for it, detect holes."""
-        source, settings = self.views[0], self.settings
-        with blaming(self.name):
-            values, fill = source.encoding.decode(source.pixels.read(), settings.fill)
-        meaning = settings.values or source.meaning
-        if settings.hole_class is not None:
-            unobserved = np.isnan(as_float(values, fill))
-            values, fill, meaning = (
-                np.where(unobserved, np.int8(-1), values == settings.hole_class),
-                -1,
-                "mask",
-            )
-        if not source.geometry.matches(self.layout):
-            values, fill = nearest(as_float(values, fill), source.geometry, self.layout), np.nan
-        return Block(np.ascontiguousarray(values), float(fill), meaning, self._fields())
+        values, fill, meaning, _ = load_maps(self.views, self.layout, self.settings)
+        fields = self._load_fields()
+        if self.settings.detect:
+            values, fill, meaning = self._detect(as_float(values, fill), meaning, fields), np.nan, "mask"
+        return Block(np.ascontiguousarray(values), float(fill), meaning, fields)
 
-    def _fields(self) -> list[np.ndarray | None] | None:
+    def _load_fields(self) -> list[np.ndarray | None] | None:
         if self.field_sources is None:
             return None
-        fields: list[np.ndarray | None] = []
-        for source in self.field_sources:
-            if source is None:
-                fields.append(None)
-                continue
-            with blaming(source.name):
-                values = as_float(*source.encoding.decode(source.pixels.read()))[0]
-            field = area_average(source.geometry.to_grid(values), source.geometry.grid, self.layout.grid)
-            fields.append(field * (gauss_per(source.units) or 1))
-        return fields
+        distinct = {id(source): source for source in self.field_sources if source}
+        loaded = {key: load_field(source, self.layout, self.settings) for key, source in distinct.items()}
+        return [loaded.get(id(source)) for source in self.field_sources]
+
+    def _detect(
+        self, brightness: np.ndarray, meaning: str | None, fields: list[np.ndarray | None] | None
+    ) -> np.ndarray:
+        from keeptrack.holes.detection.growing import find_holes
+        from keeptrack.holes.detection.levels import log_brightness, without_limb_brightening
+
+        if meaning not in ("brightness", None):
+            raise InputError(
+                f"{self.name}: it holds {meaning} values, but holes are detected in EUV brightness. "
+                "Leave out --detect, or pass --values brightness if it is brightness after all."
+            )
+        scale, grid = scale_of(self.views[0], self.settings), self.layout.grid
+        masks = np.empty(brightness.shape, np.float32)
+        for frame, field in enumerate(fields or [None] * len(masks)):
+            log = log_brightness(self.layout.to_grid(brightness[frame]), scale)
+            if observer := self._observer(frame):
+                log = without_limb_brightening(log, cosine_between(*observer, grid.lat[:, None], grid.lon))
+            masks[frame] = self.layout.from_grid(find_holes(log, grid, self.settings, field))
+        return masks
+
+    def _observer(self, frame: int) -> tuple[float, float] | None:
+        """The latitude and longitude that a map was seen from, if it comes from a single image."""
+        extras = self.views[0].extras
+        if len(self.views) > 1 or not {"observer_lat", "observer_lon"} <= extras.keys():
+            return None
+        lat, lon = extras["observer_lat"][frame], extras["observer_lon"][frame]
+        return None if np.isnan(lat + lon) else (lat, lon)

@@ -14,7 +14,7 @@ from keeptrack.holes.readers.files import find_files
 from keeptrack.holes.readers.formats import open_file
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
-from keeptrack.holes.readers.times import parse_time
+from keeptrack.holes.readers.times import STATE_A_TIME, parse_time
 
 
 @dataclass
@@ -32,7 +32,7 @@ def open_inputs(inputs: Any, settings: ReadSettings) -> Opened:
     opened = Opened()
     for name, stated_time, opener in _openers(inputs, settings):
         try:
-            source = _timed(opener(), stated_time, settings)
+            source = timed(opener(), stated_time, settings)
         except InputError as error:
             if settings.skip_unreadable and name:
                 opened.skipped.append((name, str(error).removeprefix(f"{name}: ")))
@@ -62,7 +62,8 @@ def _openers(
     items = list(_flatten(inputs))
     paths = [item for item in items if isinstance(item, str | os.PathLike)]
     for path, time in find_files(paths).items():
-        yield str(path), time, partial(open_file, path, settings)
+        listed = settings if time is None else settings.model_copy(update={"time": str(time)})
+        yield str(path), time, partial(open_file, path, listed)
     for item in items:
         if not isinstance(item, str | os.PathLike):
             yield None, None, partial(_open_object, item, settings)
@@ -96,13 +97,21 @@ def _open_object(given: Any, settings: ReadSettings) -> Source:
         from keeptrack.holes.readers.formats import xarray_objects
 
         return xarray_objects.open_object(given, settings)
+    if _is_a(given, "sunpy.map", "GenericMap"):
+        from keeptrack.holes.readers.formats import sunpy_maps
+
+        return sunpy_maps.open_object(given, settings)
+    if isinstance(given, np.ndarray):
+        from keeptrack.holes.readers.formats import numpy_arrays
+
+        return numpy_arrays.open_object(given, settings)
     raise InputError(
         f"An object of type {type(given).__name__} cannot be read as maps. Give file names, a folder, "
-        "an xarray DataArray or Dataset, or SunPy maps."
+        "an xarray DataArray or Dataset, SunPy maps or a NumPy array."
     )
 
 
-def _timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings) -> Source:
+def timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings) -> Source:
     """A listed time replaces the file's own; the `time` setting only stands in for a missing one."""
     count, untimed = len(source.times), np.isnat(source.times[0])
     if listed is None and not untimed:
@@ -110,10 +119,7 @@ def _timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings)
     if listed is None and settings.time is not None:
         listed = parse_time(settings.time)
     if listed is None:
-        raise InputError(
-            f"{source.name}: it states no time. Add a time coordinate, give the time with --time "
-            "(time=...), or pass a CSV list with the columns 'file' and 'time'."
-        )
+        raise InputError(f"{source.name}: {STATE_A_TIME}")
     if count > 1 and not untimed:
         raise InputError(f"{source.name}: it has {count} times of its own. Leave its time in the list empty.")
     if count > 1 and settings.cadence_hours is None:

@@ -45,8 +45,8 @@ def read_maps(
     series = open_series(paths, load_settings(settings, variable=variable, values=values))
     if series.failure:
         raise series.failure
-    for name, reason in series.skipped:
-        _log.warning("Left out %s: %s", name, reason)
+    for skipped in series.skipped:
+        _log.warning("Left out %s: %s", *skipped)
 
     layout = series.layout
     columns, lon = _ascending_columns(layout)

@@ -15,7 +15,11 @@ from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import BATCH_PIXELS, Source
 from keeptrack.holes.readers.timeline import Timeline
 from keeptrack.holes.readers.times import show_time
-from keeptrack.holes.regrid import whole_sun
+from keeptrack.holes.readers.views import group_views
+from keeptrack.holes.regrid import cells_under, whole_sun
+
+IMAGE_GRID = 720, 360
+_LEAST_COVERAGE = 0.8
 
 
 @dataclass(frozen=True)
@@ -71,11 +75,36 @@ def open_series(inputs: Any, settings: ReadSettings, br: Any = None, onto: Layou
     Every map is put on `onto`, or else on the layout of the earliest.
     """
     opened = open_inputs(inputs, settings)
-    maps = Timeline.of([(source,) for source in opened.sources], until=opened.sound_until)
+    maps = Timeline.of(group_views(opened.sources, settings.combine_minutes), until=opened.sound_until)
     _check_distinct_times(maps)
     magnetograms, skipped = (None, []) if br is None else open_magnetograms(br, settings)
-    layout = onto or (whole_sun(*settings.grid) if settings.grid else maps.views_at(0)[0].geometry)
+    layout = onto or _layout_for(maps.views_at(0)[0], settings)
+    _check_coverage(opened.sources, layout)
     return Series(layout, settings, maps, magnetograms, opened.skipped + skipped, opened.failure)
+
+
+def _layout_for(earliest: Source, settings: ReadSettings) -> Layout:
+    own = earliest.geometry
+    if settings.grid or not isinstance(own, Layout):
+        return whole_sun(*(settings.grid or IMAGE_GRID))
+    if earliest.stonyhurst and own.columns.min() < 0:
+        # The Sun turns under a window that faces Earth, so the window comes to show every longitude.
+        columns = round(360 / float(np.median(np.diff(own.grid.lon_edges))))
+        return Layout(own.lat, (np.arange(columns) + 0.5) * 360 / columns, own.dims)
+    return own
+
+
+def _check_coverage(sources: list[Source], layout: Layout) -> None:
+    """Refuse to cut much off a map because the earliest one showed only part of the Sun."""
+    for source in {id(source.geometry): source for source in sources}.values():
+        own = source.geometry
+        if isinstance(own, Layout) and own is not layout and not source.stonyhurst:
+            rows, columns = cells_under(layout, own.lat, own.lon)
+            if np.mean(rows >= 0) * np.mean(columns >= 0) < _LEAST_COVERAGE:
+                raise InputError(
+                    f"{source.name}: much of it lies outside the part of the Sun that the earliest map "
+                    "shows. Put all maps on a whole-Sun grid with, for example, --grid 720x360 (grid=...)."
+                )
 
 
 def _check_distinct_times(maps: Timeline) -> None:

@@ -1,22 +1,37 @@
 """What every reader gives: a description of some maps, and a way to get their pixels later."""
 
+import struct
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
+from zipfile import BadZipFile
 
 import numpy as np
 
 from keeptrack.errors import InputError
 from keeptrack.holes.grid import Layout
+from keeptrack.holes.projection import Camera
 from keeptrack.holes.readers.encoding import Encoding
 
 MAX_MAPS = 5_000_000
 BATCH_PIXELS = 8_000_000
 
 # What the libraries that parse files raise for one that is damaged.
-_DAMAGE = (OSError, EOFError, ValueError, KeyError, IndexError, TypeError, RuntimeError, zlib.error)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    KeyError,
+    IndexError,
+    TypeError,
+    RuntimeError,
+    SyntaxError,
+    BadZipFile,
+    struct.error,
+    zlib.error,
+)
 
 
 class Axes(NamedTuple):
@@ -77,10 +92,24 @@ class InMemory:
 
 
 @dataclass(frozen=True)
+class Derived:
+    """One map that a picklable function makes from the planes of a cube."""
+
+    planes: Pixels
+    derive: Callable[[np.ndarray], np.ndarray]
+
+    def take(self, frames: np.ndarray) -> "Derived":
+        return self
+
+    def read(self) -> np.ndarray:
+        return self.derive(self.planes.read())
+
+
+@dataclass(frozen=True)
 class Source:
     """The maps of one file or array."""
 
-    geometry: Layout
+    geometry: Layout | Camera
     times: np.ndarray
     """One for each map, in stored order; NaT where the file states none."""
     pixels: Pixels
@@ -105,7 +134,8 @@ class Source:
     path: str | None = None
 
     def take(self, frames: np.ndarray) -> "Source":
-        return replace(self, times=self.times[frames], pixels=self.pixels.take(frames), extras={})
+        extras = {name: values[frames] for name, values in self.extras.items()}
+        return replace(self, times=self.times[frames], pixels=self.pixels.take(frames), extras=extras)
 
 
 def check_count(maps: int) -> None:

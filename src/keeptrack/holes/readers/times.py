@@ -9,6 +9,10 @@ import numpy as np
 from keeptrack.errors import InputError
 
 NO_TIME = np.datetime64("NaT", "ns")
+STATE_A_TIME = (
+    "it states no time. Add one to it, give the time with --time (time=...), "
+    "or pass a CSV list with the columns 'file' and 'time'."
+)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATES = (

@@ -11,6 +11,12 @@ from keeptrack.holes.readers.source import Source, blaming
 _SIGNATURES = {
     b"\x89HDF\r\n\x1a\n": "hdf5",
     b"CDF": "classic_netcdf",
+    b"SIMPLE ": "fits",
+    b"\x1f\x8b": "fits",  # Gzip
+    b"\0\0\0\x0cjP  ": "jpeg2000",
+    b"\x89PNG": "png",
+    b"\x93NUMPY": "numpy_arrays",
+    b"PK\x03\x04": "numpy_arrays",  # Zip
 }
 
 

@@ -2,11 +2,15 @@
 
 import h5py
 
-from keeptrack.holes.readers.formats import netcdf4
+from keeptrack.holes.readers.formats import chmap, netcdf4, psi
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 
 
 def open_file(path: str, settings: ReadSettings) -> Source:
     with h5py.File(path) as file:
+        if chmap.recognises(file):
+            return chmap.describe(file, settings)
+        if psi.recognises(file):
+            return psi.describe(file, settings)
         return netcdf4.describe(file, settings)

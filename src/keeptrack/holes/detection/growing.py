@@ -1,0 +1,73 @@
+"""Two-threshold region growing in one map of log brightness."""
+
+import numpy as np
+from scipy import ndimage, sparse
+
+from keeptrack.holes.detection.levels import QUARTILE, quantiles, quiet_sun
+from keeptrack.holes.detection.smoothing import smooth
+from keeptrack.holes.grid import Grid
+from keeptrack.holes.readers.settings import ReadSettings
+
+_BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an active region.
+_MAX_DEPTH = 8.0
+_ROUNDING = 1e-6
+
+
+def find_holes(log: np.ndarray, grid: Grid, settings: ReadSettings, field: np.ndarray | None) -> np.ndarray:
+    """1 in holes, 0 elsewhere and NaN where unobserved. All arrays are on `grid`."""
+    unobserved = np.isnan(log)
+    if not np.isfinite(log).any():
+        return np.full(grid.shape, np.nan, np.float32)
+    areas = grid.areas_sr()
+    depth = _depth(log, grid, areas, settings.background_deg)
+    smoothed = smooth(depth, grid, settings.smoothing_deg)
+
+    # Smoothing alone would push the edge of a deep hole outwards, so a pixel must be dark itself too.
+    regions = _label_periodic(np.minimum(depth, smoothed) > settings.grow_depth)
+    is_hole = np.zeros(regions.max() + 1, bool)
+    is_hole[regions[smoothed > settings.seed_depth]] = True
+    is_hole[0] = False
+    if field is not None:
+        is_hole &= ~_mixed_polarity(regions, field, areas, settings.min_unipolarity)
+    holes = _close(is_hole[regions], grid, settings.closing_deg)
+    return np.where(unobserved, np.float32(np.nan), holes)
+
+
+def _depth(log: np.ndarray, grid: Grid, areas: np.ndarray, background_deg: float) -> np.ndarray:
+    """How far each pixel lies below the quiet Sun around it, in units of the quiet Sun's spread."""
+    median, spread = quiet_sun(log, areas)
+    # Clipped, so that a large hole cannot become its own background.
+    background = np.clip(log, median - QUARTILE * spread, median + _BRIGHTEST_QUIET * spread)
+    for _ in range(2):
+        background = smooth(background, grid, background_deg)
+    contrast = log - background
+    level, spread = quiet_sun(contrast, areas)
+    # A model's quiet Sun can be so even that its slightest dip would count as deep.
+    darkest = quantiles(contrast, areas, [0.002])[0]
+    unit = max(spread, (level - darkest) / _MAX_DEPTH, _ROUNDING * (abs(median) + 1))
+    return np.clip((level - contrast) / unit, -_MAX_DEPTH, _MAX_DEPTH)
+
+
+def _label_periodic(dark: np.ndarray) -> np.ndarray:
+    """Number the connected areas, joined diagonally and across the seam; 0 is the rest."""
+    labels, count = ndimage.label(np.column_stack([dark, dark[:, 0]]), np.ones((3, 3)))
+    seam = sparse.coo_array((np.ones(len(labels)), (labels[:, 0], labels[:, -1])), shape=(count + 1,) * 2)
+    _, joined = sparse.csgraph.connected_components(seam, directed=False)
+    return joined[labels[:, :-1]]
+
+
+def _mixed_polarity(regions: np.ndarray, field: np.ndarray, areas: np.ndarray, least: float) -> np.ndarray:
+    """For each region, whether its flux nearly cancels. A field known on under half of it proves nothing."""
+    known = np.isfinite(field)
+    flux = np.where(known, field, 0) * areas
+    net, unsigned, known_area, area = (
+        np.bincount(regions.ravel(), weights.ravel())
+        for weights in (flux, np.abs(flux), known * areas, areas)
+    )
+    return (np.abs(net) < least * unsigned) & (known_area >= area / 2)
+
+
+def _close(holes: np.ndarray, grid: Grid, reach_deg: float) -> np.ndarray:
+    """Fill bright points and narrow inlets: widen the holes, then shrink them by as much."""
+    widened = smooth(holes.astype(float), grid, reach_deg) > _ROUNDING
+    return holes | (smooth(widened.astype(float), grid, reach_deg) > 1 - _ROUNDING)

@@ -1,0 +1,62 @@
+"""Helioviewer's JPEG 2000 images, which carry their FITS header as XML."""
+
+import html
+import re
+import struct
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
+
+from keeptrack.errors import InputError
+from keeptrack.holes.grid import check_size
+from keeptrack.holes.readers import instruments
+from keeptrack.holes.readers.instruments.image import Header, Image
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import InFile, Source
+
+_MAX_XML_BYTES = 1_000_000
+_LOGARITHMIC_AIA_CHANNELS = (94, 131, 193, 211, 304, 335)  # JP2Gen gives 171 Å a square root instead.
+
+
+def open_file(path: str, settings: ReadSettings) -> Source:
+    with Jpeg2KImageFile(path) as picture:
+        shape, bands = (picture.height, picture.width), len(picture.getbands())
+    check_size(*shape)
+    if bands != 1:
+        raise InputError("it is in colour. Give the greyscale image that Helioviewer serves.")
+    header = _header(path)
+    declared = header.number("NAXIS2") or shape[0], header.number("NAXIS1") or shape[1]
+    if declared != shape:
+        raise InputError(
+            f"its header describes {declared[1]:g} × {declared[0]:g} pixels, but the image has {shape[1]} × "
+            f"{shape[0]}, so its coordinates contradict it. Get the original, or resize it with SunPy."
+        )
+    source = instruments.describe(Image(header, shape, InFile(partial(_read, path))), settings)
+    # The bytes are stretched for display, so the header's units and scale no longer hold.
+    if source.meaning == "field":
+        raise InputError("it is a picture of a magnetogram, not in gauss. Give the FITS file.")
+    logarithmic = header.mentions("AIA") and header.number("WAVELNTH") in _LOGARITHMIC_AIA_CHANNELS
+    return replace(source, units=None, scale="log" if logarithmic else None)
+
+
+def _header(path: str) -> Header:
+    with Path(path).open("rb") as file:
+        while len(start := file.read(8)) == 8:
+            length, kind = struct.unpack(">I4s", start)
+            if kind == b"xml ":
+                xml = file.read(min(length - 8 if length else _MAX_XML_BYTES, _MAX_XML_BYTES))
+                # Not an XML parser, because the comments in real files are not always well formed.
+                cards = re.findall(r"<([\w-]+)(?: [^<>]*)?>([^<]*)</", xml.decode(errors="replace"))
+                return Header({key.upper(): html.unescape(value) for key, value in cards})
+            if length < 8:
+                break
+            file.seek(length - 8, 1)
+    return Header()
+
+
+def _read(path: str, frames: np.ndarray) -> np.ndarray:
+    with Jpeg2KImageFile(path) as picture:
+        return np.asarray(picture)[None, ::-1]  # FITS counts rows from the bottom.

@@ -1,0 +1,30 @@
+"""PNG pictures of maps. Their first row is the top one, and transparent pixels are unobserved."""
+
+from functools import partial
+
+import numpy as np
+from PIL.PngImagePlugin import PngImageFile
+
+from keeptrack.errors import InputError
+from keeptrack.holes.readers.coordinates import stated_layout
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import InFile, Source
+from keeptrack.holes.readers.times import NO_TIME
+
+
+def open_file(path: str, settings: ReadSettings) -> Source:
+    with PngImageFile(path) as picture:
+        layout = stated_layout(picture.height, picture.width, settings)
+    numbered = settings.values == "labels" or settings.hole_class is not None
+    return Source(layout, np.array([NO_TIME]), InFile(partial(_read, path, numbered)))
+
+
+def _read(path: str, numbered: bool, frames: np.ndarray) -> np.ndarray:
+    """With `numbered`, a palette's indices are the values; otherwise its greys are."""
+    with PngImageFile(path) as picture:
+        if picture.mode not in ("P", "LA", "RGB", "RGBA") or (picture.mode == "P" and numbered):
+            return np.asarray(picture)[None]
+        red, green, blue, opacity = np.moveaxis(np.asarray(picture.convert("RGBA")), -1, 0)
+    if (((red != green) | (red != blue)) & (opacity > 0)).any():
+        raise InputError("it is in colour, and which colour is a hole is unknown. Save it in greys.")
+    return (red if opacity.all() else np.where(opacity > 0, red, np.float32(np.nan)))[None]

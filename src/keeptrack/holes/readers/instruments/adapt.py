@@ -1,0 +1,61 @@
+"""ADAPT's ensembles of the radial field."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.readers.coordinates import from_sine, shared_layout
+from keeptrack.holes.readers.encoding import Encoding, as_float
+from keeptrack.holes.readers.instruments.heliographic import wrapped
+from keeptrack.holes.readers.instruments.image import Header, Image
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import Derived, Source
+
+_CARRINGTON_FIXED, _CENTRAL_MERIDIAN = 0, 1
+_SINE_LATITUDE = 1
+
+
+def recognises(image: Image) -> bool:
+    return image.header.text("MODEL").upper() == "ADAPT" or "LNGTYPE" in image.header
+
+
+def describe(image: Image, settings: ReadSettings) -> Source:
+    header, (rows, columns) = image.header, image.shape
+    if not np.isclose(columns * (header.number("CDELT1") or 360 / columns), 360, rtol=1e-3):
+        raise InputError(
+            f"its header contradicts the image: {columns} columns do not make 360°. Correct CDELT1."
+        )
+    lon = _left_edge(header) + (np.arange(columns) + 0.5) * 360 / columns
+    heights = (np.arange(rows) + 0.5) * 2 / rows - 1
+    lat = from_sine(heights) if header.number("LATTYPE") == _SINE_LATITUDE else heights * 90
+    encoding = replace(image.encoding, fills=(header.number("MISSING") or -9999.0,))
+
+    member = settings.realisation
+    if member != "mean" and image.planes > 1 and member >= image.planes:
+        raise InputError(
+            f"it has no realisation {member}. Choose one from 0 to {image.planes - 1}, or 'mean'."
+        )
+    planes = image.pixels if member == "mean" or image.planes == 1 else image.plane(member)
+    return Source(
+        shared_layout(lat, wrapped(lon)),
+        np.array([header.time("MAPTIME")]),
+        Derived(planes, partial(_mean, encoding)),
+        meaning="field",
+        units=header.text("BUNIT") or "G",
+    )
+
+
+def _left_edge(header: Header) -> float:
+    """A map that follows Earth is placed by CRLNGEDG, because its WCS need not move with it."""
+    kind, edge = header.number("LNGTYPE") or _CARRINGTON_FIXED, header.number("CRLNGEDG")
+    if kind == _CARRINGTON_FIXED and (edge is None or header.number("CRVAL1") is not None):
+        return header.require("CRVAL1") + (0.5 - header.require("CRPIX1")) * header.require("CDELT1")
+    if kind == _CENTRAL_MERIDIAN and edge is None:
+        return header.require("CRLNGEDG", "MAPLON") - 180
+    return header.require("CRLNGEDG")
+
+
+def _mean(encoding: Encoding, members: np.ndarray) -> np.ndarray:
+    return as_float(*encoding.decode(members)).mean(axis=0, keepdims=True)

@@ -1,0 +1,63 @@
+"""Any FITS image: a heliographic map, a full-disk image, or bare pixels with stated coordinates."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.grid import Layout
+from keeptrack.holes.projection import Camera
+from keeptrack.holes.readers.coordinates import stated_layout
+from keeptrack.holes.readers.instruments.disk import camera_of, is_disk
+from keeptrack.holes.readers.instruments.heliographic import (
+    heliographic_layout,
+    is_heliographic,
+    is_stonyhurst,
+)
+from keeptrack.holes.readers.instruments.image import Image
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import Source
+from keeptrack.holes.readers.times import STATE_A_TIME, parse_time
+from keeptrack.holes.readers.units import interpret_units
+
+
+def describe(image: Image, settings: ReadSettings) -> Source:
+    header, time = image.header, image.header.time()
+    extras = {}
+    if is_disk(header):
+        if np.isnat(time) and settings.time is None:
+            raise InputError(STATE_A_TIME)
+        camera = camera_of(image, parse_time(settings.time) if np.isnat(time) and settings.time else time)
+        extras = {
+            "observer_lon": np.array([camera.observer.lon]),
+            "observer_lat": np.array([camera.observer.lat]),
+        }
+        geometry: Layout | Camera = camera
+    elif is_heliographic(header):
+        geometry = heliographic_layout(image)
+    elif kind := header.text("CTYPE1") if settings.lon_range is None else "":
+        raise InputError(
+            f"CTYPE1 is {kind!r}, which is neither Carrington, Stonyhurst nor helioprojective. "
+            "Correct it, or state the coordinates with --lat-range and --lon-range."
+        )
+    else:
+        geometry = stated_layout(*image.shape, settings)
+    units = header.text("BUNIT", "PIXLUNIT") or None
+    meaning, scale = interpret_units(units)
+    return Source(
+        geometry,
+        np.array([time]),
+        image.plane(settings.variable),
+        image.encoding,
+        meaning=meaning,
+        scale=scale,
+        units=units,
+        stonyhurst=is_stonyhurst(header),
+        extras=extras,
+    )
+
+
+def describe_euv(image: Image, settings: ReadSettings, flaw: str | None) -> Source:
+    """An image or map from an EUV telescope: linear brightness, unless its units say otherwise."""
+    source = describe(image, settings)
+    return replace(source, meaning="brightness", scale=source.scale or "linear", flaw=flaw)

@@ -1,0 +1,82 @@
+"""The layout of a map in heliographic coordinates, uniform in latitude or in its sine."""
+
+import re
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.grid import Layout
+from keeptrack.holes.readers.coordinates import from_sine, shared_layout
+from keeptrack.holes.readers.instruments.image import Header, Image
+from keeptrack.holes.readers.instruments.wcs import degrees_per_unit, step_matrix
+
+_ROUNDING = 2e-3  # Headers give steps to as few as four digits.
+
+
+def is_heliographic(header: Header) -> bool:
+    return bool(re.match(r"CRLN|HGLN|CARR", header.text("CTYPE1").upper()))
+
+
+def is_stonyhurst(header: Header) -> bool:
+    return header.text("CTYPE1").upper().startswith("HGLN")
+
+
+def heliographic_layout(image: Image) -> Layout:
+    header, (rows, columns) = image.header, image.shape
+    projection = re.fullmatch(r"\w{4}-+(\w{3})", header.text("CTYPE1").upper())
+    steps = step_matrix(header)
+    if (projection and projection[1] not in ("CAR", "CEA")) or np.abs(steps[[0, 1], [1, 0]]).max() > 1e-7:
+        raise InputError(
+            f"its grid ({header.text('CTYPE1')}) is rotated or not cylindrical. "
+            "Reproject it to plate carrée (CAR) or sine latitude (CEA), with north up."
+        )
+    unit = degrees_per_unit(header, 1, "deg")
+    reference, step = header.require("CRVAL1") * unit, steps[0, 0] * unit
+    if abs(reference) > 720 and step < 0:  # Carrington time, which grows as longitude falls.
+        reference, step = -reference, -step
+    if columns * abs(step) > 360 + 2.5 * abs(step):
+        raise InputError(
+            f"its header contradicts the image: {columns} columns of {abs(step):g}° exceed 360°. "
+            "Correct CDELT1."
+        )
+    lon = reference + _offsets(header, 1, columns) * _exact(step, 360, columns)
+    return shared_layout(_latitudes(header, rows, steps[1, 1]), wrapped(lon))
+
+
+def wrapped(lon: np.ndarray) -> np.ndarray:
+    """Longitudes in 0…360, without the rounding that large reference values leave."""
+    lon = np.round(lon - 360 * np.floor(np.round(lon.min(), 5) / 360), 5)
+    return np.where(lon > 360, lon - 360, lon) + 0.0
+
+
+def _latitudes(header: Header, rows: int, step: float) -> np.ndarray:
+    offsets, reference = _offsets(header, 2, rows), header.number("CRVAL2") or 0.0
+    in_sines = "sin" in header.text("CUNIT2", "CTYPE2").lower()
+    if in_sines or "CEA" in header.text("CTYPE2").upper():
+        # The standard's step is in degrees at the equator. Observatories give the sine's, often unmarked.
+        span = rows * abs(step)
+        if not (span < 3 and in_sines) and abs(span - 2) > 0.1:
+            factor = np.radians(1 if in_sines else degrees_per_unit(header, 2, "deg"))
+            step, reference = step * factor * (header.number("PV2_1") or 1), reference * factor
+        heights, pole = reference + offsets * _exact(step, 2, rows), 1
+    else:
+        unit = degrees_per_unit(header, 2, "deg")
+        heights, pole = reference * unit + offsets * _exact(step * unit, 180, rows), 90
+    if np.abs(heights).max() > pole * 1.001:
+        raise InputError(
+            f"its header contradicts the image: {rows} rows reach beyond a pole. Correct CDELT2 or CRPIX2."
+        )
+    # A reference point off the equator tilts the grid, which a map from pole to pole cannot mean.
+    if abs(reference) > 1e-6 and np.ptp(heights) < 1.9 * pole:
+        raise InputError("its grid is oblique, as CRVAL2 is not 0. Reproject it with CRVAL2 = 0.")
+    return from_sine(heights) if pole == 1 else heights
+
+
+def _offsets(header: Header, axis: int, count: int) -> np.ndarray:
+    return np.arange(1, count + 1) - header.require(f"CRPIX{axis}")
+
+
+def _exact(step: float, whole: float, count: int) -> float:
+    """The step that `count` cells or nodes need to span `whole`, if the header's is that one rounded."""
+    exact = min(whole / count, whole / max(count - 1, 1), key=lambda exact: abs(exact - abs(step)))
+    return float(np.copysign(exact, step)) if abs(abs(step) / exact - 1) < _ROUNDING else step

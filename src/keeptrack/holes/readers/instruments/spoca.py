@@ -1,0 +1,25 @@
+"""SPoCA's full-disk maps, in which each hole has a number."""
+
+from dataclasses import replace
+
+from keeptrack.errors import InputError
+from keeptrack.holes.readers.instruments import generic
+from keeptrack.holes.readers.instruments.image import Image
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import Source
+
+
+def recognises(image: Image) -> bool:
+    header = image.header
+    return header.text("EXTNAME").lower() == "coronalholemap" or {"CLASTYPE", "CNBRCLAS"} <= header.keys()
+
+
+def describe(image: Image, settings: ReadSettings) -> Source:
+    header = image.header
+    # The same software also numbers active regions and classes of brightness.
+    holes = "coronalhole" in header.text("EXTNAME").lower() or "chmap" in image.file_name.lower()
+    if not holes and settings.values is None:
+        raise InputError(
+            "it is from SPoCA, but not a CoronalHoleMap. Say what its numbers mean with --values."
+        )
+    return replace(generic.describe(image, settings), meaning="labels")

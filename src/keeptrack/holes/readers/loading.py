@@ -1,0 +1,145 @@
+"""From a source's stored pixels to values on a layout."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes import projection, sun
+from keeptrack.holes.grid import Layout
+from keeptrack.holes.readers.encoding import as_float
+from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import Source, blaming
+from keeptrack.holes.readers.timeline import Views
+from keeptrack.holes.readers.units import gauss_per
+from keeptrack.holes.regrid import area_average, nearest
+
+_POINTS = {"field": projection.LATTICE, "brightness": projection.QUINCUNX}
+
+
+class Loaded(NamedTuple):
+    values: np.ndarray
+    fill: float
+    meaning: str | None
+    mu: np.ndarray | None = None
+    """For a projected image: how squarely each cell faces the observer, or NaN."""
+
+
+def load_maps(views: Views, layout: Layout, settings: ReadSettings) -> Loaded:
+    """The maps of one source, or the one map that simultaneous views make."""
+    loaded = []
+    for source in views:
+        with blaming(source.name):
+            if isinstance(source.geometry, Layout):
+                loaded.append(_load_map(source, source.geometry, layout, settings))
+            else:
+                loaded.append(_load_image(source, source.geometry, layout, settings))
+    return loaded[0] if len(views) == 1 else _combine(views, loaded, layout, settings)
+
+
+def load_field(source: Source, layout: Layout, settings: ReadSettings) -> np.ndarray:
+    """One magnetogram as radial field in gauss on the layout's grid."""
+    with blaming(source.name):
+        if isinstance(source.geometry, Layout):
+            values = as_float(*source.encoding.decode(source.pixels.read()))[0]
+            own = source.geometry
+            field = area_average(own.to_grid(values), own.grid, layout.grid, _shifts_deg(source)[0])
+        else:
+            as_field = settings.model_copy(update={"values": "field", "fill": None})
+            field = layout.to_grid(_load_image(source, source.geometry, layout, as_field).values[0])
+    return field * (gauss_per(source.units) or 1)
+
+
+def scale_of(source: Source, settings: ReadSettings) -> str:
+    scale = settings.scale or source.scale
+    if scale is None:
+        raise InputError(
+            f"{source.name}: it does not say whether its brightness is linear or logarithmic. "
+            "State it with --scale linear or --scale log (scale=...)."
+        )
+    return scale
+
+
+def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSettings) -> Loaded:
+    values, fill, meaning, _ = _interpret(source.pixels.read(), source, settings)
+    if not source.stonyhurst and (own is layout or own.matches(layout)):
+        return Loaded(values, fill, meaning)
+    moved = np.empty((len(values), len(layout.lat), len(layout.lon)), np.result_type(values, np.float32))
+    for frame, shift in enumerate(_shifts_deg(source)):
+        one = as_float(values[frame], fill)
+        if meaning == "field":
+            moved[frame] = layout.from_grid(area_average(own.to_grid(one), own.grid, layout.grid, shift))
+        else:
+            moved[frame] = nearest(one, own, layout, shift)
+    return Loaded(moved, np.nan, meaning)
+
+
+def _shifts_deg(source: Source) -> np.ndarray:
+    """What makes each map's longitudes Carrington longitudes."""
+    return sun.earth_lon(sun.to_days(source.times)) if source.stonyhurst else np.zeros(len(source.times))
+
+
+def _load_image(source: Source, camera: projection.Camera, layout: Layout, settings: ReadSettings) -> Loaded:
+    expected = settings.values or source.meaning or ("brightness" if settings.detect else "")
+    points = _POINTS.get(expected, projection.CENTRE)
+    mu, stored = projection.sample(source.pixels.read()[0], camera, layout, settings.limb_margin_deg, points)
+    values, fill, meaning, _ = _interpret(stored, source, settings)
+    samples, shown = as_float(values, fill), ~np.isnan(mu)
+    projected = np.full((1, *mu.shape), np.nan, samples.dtype)
+    if meaning == "field":
+        projected[0, shown] = samples.mean(axis=0) / mu[shown]  # From the line of sight to the vertical.
+    else:
+        # A median drops spikes, and is the same pixel on a linear and on a logarithmic scale.
+        projected[0, shown] = np.sort(samples, axis=0)[len(samples) // 2]
+    return Loaded(projected, np.nan, meaning, mu)
+
+
+def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Loaded:
+    values, fill = source.encoding.decode(stored, settings.fill)
+    hole_class = settings.hole_class if settings.values else source.hole_class
+    if hole_class is not None:
+        unobserved = np.isnan(values) | (values == fill)
+        return Loaded(np.where(unobserved, np.int8(-1), values == hole_class), -1, "mask")
+    inherited = source.meaning in ("brightness", "field") and not (settings.values or settings.detect)
+    if inherited and _is_binary(values, fill):
+        # Masks inherit the header or the attributes of the image that they were made from.
+        return Loaded(values, fill, "mask")
+    return Loaded(values, fill, settings.values or source.meaning)
+
+
+def _is_binary(values: np.ndarray, fill: float) -> bool:
+    marked = values[(values != 0) & (values != fill) & ~np.isnan(values)]
+    return bool((marked == 1).all() or (marked == 255).all())
+
+
+def _combine(views: Views, loaded: list[Loaded], layout: Layout, settings: ReadSettings) -> Loaded:
+    """Each cell comes from the view that faces it most squarely."""
+    kinds = {"mask" if view.meaning == "labels" else view.meaning for view in loaded} - {None}
+    if len(kinds) > 1:
+        names = " and ".join(f"{s.name} ({view.meaning})" for s, view in zip(views, loaded, strict=True))
+        raise InputError(f"{names} cannot make one map. Give views of one kind.")
+    meaning = next((view.meaning for view in loaded if view.meaning), None)
+    maps, mus = np.concatenate([view.values for view in loaded]), np.array([view.mu for view in loaded])
+    if meaning == "brightness" or (meaning is None and settings.detect):
+        maps = _on_one_scale(maps, mus, [scale_of(source, settings) for source in views], layout)
+    unobserved = np.isnan(maps) | ((maps < 0) & (meaning in ("mask", "labels")))
+    best = np.where(unobserved, -1, mus).argmax(axis=0)
+    return Loaded(np.take_along_axis(maps, best[None], axis=0), np.nan, meaning)
+
+
+def _on_one_scale(maps: np.ndarray, mus: np.ndarray, scales: list[str], layout: Layout) -> np.ndarray:
+    """Views without limb brightening, whose quiet Sun has the level, spread and scale of the first one's."""
+    from keeptrack.holes.detection.levels import log_brightness, quiet_sun, without_limb_brightening
+
+    areas = layout.from_grid(layout.grid.areas_sr())
+    logs = np.array([log_brightness(view, scale) for view, scale in zip(maps, scales, strict=True)])
+    reference = None
+    for log, mu in zip(logs, mus, strict=True):
+        if np.isfinite(log).any():
+            flat = without_limb_brightening(log, mu)
+            level, spread = quiet_sun(flat, areas)
+            reference = reference or (level, spread)
+            # Linear views differ by a factor alone. A logarithmic one may be stretched as well.
+            stretch = reference[1] / spread if "log" in scales and spread and reference[1] else 1
+            log[:] = reference[0] + (flat - level) * stretch
+    return (np.exp(logs) if scales[0] == "linear" else logs).astype(maps.dtype)
