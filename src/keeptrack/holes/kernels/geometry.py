@@ -1,0 +1,84 @@
+"""A grid's tables, as kernels use them, and the arithmetic of runs on it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keeptrack.holes.grid import Grid
+from keeptrack.matching.jit import helper
+
+
+class Geometry(NamedTuple):
+    lon: np.ndarray
+    lat_edges: np.ndarray
+    lon_edges: np.ndarray
+    sin_lat: np.ndarray
+    cos_lat: np.ndarray
+    sr_per_deg: np.ndarray  # Each row's solid angle per degree of longitude.
+    lon_sums: np.ndarray  # Prefix sums of width × (cos, sin, cos², cos·sin, variance within the pixel).
+    even: bool  # Whether all columns are equally wide.
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Geometry":
+        lat, width = np.radians(grid.lat), np.diff(grid.lon_edges)
+        cos, sin = np.cos(np.radians(grid.lon)), np.sin(np.radians(grid.lon))
+        terms = np.stack([cos, sin, cos * cos, cos * sin, np.radians(width) ** 2 / 12], axis=1)
+        return cls(
+            grid.lon,
+            grid.lat_edges,
+            grid.lon_edges,
+            np.sin(lat),
+            np.cos(lat),
+            np.radians(np.diff(np.sin(np.radians(grid.lat_edges)))),
+            np.vstack([np.zeros(5), np.cumsum(width[:, None] * terms, axis=0)]),
+            bool(np.ptp(width) < 0.01 * width.mean()),
+        )
+
+
+@helper
+def area_of(runs: np.ndarray, geometry: Geometry) -> float:
+    edges, sr_per_deg = geometry.lon_edges, geometry.sr_per_deg
+    area = 0.0
+    for run in range(len(runs)):
+        area += sr_per_deg[runs[run, 0]] * (edges[runs[run, 2]] - edges[runs[run, 1]])
+    return area
+
+
+@helper
+def put_run(runs: np.ndarray, place: int, row: int, start: int, stop: int) -> int:
+    """Write a run and return the next free place."""
+    runs[place, 0], runs[place, 1], runs[place, 2] = row, start, stop
+    return place + 1
+
+
+@helper
+def rotated(runs: np.ndarray, shift_deg: float, geometry: Geometry) -> np.ndarray:
+    """The runs moved in longitude to the nearest pixel edges, and cut at the seam."""
+    edges, columns = geometry.lon_edges, len(geometry.lon)
+    steps = int(np.rint(shift_deg / 360 * columns)) % columns
+    if geometry.even and steps == 0:
+        return runs
+    moved, count = np.empty((2 * len(runs), 3), np.int16), 0
+    for run in range(len(runs)):
+        row, start, stop = np.int64(runs[run, 0]), runs[run, 1] + steps, runs[run, 2] + steps
+        if not geometry.even:
+            start = _nearest_edge(edges, edges[runs[run, 1]] + shift_deg % 360)
+            stop = _nearest_edge(edges, edges[runs[run, 2]] + shift_deg % 360)
+        if start < min(stop, columns):
+            count = put_run(moved, count, row, start, min(stop, columns))
+        if max(start, columns) < stop:
+            count = put_run(moved, count, row, max(start, columns) - columns, stop - columns)
+    return moved[:count]
+
+
+@helper
+def _nearest_edge(edges: np.ndarray, lon: float) -> int:
+    """Counted on through a second turn."""
+    low, high = 0, len(edges) - 1
+    turn = high if lon > edges[high] else 0
+    if turn:
+        lon -= 360
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if edges[middle] <= lon else (low, middle)
+    return turn + (low if lon - edges[low] < edges[high] - lon else high)
