@@ -7,13 +7,42 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from keeptrack.errors import InputError
+    from keeptrack.holes.catalogue import open_catalogue
+    from keeptrack.holes.detection import detect_holes
+    from keeptrack.holes.readers import read_maps
+    from keeptrack.holes.settings import Settings
+    from keeptrack.holes.tracker import HoleTracker, track_holes
+    from keeptrack.matching.vote import knn_vote
+    from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
 
 # Imported on first use, so that the command's help does not wait for NumPy.
 _HOMES = {
+    "HoleTracker": "holes.tracker",
     "InputError": "errors",
+    "Settings": "holes.settings",
+    "cluster_sweep": "sweep",
+    "detect_holes": "holes.detection",
+    "knn_vote": "matching.vote",
+    "open_catalogue": "holes.catalogue",
+    "open_sweep": "sweep",
+    "read_maps": "holes.readers",
+    "track_holes": "holes.tracker",
+    "track_sweep": "sweep",
 }
 
-__all__ = ["InputError"]
+__all__ = [
+    "HoleTracker",
+    "InputError",
+    "Settings",
+    "cluster_sweep",
+    "detect_holes",
+    "knn_vote",
+    "open_catalogue",
+    "open_sweep",
+    "read_maps",
+    "track_holes",
+    "track_sweep",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,101 @@
+"""A series of maps on its way into a catalogue: measured in order, and checked against what is stored."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from keeptrack.errors import InputError
+from keeptrack.holes.catalogue.database import Database
+from keeptrack.holes.catalogue.schema import Header
+from keeptrack.holes.frames import Regions
+from keeptrack.holes.kernels.grouping import Grouping
+from keeptrack.holes.measure import AmbiguousMap, measure
+from keeptrack.holes.readers import Batch, Series
+from keeptrack.holes.readers.times import show_time
+from keeptrack.holes.settings import Settings
+from keeptrack.holes.workers import Workers
+
+_OF_THE_INPUT = {
+    "variable", "values", "fill", "scale", "time", "cadence_hours", "lat_range", "lon_range", "lat_spacing",
+    "range_marks", "br_variable",
+}  # fmt: skip
+"""Settings that describe the files given, and so may differ from one day's files to the next's."""
+_OF_THE_RUN = {"skip_unreadable"}
+
+
+class Intake:
+    def __init__(self, series: Series, settings: Settings, grouping: Grouping, workers: Workers) -> None:
+        self.series, self.skipped = series, list(series.skipped)
+        self._settings, self._workers = settings, workers
+        self._job = partial(_try_to_measure, grouping=grouping, hole_threshold=settings.hole_threshold)
+        self._described = settings.model_dump(mode="json", include=_OF_THE_INPUT, exclude_defaults=True)
+
+    def measured(self, wanted: np.ndarray) -> Iterator[tuple[Batch, Regions]]:
+        """The wanted maps in order of time. One that cannot be read is skipped, or raises when its turn comes."""
+        with closing(self._workers.map(self._job, self.series.batches(wanted))) as results:
+            for batch, result in results:
+                if isinstance(result, Regions):
+                    yield batch, result
+                elif isinstance(result, AmbiguousMap):
+                    raise result
+                elif len(batch.times) > 1:  # Save the sound maps round a damaged one.
+                    for time in batch.times:
+                        yield from self.measured(self.series.times == time)
+                elif self._settings.skip_unreadable:
+                    self.skipped.append((f"{batch.name} at {show_time(batch.times[0])}", str(result)))
+                else:
+                    raise result
+
+    def identify(self, batch: Batch) -> tuple[str, str]:
+        """The input's name, and a stamp that changes if its files, or the way to read them, do."""
+        states = [(state.st_size, state.st_mtime_ns) for state in map(Path.stat, map(Path, batch.files))]
+        return " and ".join(batch.files) or batch.name, json.dumps([states, self._described])
+
+    def find_stored(self, database: Database) -> np.ndarray:
+        """Which maps the catalogue has already. Raises if it has another map for one of their times."""
+        times_ns = self.series.times.view(np.int64)
+        query = """SELECT time_ns, digest, name, stamp FROM frames JOIN inputs USING (input)
+            WHERE time_ns BETWEEN ? AND ?"""
+        stored = {time: rest for time, *rest in database.rows(query, int(times_ns[0]), int(times_ns[-1]))}
+        known = np.isin(times_ns, np.array(list(stored), np.int64))
+
+        doubtful = known.copy()
+        for batch in self.series.batches(known):
+            if batch.files:
+                identity = list(self.identify(batch))
+                changed = [stored[time][1:] != identity for time in batch.times.view(np.int64).tolist()]
+                doubtful[np.searchsorted(self.series.times, batch.times)] = changed
+        for batch, regions in self.measured(doubtful):
+            for time, digest in zip(regions.times_ns.tolist(), regions.digests.tolist(), strict=True):
+                if stored[time][0] != digest:
+                    raise InputError(
+                        f"{batch.name}: the content of the map for {show_time(np.datetime64(time, 'ns'))} differs "
+                        f"from the one already in {database.name}. Leave it out, or track into a new catalogue."
+                    )
+        return known
+
+
+def _try_to_measure(batch: Batch, grouping: Grouping, hole_threshold: float) -> Regions | InputError:
+    try:
+        return measure(batch, grouping, hole_threshold)
+    except InputError as error:
+        return error
+
+
+def check_same_rules(name: str, header: Header, method: str, settings: Settings) -> None:
+    """Maps may join a catalogue only if they are tracked as its own were."""
+    ignored = _OF_THE_INPUT | _OF_THE_RUN
+    stored = {"method": header.method, **header.settings.model_dump(exclude=ignored)}
+    given = {"method": method, **settings.model_dump(exclude=ignored)}
+    differences = [
+        f"{key} = {stored[key]!r}, not {value!r}" for key, value in given.items() if stored[key] != value
+    ]
+    if differences:
+        raise InputError(
+            f"{name} already exists and was made with other settings: {'; '.join(differences)}. "
+            "Use the same settings to add to it, name another output, or pass --overwrite."
+        )
