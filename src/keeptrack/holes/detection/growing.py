@@ -1,25 +1,45 @@
-"""Two-threshold region growing in one map of log brightness."""
+"""Two-threshold region growing in one map of EUV brightness."""
 
 import numpy as np
 from scipy import ndimage, sparse
 
-from keeptrack.holes.detection.levels import QUARTILE, quantiles, quiet_sun
+from keeptrack.holes.detection.levels import (
+    QUARTILE,
+    log_brightness,
+    quantiles,
+    quiet_sun,
+    without_limb_brightening,
+)
 from keeptrack.holes.detection.smoothing import smooth
 from keeptrack.holes.grid import Grid
 from keeptrack.holes.readers.settings import ReadSettings
 
 _BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an active region.
 _MAX_DEPTH = 8.0
+_LEAST_SPREAD = {"linear": 0.02, "log": 0.0}  # A logarithm of unknown base tells nothing of true contrast.
 _ROUNDING = 1e-6
 
 
-def find_holes(log: np.ndarray, grid: Grid, settings: ReadSettings, field: np.ndarray | None) -> np.ndarray:
-    """1 in holes, 0 elsewhere and NaN where unobserved. All arrays are on `grid`."""
+def find_holes(
+    brightness: np.ndarray,
+    scale: str,
+    grid: Grid,
+    settings: ReadSettings,
+    mu: np.ndarray | None = None,
+    field: np.ndarray | None = None,
+) -> np.ndarray:
+    """1 in holes, 0 elsewhere and NaN where unobserved. All arrays are on `grid`.
+
+    `mu`, the cosine of the angle from disk centre, is given for a map that was made from one image.
+    """
+    log = log_brightness(brightness, scale)
     unobserved = np.isnan(log)
     if not np.isfinite(log).any():
         return np.full(grid.shape, np.nan, np.float32)
+    if mu is not None:
+        log = without_limb_brightening(log, mu)
     areas = grid.areas_sr()
-    depth = _depth(log, grid, areas, settings.background_deg)
+    depth = _depth(log, grid, areas, settings.background_deg, _LEAST_SPREAD[scale])
     smoothed = smooth(depth, grid, settings.smoothing_deg)
 
     # Smoothing alone would push the edge of a deep hole outwards, so a pixel must be dark itself too.
@@ -33,7 +53,9 @@ def find_holes(log: np.ndarray, grid: Grid, settings: ReadSettings, field: np.nd
     return np.where(unobserved, np.float32(np.nan), holes)
 
 
-def _depth(log: np.ndarray, grid: Grid, areas: np.ndarray, background_deg: float) -> np.ndarray:
+def _depth(
+    log: np.ndarray, grid: Grid, areas: np.ndarray, background_deg: float, least_spread: float
+) -> np.ndarray:
     """How far each pixel lies below the quiet Sun around it, in units of the quiet Sun's spread."""
     median, spread = quiet_sun(log, areas)
     # Clipped, so that a large hole cannot become its own background.
@@ -44,7 +66,7 @@ def _depth(log: np.ndarray, grid: Grid, areas: np.ndarray, background_deg: float
     level, spread = quiet_sun(contrast, areas)
     # A model's quiet Sun can be so even that its slightest dip would count as deep.
     darkest = quantiles(contrast, areas, [0.002])[0]
-    unit = max(spread, (level - darkest) / _MAX_DEPTH, _ROUNDING * (abs(median) + 1))
+    unit = max(spread, (level - darkest) / _MAX_DEPTH, least_spread, _ROUNDING * (abs(median) + 1))
     return np.clip((level - contrast) / unit, -_MAX_DEPTH, _MAX_DEPTH)
 
 

@@ -8,9 +8,9 @@ import numpy as np
 QUARTILE = 0.6745
 """Standard deviations from the median to a quartile of a normal distribution."""
 
-_SAMPLES = 100_000
+_SAMPLES = 20_000
 _RINGS = 10
-_QUIET_SHARE = 0.6
+_OUTLIER = 3.0  # Times the median misfit: two standard deviations.
 
 
 def log_brightness(values: np.ndarray, scale: str) -> np.ndarray:
@@ -38,21 +38,28 @@ def quiet_sun(log: np.ndarray, areas: np.ndarray) -> tuple[float, float]:
 
 
 def without_limb_brightening(log: np.ndarray, mu: np.ndarray) -> np.ndarray:
-    """Subtract a parabola in μ, the cosine of the angle from disk centre, fitted to the quiet Sun."""
+    """Subtract a smooth curve in μ, the cosine of the angle from disk centre, fitted to the quiet Sun."""
     finite = np.isfinite(log)
-    step = max(1, int(finite.sum()) // _SAMPLES * 5 + 1)
-    x, y = 1 - mu[finite][::step], log[finite][::step]
-    if len(x) < 10 * _RINGS or np.ptp(x) < 0.2:
+    step = int(finite.sum()) // _SAMPLES + 1
+    sample_mu, sample = mu[finite][::step], log[finite][::step]
+    if len(sample) < 10 * _RINGS or np.ptp(sample_mu) < 0.2:
         return log
 
     # A line through the medians of rings comes first, because a hole can fill the centre but not most rings.
-    rings = np.array_split(np.argsort(x), _RINGS)
-    ring_x, ring_y = (np.array([np.median(values[ring]) for ring in rings]) for values in (x, y))
+    rings = np.array_split(np.argsort(sample_mu), _RINGS)
+    x, y = (np.array([np.median(values[ring]) for ring in rings]) for values in (sample_mu, sample))
     first, second = np.triu_indices(_RINGS, 1)
-    slope = np.median((ring_y[second] - ring_y[first]) / np.maximum(ring_x[second] - ring_x[first], 1e-9))
-    curve = np.array([0, slope, np.median(ring_y - slope * ring_x)])
+    slope = np.median((y[second] - y[first]) / np.maximum(x[second] - x[first], 1e-9))
+    weights, terms = np.array([np.median(y - slope * (x - 1)), slope, 0]), _limb_terms(sample_mu)
     for _ in range(5):
-        misfit = np.abs(y - np.polyval(curve, x))
-        quiet = misfit <= np.quantile(misfit, _QUIET_SHARE)
-        curve = np.linalg.lstsq(np.vander(x[quiet], 3), y[quiet])[0]
-    return log - np.polyval([*curve[:2], 0], 1 - mu)
+        misfit = np.abs(sample - terms @ weights)
+        quiet = misfit <= _OUTLIER * np.median(misfit)
+        weights = np.linalg.lstsq(terms[quiet], sample[quiet])[0]
+    return log - _limb_terms(mu)[..., 1:] @ weights[1:]
+
+
+def _limb_terms(mu: np.ndarray) -> np.ndarray:
+    """A constant, a slope, and the log of the path through a corona a tenth of a radius deep."""
+    mu = mu.clip(0, 1)
+    path = (np.sqrt(mu**2 + 1.1**2 - 1) - mu) / 0.1
+    return np.stack([np.ones_like(mu), mu - 1, np.log(path)], axis=-1)

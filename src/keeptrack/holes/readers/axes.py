@@ -74,7 +74,7 @@ def longitudes(name: str, variable: Variable) -> np.ndarray:
     values = numbers_of(variable).astype(float)
     if _in_radians(name, variable):
         return from_radians(values)
-    if not _in_degrees(name, variable) and 0.9 < np.ptp(values) / (2 * np.pi) < 1.02:
+    if not _in_degrees(name, variable) and 0.85 < np.ptp(values) / (2 * np.pi) < 1.02 and _near_zero(values):
         raise _unstated(name, values, "radians", "'radians' or 'degrees'")
     return values
 
@@ -87,7 +87,12 @@ def latitudes(name: str, variable: Variable) -> np.ndarray:
         return from_sine(values)
     if _in_radians(name, variable):
         values = from_radians(values)
-    elif not _in_degrees(name, variable) and reach < 1.02 * np.pi and np.ptp(values) > 1.6:
+    elif (
+        not _in_degrees(name, variable)
+        and reach < 1.02 * np.pi
+        and np.ptp(values) > 1.6
+        and _near_zero(values)
+    ):
         raise _unstated(name, values, "radians or sines", "'radians', 'sine latitude' or 'degrees'")
     if "colat" in words or "polarangle" in words:
         return 90 - values
@@ -134,6 +139,11 @@ def _in_radians(name: str, variable: Variable) -> bool:
 
 def _in_degrees(name: str, variable: Variable) -> bool:
     return bool(re.search("deg|°", f"{name} {text_of(variable.attrs, 'units')}".lower()))
+
+
+def _near_zero(angles: np.ndarray) -> bool:
+    """Small and fractional, as radians and sines are, and as a patch a few degrees wide seldom is."""
+    return bool(np.abs(angles).max() < 6.5 and (angles % 0.25).any())
 
 
 def _unstated(name: str, values: np.ndarray, likely: str, choices: str) -> InputError:

@@ -67,7 +67,6 @@ class Batch:
         self, brightness: np.ndarray, meaning: str | None, fields: list[np.ndarray | None] | None
     ) -> np.ndarray:
         from keeptrack.holes.detection.growing import find_holes
-        from keeptrack.holes.detection.levels import log_brightness, without_limb_brightening
 
         if meaning not in ("brightness", None):
             raise InputError(
@@ -77,16 +76,16 @@ class Batch:
         scale, grid = scale_of(self.views[0], self.settings), self.layout.grid
         masks = np.empty(brightness.shape, np.float32)
         for frame, field in enumerate(fields or [None] * len(masks)):
-            log = log_brightness(self.layout.to_grid(brightness[frame]), scale)
-            if observer := self._observer(frame):
-                log = without_limb_brightening(log, cosine_between(*observer, grid.lat[:, None], grid.lon))
-            masks[frame] = self.layout.from_grid(find_holes(log, grid, self.settings, field))
+            one = self.layout.to_grid(brightness[frame])
+            masks[frame] = self.layout.from_grid(
+                find_holes(one, scale, grid, self.settings, self._mu(frame), field)
+            )
         return masks
 
-    def _observer(self, frame: int) -> tuple[float, float] | None:
-        """The latitude and longitude that a map was seen from, if it comes from a single image."""
-        extras = self.views[0].extras
+    def _mu(self, frame: int) -> np.ndarray | None:
+        """The cosine of each cell's angle from disk centre, if the map comes from a single image."""
+        extras, grid = self.views[0].extras, self.layout.grid
         if len(self.views) > 1 or not {"observer_lat", "observer_lon"} <= extras.keys():
             return None
         lat, lon = extras["observer_lat"][frame], extras["observer_lon"][frame]
-        return None if np.isnan(lat + lon) else (lat, lon)
+        return None if np.isnan(lat + lon) else cosine_between(lat, lon, grid.lat[:, None], grid.lon)

@@ -14,17 +14,17 @@ from keeptrack.holes.readers.listing import read_listing
 from keeptrack.output import PathLike
 
 _MAPS = re.compile(r".*\.(nc4?|netcdf|cdf|h5|hdf5?|he5|(fits?|fts)(\.gz|\.fz)?|fz|jp2)", re.IGNORECASE)
-_BARE = (".png", ".npy", ".npz")
 _LISTS = (".csv", ".tsv")
 
 
-def find_files(given: list[PathLike]) -> dict[Path, np.datetime64 | None]:
+def find_files(given: list[PathLike], coordinates_stated: bool) -> dict[Path, np.datetime64 | None]:
     """Each file once, in name order, with its time if a list states one."""
     found: dict[str, tuple[Path, np.datetime64 | None]] = {}
     paths = [Path(item).expanduser() for item in given]
     # The shell turns folder/* into every name in the folder, its README and subfolders too.
-    if any(path.is_file() and _is_map(path) for path in paths):
-        paths = [path for path in paths if not _is_stray(path)]
+    if maps := _maps_among(path for path in paths if path.exists()):
+        bare_too = coordinates_stated or _is_bare(maps[0])
+        paths = [path for path in paths if not _is_stray(path, bare_too)]
     for path in paths:
         for file, time in _expand(path):
             identity = os.path.realpath(file)
@@ -65,23 +65,28 @@ def _visible_below(folder: Path) -> Iterable[Path]:
 def _maps_among(paths: Iterable[Path]) -> list[Path]:
     """Pictures and bare arrays count only where there is nothing else: beside maps they are previews."""
     maps = [path for path in paths if not path.is_dir() and _is_map(path)]
-    return [path for path in maps if path.suffix.lower() not in _BARE] or maps
+    return [path for path in maps if not _is_bare(path)] or maps
+
+
+def _is_bare(path: Path) -> bool:
+    return path.suffix.lower() in (".png", ".npy", ".npz")
 
 
 def _is_map(path: Path) -> bool:
     if path.name.startswith("."):
         return False
-    if _MAPS.fullmatch(path.name) or path.suffix.lower() in _BARE:
+    if _MAPS.fullmatch(path.name) or _is_bare(path):
         return True
     # Some archives name their files by date alone. A download in progress is not yet a map.
-    unnamed = not path.suffix[1:].isalpha()
+    unnamed = not path.suffix[1:].isalpha() or path.suffix.lower() in (".dat", ".img")
     return unnamed and path.is_file() and os.access(path, os.R_OK) and format_of(path) is not None
 
 
-def _is_stray(path: Path) -> bool:
-    if path.is_dir():
-        return not _maps_among(path.iterdir())
-    return path.exists() and not _is_map(path) and path.suffix.lower() not in _LISTS
+def _is_stray(path: Path, bare_too: bool) -> bool:
+    if not path.exists() or path.suffix.lower() in _LISTS:
+        return False
+    maps = _maps_among(_visible_below(path) if path.is_dir() else [path])
+    return not maps or (_is_bare(maps[0]) and not bare_too)
 
 
 def _name_order(path: Path) -> list[str | int]:

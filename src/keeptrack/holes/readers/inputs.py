@@ -61,7 +61,7 @@ def _openers(
     """For each input: its name if it is a file, the time that a list gives it, and how to open it."""
     items = list(_flatten(inputs))
     paths = [item for item in items if isinstance(item, str | os.PathLike)]
-    for path, time in find_files(paths).items():
+    for path, time in find_files(paths, settings.lon_range is not None).items():
         listed = settings if time is None else settings.model_copy(update={"time": str(time)})
         yield str(path), time, partial(open_file, path, listed)
     for item in items:

@@ -60,7 +60,7 @@ class ReadSettings(BaseSettings):
     """Find the holes in maps of EUV brightness."""
     seed_depth: float = Field(3.0, gt=0, lt=8)
     """A hole needs pixels this many spreads of the quiet Sun below the log brightness around them."""
-    grow_depth: float = Field(1.2, gt=0)
+    grow_depth: float = Field(1.3, gt=0)
     """A hole takes in connected pixels that are this many spreads below it."""
     smoothing_deg: float = Field(1.0, ge=0, le=10)
     """Log brightness is averaged this far around each pixel, against noise."""

@@ -30,7 +30,7 @@ _CLOCK = (
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _SECONDS = {
-    **dict.fromkeys(("week",), 604_800.0),
+    "week": 604_800.0,
     **dict.fromkeys(("day", "d"), 86_400.0),
     **dict.fromkeys(("hour", "hr", "h"), 3_600.0),
     **dict.fromkeys(("minute", "min"), 60.0),
@@ -63,7 +63,7 @@ def day_comes_first(texts: Sequence[str]) -> bool | None:
 
 def decode_times(numbers: np.ndarray, units: str, calendar: str = "standard") -> np.ndarray:
     """Numbers in CF units, such as "hours since 2011-01-20", or Julian dates."""
-    if not np.isfinite(numbers).all():
+    if not np.isfinite(numbers).all() or (numbers == np.iinfo(np.int64).min).any():  # xarray's NaT
         raise InputError("a map's time is missing. Give every map a time, or remove those without.")
     name = re.sub(r"[\W_]|(date|day)s?$", "", units.lower()).replace("julian", "jd").replace("modified", "m")
     if name in _JULIAN_EPOCHS:
@@ -80,13 +80,16 @@ def decode_times(numbers: np.ndarray, units: str, calendar: str = "standard") ->
     years = 1970 + (start_us / 1e6 + numbers.astype(float) * step) / 31_556_952
     if ((years < _YEARS[0]) | (years > _YEARS[1] + 1)).any():
         raise InputError(f"a time is not between {_YEARS[0]} and {_YEARS[1]}. Check the times and units.")
+    whole = numbers.astype(np.int64)
     if step < 1e-6:
-        beyond_us = re.search(r"\.\d{6}(\d{1,3})", origin)
-        start_ns = start_us * 1000 + (int(beyond_us[1].ljust(3, "0")) if beyond_us else 0)
-        return (numbers.astype(np.int64) + start_ns).astype("datetime64[ns]")
-    whole, step_us = numbers.astype(np.int64), round(step * 1e6)
-    offsets_us = whole * step_us + np.round((numbers - whole) * float(step_us)).astype(np.int64)
-    return (offsets_us + start_us).astype("datetime64[us]").astype("datetime64[ns]")
+        offsets_us, rest_ns = np.divmod(whole, 1000)
+    else:
+        step_us, rest_ns = round(step * 1e6), 0
+        offsets_us = whole * step_us + np.round((numbers - whole) * float(step_us)).astype(np.int64)
+    # An origin that xarray wrote can have nanoseconds, which `datetime` lacks.
+    if beyond_us := re.search(r"\.\d{6}(\d{1,3})", origin):
+        rest_ns = rest_ns + int(beyond_us[1].ljust(3, "0"))
+    return ((offsets_us + start_us) * 1000 + rest_ns).astype("datetime64[ns]")
 
 
 def show_time(time: np.datetime64) -> str:

@@ -48,13 +48,15 @@ def _header(path: str) -> Header:
             length, kind = struct.unpack(">I4s", start)
             if kind == b"xml ":
                 xml = file.read(min(length - 8 if length else _MAX_XML_BYTES, _MAX_XML_BYTES))
+                if not file.peek(1) and len(xml) < length - 8:
+                    raise EOFError("it ends within its header")
                 # Not an XML parser, because the comments in real files are not always well formed.
                 cards = re.findall(r"<([\w-]+)(?: [^<>]*)?>([^<]*)</", xml.decode(errors="replace"))
                 return Header({key.upper(): html.unescape(value) for key, value in cards})
             if length < 8:
                 break
             file.seek(length - 8, 1)
-    return Header()
+    raise InputError("it has no header, and may be truncated. Give a file as Helioviewer serves it.")
 
 
 def _read(path: str, frames: np.ndarray) -> np.ndarray:

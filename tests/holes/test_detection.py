@@ -1,0 +1,159 @@
+import numpy as np
+import pytest
+import xarray as xr
+from scipy import ndimage
+
+from keeptrack.errors import InputError
+from keeptrack.holes import detection
+from keeptrack.holes.detection import detect_holes
+from keeptrack.holes.detection.smoothing import smooth
+from keeptrack.holes.grid import Layout
+from keeptrack.holes.readers import read_maps
+from tests.holes.readers import builders as b
+
+LAT, LON = np.arange(-89.5, 90), np.arange(0.5, 360)
+
+
+def euv(holes=b.scene, noise=0.1, depth=0.25, lat=LAT, lon=LON):
+    """One map, in which noise has the grain of the supergranular network."""
+    grain = ndimage.gaussian_filter(
+        np.random.default_rng(0).normal(size=(len(lat), len(lon))), 0.7, mode="wrap"
+    )
+    values = 100 * np.where(holes(lat[:, None], lon), depth, 1) * np.exp(noise * grain / grain.std())
+    return xr.DataArray(values, {"lat": lat, "lon": lon})
+
+
+def wrong_share(found, holes):
+    truth = holes(found.lat.values[:, None], found.lon.values)
+    area = np.cos(np.radians(found.lat)) * found.notnull()
+    return float((area * ((found == 1) != truth)).sum() / (area * truth).sum())
+
+
+@pytest.mark.parametrize("noise", [0, 0.02, 0.15])
+@pytest.mark.parametrize("lat", [LAT, b.sine_rows(160)[::-1]])
+def test_holes_are_found_at_their_true_size(noise, lat):
+    assert wrong_share(detect_holes(euv(noise=noise, lat=lat), "linear"), b.scene) < 0.06
+
+
+def test_a_huge_hole_does_not_become_its_own_background():
+    def huge(lat, lon):
+        return b.cap(lat, lon, -70, 0, 65)
+
+    assert wrong_share(detect_holes(euv(huge), "linear"), huge) < 0.02
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_sun_without_holes_has_none(noise):
+    assert detect_holes(euv(noise=noise, depth=1), "linear").mean() < 0.002
+
+
+def test_an_active_region_casts_no_ring_of_holes():
+    given = euv() * np.where(b.cap(LAT[:, None], LON, 0, 200, 15), 20, 1)
+    assert wrong_share(detect_holes(given, "linear"), b.scene) < 0.06
+
+
+def test_a_dim_patch_counts_only_where_it_touches_a_seed_even_across_the_seam():
+    given = euv(noise=0.0, depth=1)
+    band = abs(given.lat) < 6
+    given = given.where(~(band & ((given.lon > 348) | (abs(given.lon - 180) < 6))), 60)
+    found = detect_holes(given.where(~(band & (given.lon < 12)), 20), "linear").sel(lat=0.5)
+    assert list(found.sel(lon=[5.5, 352.5, 180.5])) == [1, 1, 0]
+
+
+def test_units_scale_and_starting_longitude_do_not_matter():
+    given = euv(noise=0.25, depth=0.4)
+    expected = detect_holes(given, "linear")
+    assert detect_holes(given * 1e-9, "linear").equals(expected)
+    assert detect_holes(np.log10(given), "log").equals(expected)
+    assert detect_holes(37 * np.log(given) - 500, "LOG").equals(expected)
+    moved = given.assign_coords(lon=(given.lon + 101) % 360).sortby("lon")
+    np.testing.assert_array_equal(detect_holes(moved, "linear").roll(lon=-101), expected)
+
+
+def test_zero_brightness_is_dark_and_nan_is_unobserved():
+    given = euv(depth=0).where(lambda given: given.lon < 200)
+    found = detect_holes(given, "linear")
+    assert found.isnull().equals(given.isnull())
+    assert wrong_share(found, b.scene) < 0.06
+    assert detect_holes(given * np.nan, "linear").isnull().all()
+
+
+def test_the_result_has_the_shape_and_coordinates_it_was_given():
+    one = euv(lon=np.arange(-180.0, 181)).rename(lat="Latitude")
+    given = (
+        xr.concat([one, one.roll(lon=50)], "frame").expand_dims("band").transpose("lon", "band", "frame", ...)
+    )
+    found = detect_holes(given, "linear")
+    assert (found.dims, found.shape) == (given.dims, given.shape)
+    assert found.coords.equals(given.coords)
+    assert found.isel(band=0, frame=0).T.equals(detect_holes(one, "linear"))
+
+
+def test_a_long_series_is_detected_lazily(monkeypatch):
+    given = 100 - 70.0 * b.cube(3)
+    expected = detect_holes(given, "linear")
+    monkeypatch.setattr(detection, "LAZY_PIXELS", 0)
+    assert detect_holes(given, "linear")[[2, 0]].identical(expected[[2, 0]])
+
+
+def test_the_scale_is_never_guessed_and_a_field_is_no_brightness():
+    with pytest.raises(InputError, match="linear or logarithmic"):
+        detect_holes(euv())
+    with pytest.raises(InputError, match="holds field values"):
+        detect_holes(euv().assign_attrs(units="G"), "linear")
+
+
+def test_a_dark_region_of_mixed_polarity_is_a_filament():
+    given = euv().assign_coords(time=np.datetime64(b.TIME))
+    br = xr.where(given.lat > 0, 4.0, np.sign(given.lon - 45)).assign_coords(time=given.time)
+    found = detect_holes(given, "linear", br=br)
+    assert (found.sel(lat=25.5, lon=5.5), found.sel(lat=-30.5, lon=45.5)) == (1, 0)
+    assert detect_holes(given, "linear", br=br.where(br.lat > -25)).sel(lat=-30.5, lon=45.5) == 1
+
+
+LIMB_LAWS = {
+    "linear": lambda mu: 1 + 2 * (1 - mu),
+    "root": lambda mu: (mu + 0.02) ** -0.5,
+    "square": lambda mu: 1 + 3 * (1 - mu) ** 2,
+}
+
+
+@pytest.mark.parametrize("law", LIMB_LAWS)
+@pytest.mark.parametrize("noise", [0, 0.08])
+def test_limb_brightening_neither_makes_nor_hides_holes(tmp_path, law, noise):
+    def holes(lat, lon):
+        return b.cap(lat, lon, -7, 19, 20) | b.cap(lat, lon, -70, 19, 14)
+
+    header = b.disk_header(256, TELESCOP="SDO/AIA")
+    for name, drawn in (("holes", holes), ("none", lambda lat, lon: lat > 90)):
+        b.write_fits(
+            tmp_path / f"{name}.fits", b.disk_brightness(header, 100, LIMB_LAWS[law], drawn, noise), header
+        )
+    found = detect_holes(tmp_path / "holes.fits")
+    assert wrong_share(found[0], holes) < 0.06
+    assert found.equals(read_maps(tmp_path / "holes.fits", settings={"detect": True}))
+    assert detect_holes(tmp_path / "none.fits").mean() < 0.005
+
+
+def test_smoothing_equals_the_plain_mean_over_its_window():
+    grid, reach = Layout(b.sine_rows(9), np.arange(10.0, 360, 30)).grid, 25
+    values = np.random.default_rng(0).normal(size=grid.shape)
+    values[2:4, 5] = np.nan
+    sines, expected = np.sin(np.radians(grid.lat_edges)), np.full(grid.shape, np.nan)
+    for row, column in np.argwhere(np.isfinite(values)):
+        band = np.sin(np.radians(np.clip(grid.lat[row] + np.array([-reach, reach]), -90, 90)))
+        half = np.minimum(reach / np.cos(np.radians(grid.lat)), 180)[:, None]
+        east = grid.lon_edges - grid.lon[column]
+        widths = sum(np.diff(np.clip(east + turn, -half, half)) for turn in (-360, 0, 360)) / half
+        weights = np.diff(np.clip(sines, *band))[:, None] * widths * np.isfinite(values)
+        expected[row, column] = np.average(np.nan_to_num(values), weights=weights)
+    np.testing.assert_allclose(smooth(values, grid, reach), expected, atol=1e-12)
+
+
+def test_real_maps_agree_with_peoples_masks_in_both_halves_of_the_month(data):
+    from benchmarks.detection import intersection_over_union
+
+    given, drawn = (read_maps(data / "consensus-2011" / name) for name in ("euv.nc", "mask.nc"))
+    found = detect_holes(given, "log")
+    assert min(intersection_over_union(found, half) for half in (drawn[:13], drawn[13:])) >= 0.6
+    assert detect_holes(10 ** (given[:5].astype(float) / 80), "linear").equals(found[:5])
