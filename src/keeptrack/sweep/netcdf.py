@@ -1,0 +1,31 @@
+"""Opening and writing netCDF files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import xarray as xr
+
+from keeptrack.errors import InputError
+from keeptrack.output import PathLike, whole_file
+
+SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[xr.Dataset]:
+    """The lazily read file. Failures to read it, within the block too, become messages."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check its name.")
+    try:
+        with xr.open_dataset(path, decode_times=False, decode_timedelta=False) as dataset:
+            yield dataset
+    except InputError:
+        raise
+    except (OSError, ValueError):
+        raise InputError(f"{path} is not a netCDF file, or is damaged. Write or copy it again.") from None
+
+
+def write(data: xr.Dataset | xr.DataArray, path: PathLike, overwrite: bool) -> None:
+    with whole_file(path, overwrite) as scratch:
+        data.to_netcdf(scratch, engine="h5netcdf")

@@ -1,0 +1,107 @@
+"""Matching neighbouring parameter values against where each track is heading.
+
+The tracks minimise their bends plus a little of their length. A bend is the distance from a centroid to the
+linear interpolation of its two neighbours. Each move below solves its part of that sum exactly, as an
+assignment, so the sum only falls. The search starts from the shortest tracks, so the result never bends more
+than they do.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from keeptrack.matching.assignment import Floats, Indices, assign, matched
+from keeptrack.sweep.metric import Distances
+
+# Bends alone would join any centroids that happen to lie in a line, however far apart.
+LENGTH_WEIGHT = 0.1
+# Searches settle within about ten rounds. The cap is for metrics that are not norms, where they may not.
+MAX_ROUNDS = 30
+
+
+class Chain:
+    """Tracks as steps: centroid j at value i goes on to centroid `steps[i][j]` at value i + 1.
+
+    No heading is carried over the steps in `breaks`.
+    """
+
+    def __init__(self, distances: Distances, steps: list[Indices], breaks: Collection[int] = ()) -> None:
+        self.steps = list(steps)
+        self._distances, self._points, self._parameters = distances, distances.points, distances.parameters
+        self._inner = {index for index in range(1, len(steps)) if not {index - 1, index} & set(breaks)}
+
+    def straighten(self) -> None:
+        """Make moves in both directions until none helps, revisiting only where something changed."""
+        pending = set(range(len(self.steps)))
+        for round_number in range(MAX_ROUNDS):
+            for index in sorted(pending, reverse=round_number % 2 == 1):
+                pending.discard(index)
+                if self._rejoin(index) | self._exchange(index):
+                    pending.update(range(max(index - 3, 0), min(index + 4, len(self.steps))))
+
+    def step_costs(self, index: int) -> Floats:
+        """(K, K): the cost of joining each track up to value `index` to each track from the next value on."""
+        length = self._distances.between(index, index + 1)
+        return LENGTH_WEIGHT * length + self._ahead(index, length) + self._behind(index, length)
+
+    def _rejoin(self, index: int) -> bool:
+        """Cut all tracks at one step and join the halves in the best way."""
+        better = _improvement(self.step_costs(index), self.steps[index])
+        if better is not None:
+            self.steps[index] = better
+        return better is not None
+
+    def _exchange(self, index: int) -> bool:
+        """Deal the centroids at one value out to the tracks again, leaving the rest of each track alone."""
+        if index not in self._inner:
+            return False
+        arrivals = self.steps[index - 1]
+        onward = self.steps[index][arrivals]
+        before, after = self._distances.between(index - 1, index), self._distances.between(index, index + 1)
+        share = self._share(index, index - 1, index + 1)
+        expected = (1 - share) * self._points[index - 1] + share * self._points[index + 1][onward]
+        costs = (
+            LENGTH_WEIGHT * (before + after.T[onward])
+            + self._miss(expected, index, before)
+            + self._ahead(index - 1, before)
+            + self._behind(index, after).T[onward]
+        )
+        better = _improvement(costs, arrivals)
+        if better is not None:
+            self.steps[index - 1], self.steps[index] = better, onward[np.argsort(better)]
+        return better is not None
+
+    def _ahead(self, index: int, length: Floats) -> Floats:
+        """The bend at the start of a step, for each way of taking it."""
+        if index not in self._inner:
+            return np.zeros_like(length)
+        previous = self._points[index - 1][np.argsort(self.steps[index - 1])]
+        return self._bends(previous, index, index + 1, length)
+
+    def _behind(self, index: int, length: Floats) -> Floats:
+        """The bend at the end of a step, for each way of taking it."""
+        if index + 1 not in self._inner:
+            return np.zeros_like(length)
+        following = self._points[index + 2][self.steps[index + 1]]
+        return self._bends(following, index + 1, index, length.T).T
+
+    def _bends(self, origins: Floats, middle: int, target: int, length: Floats) -> Floats:
+        """A bend is the miss of the straight heading, scaled back from the target to the middle value."""
+        share = self._share(middle, 2 * middle - target, target)
+        heading = origins + (self._points[middle] - origins) / share
+        return share * self._miss(heading, target, length)
+
+    def _miss(self, expected: Floats, index: int, length: Floats) -> Floats:
+        """A heading can leave the metric's domain, as with negative probabilities; length then stands in."""
+        miss = self._distances.measure(expected, self._points[index])
+        return np.where(np.isfinite(miss), miss, length)
+
+    def _share(self, middle: int, origin: int, target: int) -> float:
+        values = self._parameters
+        return (values[middle] - values[origin]) / (values[target] - values[origin])
+
+
+def _improvement(costs: Floats, current: Indices) -> Indices | None:
+    """The best assignment, if it beats the current one by more than rounding."""
+    best = assign(costs)
+    return best if matched(costs, best).sum() < matched(costs, current).sum() * (1 - 1e-12) else None

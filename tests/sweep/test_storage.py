@@ -1,0 +1,99 @@
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import h5netcdf
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from keeptrack.errors import InputError
+from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
+from keeptrack.sweep.view import View
+
+POINTS = np.random.default_rng(0).normal(size=(4, 30, 5))
+
+
+def make(case):
+    return {
+        "centroids": lambda: track_sweep(POINTS, range(4), metric="minkowski", p=3, w=[1, 2, 3, 4, 5]),
+        "one value": lambda: track_sweep([[1]], [0], method="flexible"),
+        "clustered": lambda: cluster_sweep(
+            POINTS * [[[1]], [[1]], [[1]], [[99]]], range(4), 3, 0.1, method="flexible"
+        ),
+    }[case]()
+
+
+@pytest.mark.parametrize("case", ["centroids", "one value", "clustered"])
+def test_everything_survives_saving(case, tmp_path):
+    sweep = make(case)
+    sweep.save(tmp_path / "sweep.nc")
+    if sweep.view.paths is not None:
+        sweep = replace(sweep, view=View(sweep.view.axes, sweep.view.paths.astype("f4")))
+    np.testing.assert_equal(asdict(open_sweep(tmp_path / "sweep.nc")), asdict(sweep))
+
+
+def test_a_sweep_stored_in_format_1_still_opens():
+    """Two clusters at x = ±(2 + β), visited in turn for 3 samples of 0.5 each, 100 times as wide at β = 3."""
+    sweep = open_sweep(Path(__file__).parents[1] / "fixtures" / "sweep-format-1.nc")
+    assert (sweep.method, sweep.reference, sweep.links) == ("flexible", 1, [(1, 0), (1, 2), (2, 3)])
+    assert sweep.predict(0.5) == pytest.approx(np.array([[2.5, 0], [-2.5, 0]]))
+    assert sweep.transitions(1).times[0, 1] == 1.5
+    assert sweep.proposal.cost_matrix[0, 2] == pytest.approx(4)
+    assert list(sweep.breaks) == [2]
+
+
+def test_csv_has_a_row_for_each_centroid(tmp_path):
+    track_sweep([[[0, 0], [5, 5]], [[6, 5], [1, 0]]], [1.5, 2]).save(tmp_path / "sweep.csv")
+    table = pd.read_csv(tmp_path / "sweep.csv")
+    assert list(table) == ["parameter", "track", "input_label", "x", "y"]
+    assert table.values.tolist() == [[1.5, 0, 0, 0, 0], [1.5, 1, 1, 5, 5], [2, 0, 1, 1, 0], [2, 1, 0, 6, 5]]
+
+
+def test_files_that_are_no_sweep_or_too_new_are_refused_and_untouched(tmp_path):
+    make("centroids").save(tmp_path / "newer.nc")
+    (tmp_path / "cut.nc").write_bytes((tmp_path / "newer.nc").read_bytes()[:3000])
+    xr.load_dataset(tmp_path / "newer.nc").drop_vars("links").to_netcdf(tmp_path / "part.nc")
+    with h5netcdf.File(tmp_path / "newer.nc", "a") as file:
+        file.attrs["format_version"] = 2
+    xr.Dataset({"a": 1}).to_netcdf(tmp_path / "other.nc")
+    (tmp_path / "text.nc").write_text("beta,x\n")
+    messages = {
+        "newer": "Upgrade",
+        "other": "not a tracked",
+        "text": "not a netCDF",
+        "cut": "damaged",
+        "part": "links",
+    }
+    for name, message in messages.items():
+        path = tmp_path / f"{name}.nc"
+        before = path.read_bytes()
+        with pytest.raises(InputError, match=f"{name}.nc.*{message}"):
+            open_sweep(path)
+        assert path.read_bytes() == before
+
+
+def test_an_output_appears_whole_or_not_at_all_and_is_replaced_only_when_asked(tmp_path, monkeypatch):
+    sweep, path = make("one value"), tmp_path / "sweep.nc"
+    path.write_text("precious")
+    with pytest.raises(InputError, match="already exists"):
+        sweep.save(path)
+
+    def fill_disk(dataset, scratch, **_):
+        scratch.write_text("half")
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(xr.Dataset, "to_netcdf", fill_disk)
+        with pytest.raises(OSError, match="No space"):
+            sweep.save(path, overwrite=True)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+    sweep.save(path, overwrite=True)
+    assert open_sweep(path).centroids.tolist() == [[[1]]]
+
+
+def test_a_notebook_shows_the_facts_and_the_doubtful_matches():
+    html = track_sweep([[0, 1], [0.55, 0.45]], [3, 4])._repr_html_()
+    assert "2, from 3 to 4" in html
+    assert "2 of 2" in html
+    assert "<th>margin</th>" in html
