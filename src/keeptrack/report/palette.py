@@ -1,0 +1,9 @@
+"""Colours for identities."""
+
+# Paul Tol's "bright" scheme: distinct under the common kinds of colour blindness, on light and on dark.
+PALETTE = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#bbbbbb")
+
+
+def colour_of(identity: int) -> str:
+    """Colours repeat, so figures also write each identity's number."""
+    return PALETTE[identity % len(PALETTE)]

@@ -1,0 +1,43 @@
+import shutil
+
+import pytest
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Real Chromium. It is closed after each module, because Playwright holds the thread's event loop."""
+    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if executable is None:
+        pytest.skip("no Chromium on PATH")
+    api = pytest.importorskip("playwright.sync_api")
+    with api.sync_playwright() as playwright:
+        # Machines without a graphics card draw 3-D figures in software.
+        launched = playwright.chromium.launch(
+            executable_path=executable, args=["--enable-unsafe-swiftshader"]
+        )
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a report once it is drawn. The test fails on any console error or network request."""
+    pages, faults = [], []
+
+    def open_page(path, theme="light"):
+        page = browser.new_page(viewport={"width": 1280, "height": 900}, color_scheme=theme, offline=True)
+        pages.append(page)
+        local = (path.as_uri(), "data:", "blob:")
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        page.goto(path.as_uri())
+        page.wait_for_selector("body[data-ready]")
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []
