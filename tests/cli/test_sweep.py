@@ -1,0 +1,37 @@
+import pytest
+
+from keeptrack.sweep import open_sweep
+
+
+def test_simulate_track_and_report(command, tmp_path):
+    assert (
+        command("sweep", "simulate", "van-der-pol", "--count", 3, "--samples", 2000, "-o", "t.nc").returncode
+        == 0
+    )
+    (tmp_path / "run.toml").write_text('k = 9\nmetric = "Minkowski"\nmetric_options = { p = 1 }\n')
+    tracked = command(
+        "sweep", "track", "t.nc", "-k", 4, "--method", "flexible", "--config", "run.toml", "-o", "s.nc"
+    )
+    assert "flexible, minkowski metric" in tracked.stdout
+    sweep = open_sweep(tmp_path / "s.nc")
+    assert (sweep.centroids.shape, sweep.dt, sweep.metric_options) == ((3, 4, 2), 0.02, {"p": 1})
+    assert command("sweep", "report", "s.nc", "-o", "s.html").returncode == 0
+    assert "<h1>s.nc</h1>" in (tmp_path / "s.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("track c.csv -o out.nc", "c.csv: β = 2 has 1 centroids"),
+        ("track c.csv -o c.csv", "already exists"),
+        ("track c.csv -o out.xlsx", ".nc or .csv"),
+        ("report c.csv -o out.html", "c.csv is not a netCDF file"),
+        ("simulate lorentz -o out.nc", "no system called 'lorentz'"),
+    ],
+)
+def test_bad_input_gives_one_message_and_no_output(command, tmp_path, line, message):
+    (tmp_path / "c.csv").write_text("beta,x\n1,0\n1,5\n2,0\n")
+    result = command("sweep", *line.split())
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["c.csv"]
