@@ -78,6 +78,13 @@ def test_zero_brightness_is_dark_and_nan_is_unobserved():
     assert detect_holes(given * np.nan, "linear").isnull().all()
 
 
+def test_noisy_pixels_near_zero_hide_no_hole():
+    given = euv(depth=0.4)
+    given.values[::7, ::9] = 1e-4
+    found = detect_holes(given, "linear")
+    assert (found.values[b.scene(LAT, LON)] == 1).mean() > 0.97
+
+
 def test_the_result_has_the_shape_and_coordinates_it_was_given():
     one = euv(lon=np.arange(-180.0, 181)).rename(lat="Latitude")
     given = (
@@ -99,6 +106,8 @@ def test_a_long_series_is_detected_lazily(monkeypatch):
 def test_the_scale_is_never_guessed_and_a_field_is_no_brightness():
     with pytest.raises(InputError, match="linear or logarithmic"):
         detect_holes(euv())
+    with pytest.raises(InputError, match="most of it is negative"):
+        detect_holes(np.log(euv() / 500), "linear")
     with pytest.raises(InputError, match="holds field values"):
         detect_holes(euv().assign_attrs(units="G"), "linear")
 

@@ -12,6 +12,7 @@ import xarray as xr
 from sunpy.coordinates import sun
 
 from keeptrack.errors import InputError
+from keeptrack.holes.detection import detect_holes
 from keeptrack.holes.readers import ReadSettings, maps, open_series, read_maps, series
 from keeptrack.holes.readers.formats import netcdf4
 from tests.holes.readers import builders as b
@@ -147,6 +148,26 @@ def test_a_mask_made_from_brightness_is_a_mask_despite_its_attributes():
     euv = read_maps(100 - 80.0 * CUBE, values="brightness", settings={"scale": "linear"})
     assert read_maps(euv).attrs == {"meaning": "brightness", "scale": "linear"}
     assert read_maps((euv < 50).where(euv.lat < 60).assign_attrs(euv.attrs)).attrs == {"meaning": "mask"}
+
+
+def test_a_meaning_that_arithmetic_carried_along_gives_way_to_the_numbers():
+    mask = read_maps(CUBE, values="mask")
+    assert "meaning" not in read_maps(mask.copy(data=-mask.values)).attrs
+    assert detect_holes(mask.copy(data=100 - 80 * mask.values), "linear").sum() > 0.9 * CUBE.sum()
+    (batch,) = open_series(mask, ReadSettings(), br=xr.full_like(mask, 5)).batches()
+    assert batch.load().fields[0].min() == 5
+    assert read_maps(xr.ones_like(CUBE).assign_attrs(units="G")).meaning == "field"
+    with pytest.raises(InputError, match="holds mask values"):
+        detect_holes(mask, "linear")
+
+
+def test_times_with_a_zone_become_utc():
+    local = CUBE.indexes["time"].tz_localize("UTC").tz_convert("Etc/GMT-2")
+    xr.testing.assert_equal(read_maps(CUBE.assign_coords(time=local)), CUBE)
+
+
+def test_a_single_map_beside_the_stack_is_no_candidate(saved):
+    assert read_maps(saved(xr.Dataset({"area": CUBE[0].drop_vars("time"), "mask": CUBE}))).name == "mask"
 
 
 def test_coordinates_along_time_are_kept(saved):

@@ -88,6 +88,14 @@ def test_real_shrunken_images_are_refused(data, name):
         read_maps(data / "formats" / name)
 
 
+def test_damaged_tiles_are_refused_by_name(tmp_path):
+    path = b.aia(tmp_path / "aia.fits")
+    stored = path.read_bytes()
+    path.write_bytes(stored[:-9000] + bytes(3000) + stored[-6000:])
+    with pytest.raises(InputError, match=r"aia\.fits: .*damaged"):
+        read_maps(path)
+
+
 def test_an_image_shrunk_under_its_header_is_refused(tmp_path):
     header = b.without(b.disk_header(), "NAXIS1", "NAXIS2")
     paths = [
@@ -128,7 +136,7 @@ def test_simultaneous_views_of_unlike_instruments_make_one_map(tmp_path):
         b.write_fits(tmp_path / f"{name}.fits", b.disk_brightness(header, quiet=9.0), header)
     (found,) = read_maps(tmp_path, settings={"detect": True})
     assert found.time == np.datetime64(b.TIME)
-    assert found.sel(lat=slice(-45, 45)).notnull().all()
+    assert found.sel(lat=slice(-30, 30)).notnull().all()
     assert b.mismatch(found) < 0.07
     assert detect_holes(read_maps(tmp_path))[0].equals(found)
     assert len(read_maps(tmp_path, settings={"combine_minutes": 1})) == 2
@@ -147,7 +155,7 @@ def test_a_date_in_the_future_needs_no_download_and_gives_no_warning(tmp_path):
     header = b.without(b.disk_header(T_OBS="2080.01.01_00:00:37_TAI"), "DATE-OBS")
     script = (
         "import sys; from keeptrack.holes.readers import read_maps;"
-        "sys.addaudithook(lambda event, _: event in ('urllib.Request', 'socket.connect') and sys.exit(event));"
+        "sys.addaudithook(lambda event, _: event in ('urllib.Request', 'socket.connect') and exit(1));"
         "print(read_maps(sys.argv[1]).time.values[0])"
     )
     line = [

@@ -70,6 +70,11 @@ def test_an_unreadable_first_file_raises_at_once(folder):
         open_series(folder, ReadSettings())
 
 
+def test_a_missing_scale_is_an_error_even_when_skipping(folder):
+    with pytest.raises(InputError, match="--scale"):
+        open_series(folder, ReadSettings(detect=True, skip_unreadable=True))
+
+
 def test_two_files_for_one_time_are_both_named(folder):
     b.netcdf(folder / "again.nc", CUBE[1])
     with pytest.raises(InputError, match=r"again\.nc and .*map5\.nc: there are two maps"):

@@ -65,7 +65,11 @@ def _depth(
     contrast = log - background
     level, spread = quiet_sun(contrast, areas)
     # A model's quiet Sun can be so even that its slightest dip would count as deep.
-    darkest = quantiles(contrast, areas, [0.002])[0]
+    # Only solid patches tell how deep its holes are: the log of a noisy pixel near zero has no bound.
+    solid = ndimage.maximum_filter(
+        np.where(np.isnan(contrast), np.inf, contrast), 3, mode=("nearest", "wrap")
+    )
+    darkest = quantiles(solid, areas, [0.002])[0] if np.isfinite(solid).any() else level
     unit = max(spread, (level - darkest) / _MAX_DEPTH, least_spread, _ROUNDING * (abs(median) + 1))
     return np.clip((level - contrast) / unit, -_MAX_DEPTH, _MAX_DEPTH)
 

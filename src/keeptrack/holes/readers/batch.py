@@ -8,7 +8,7 @@ from keeptrack.errors import InputError
 from keeptrack.holes.grid import Layout
 from keeptrack.holes.projection import cosine_between
 from keeptrack.holes.readers.encoding import as_float
-from keeptrack.holes.readers.loading import load_field, load_maps, scale_of
+from keeptrack.holes.readers.loading import brightness_scale, load_field, load_maps
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
@@ -68,12 +68,12 @@ class Batch:
     ) -> np.ndarray:
         from keeptrack.holes.detection.growing import find_holes
 
-        if meaning not in ("brightness", None):
+        scale, grid = brightness_scale(self.views[0], meaning, self.settings), self.layout.grid
+        if scale == "linear" and (brightness < 0).sum() > (brightness >= 0).sum():
             raise InputError(
-                f"{self.name}: it holds {meaning} values, but holes are detected in EUV brightness. "
-                "Leave out --detect, or pass --values brightness if it is brightness after all."
+                f"{self.name}: most of it is negative, which linear brightness cannot be. "
+                "If it is logarithmic, pass --scale log (scale='log')."
             )
-        scale, grid = scale_of(self.views[0], self.settings), self.layout.grid
         masks = np.empty(brightness.shape, np.float32)
         for frame, field in enumerate(fields or [None] * len(masks)):
             one = self.layout.to_grid(brightness[frame])

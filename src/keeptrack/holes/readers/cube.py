@@ -64,6 +64,7 @@ def find_maps(
         pixels(name, axes, count),
         Encoding.from_attributes(maps.attrs),
         meaning=stated_meaning if stated_meaning in MEANINGS else meaning,
+        hinted=stated_meaning in MEANINGS,
         scale=stated_scale if stated_scale in ("linear", "log") else scale,
         units=units,
         stonyhurst=lon is not None and bool(re.search("stonyhurst|hgln|hgs", describe(lon, variables[lon]))),
@@ -107,6 +108,8 @@ def _choose(
         if all(_coordinate(role, variables[name], variables, roles) for role in ("lat", "lon"))
     ]
     candidates = located or arrays
+    # Beside a stack of maps, a single one is a helper, such as the areas of the cells.
+    candidates = [name for name in candidates if len(variables[name].shape) > 2] or candidates
     if settings.values == "field":
         fields = [name for name in candidates if name.lower() in ("br", "b_r")]
         fields = fields or [n for n in candidates if gauss_per(text_of(variables[n].attrs, "units"))]
@@ -175,6 +178,8 @@ def _times(
     names = [name for name in roles if roles[name] == "time" and fits(variables[name])]
     for name in sorted(names, key=lambda name: (name not in maps.dims, name.lower() != "time")):
         if (times := times_of(name, variables[name])) is not None:
+            if len(times) != count:
+                raise InputError(f"it has {len(times)} times for {count} maps. Check how it was written.")
             return times
     stated = next(filter(None, (text_of(attrs, key) for key in _TIME_ATTRIBUTES)), None)
     return np.full(count, parse_time(stated) if stated and count == 1 else NO_TIME)

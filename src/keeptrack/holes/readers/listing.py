@@ -1,6 +1,8 @@
 """A CSV list of files and their times."""
 
+import os
 import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -36,13 +38,23 @@ def read_listing(path: Path) -> list[tuple[Path, np.datetime64 | None]]:
     entries = []
     for (line, row), text in zip(rows, texts, strict=True):
         try:
-            if not row[file_column]:
-                raise InputError("the file's name is missing. Add it, or remove the line.")
-            file = path.parent / Path(row[file_column].replace("\\", "/")).expanduser()
+            file = _locate(row[file_column], path.parent)
             entries.append((file, parse_time(text, day_first) if text else None))
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
     return entries
+
+
+def _locate(name: str, folder: Path) -> Path:
+    """A list may come from Windows, with backslashes, or from macOS, with accents apart from letters."""
+    if not name:
+        raise InputError("the file's name is missing. Add it, or remove the line.")
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        raise InputError(f"this locale cannot spell {name!a}. Run with PYTHONUTF8=1.") from None
+    file = folder / Path(name.replace("\\", "/")).expanduser()
+    return file if file.exists() else Path(unicodedata.normalize("NFC", str(file)))
 
 
 def _columns(table: Table) -> tuple[int, list[int]]:

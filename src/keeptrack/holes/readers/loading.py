@@ -42,15 +42,22 @@ def load_field(source: Source, layout: Layout, settings: ReadSettings) -> np.nda
     with blaming(source.name):
         if isinstance(source.geometry, Layout):
             values = as_float(*source.encoding.decode(source.pixels.read()))[0]
-            own = source.geometry
-            field = area_average(own.to_grid(values), own.grid, layout.grid, _shifts_deg(source)[0])
+            own, field = source.geometry, source.geometry.to_grid(values)
+            if source.stonyhurst or not own.matches(layout):
+                field = area_average(field, own.grid, layout.grid, _shifts_deg(source)[0])
         else:
             as_field = settings.model_copy(update={"values": "field", "fill": None})
             field = layout.to_grid(_load_image(source, source.geometry, layout, as_field).values[0])
-    return field * (gauss_per(source.units) or 1)
+    return np.multiply(field, gauss_per(source.units) or 1, dtype=float, order="C")
 
 
-def scale_of(source: Source, settings: ReadSettings) -> str:
+def brightness_scale(source: Source, meaning: str | None, settings: ReadSettings) -> str:
+    """Linear or log. Raises if the values are no brightness, or nobody says which."""
+    if meaning not in ("brightness", None):
+        raise InputError(
+            f"{source.name}: it holds {meaning} values, but holes are detected in EUV brightness. "
+            "Leave out --detect, or pass --values brightness if it is brightness after all."
+        )
     scale = settings.scale or source.scale
     if scale is None:
         raise InputError(
@@ -100,11 +107,18 @@ def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Lo
     if hole_class is not None:
         unobserved = np.isnan(values) | (values == fill)
         return Loaded(np.where(unobserved, np.int8(-1), values == hole_class), -1, "mask")
-    inherited = source.meaning in ("brightness", "field") and not (settings.values or settings.detect)
-    if inherited and _is_binary(values, fill):
-        # Masks inherit the header or the attributes of the image that they were made from.
-        return Loaded(values, fill, "mask")
-    return Loaded(values, fill, settings.values or source.meaning)
+    return Loaded(values, fill, settings.values or _meaning(values, fill, source, settings.detect))
+
+
+def _meaning(values: np.ndarray, fill: float, source: Source, detect: bool) -> str | None:
+    """What the source says, unless the numbers show that it was said of what they were computed from."""
+    if source.meaning in ("brightness", "field"):
+        return "mask" if not detect and _is_binary(values, fill) else source.meaning
+    if source.hinted and detect and not _is_binary(values, fill):
+        return None
+    if source.hinted and source.meaning != "signed" and (values[values < 0] != fill).any():
+        return None
+    return source.meaning
 
 
 def _is_binary(values: np.ndarray, fill: float) -> bool:
@@ -121,7 +135,9 @@ def _combine(views: Views, loaded: list[Loaded], layout: Layout, settings: ReadS
     meaning = next((view.meaning for view in loaded if view.meaning), None)
     maps, mus = np.concatenate([view.values for view in loaded]), np.array([view.mu for view in loaded])
     if meaning == "brightness" or (meaning is None and settings.detect):
-        maps = _on_one_scale(maps, mus, [scale_of(source, settings) for source in views], layout)
+        maps = _on_one_scale(
+            maps, mus, [brightness_scale(source, meaning, settings) for source in views], layout
+        )
     unobserved = np.isnan(maps) | ((maps < 0) & (meaning in ("mask", "labels")))
     best = np.where(unobserved, -1, mus).argmax(axis=0)
     return Loaded(np.take_along_axis(maps, best[None], axis=0), np.nan, meaning)

@@ -33,7 +33,7 @@ def nearest_in_time(times: np.ndarray, available: np.ndarray, max_hours: float) 
 
 
 def _check_radial_field(source: Source) -> None:
-    if source.meaning not in (None, "field"):
+    if source.meaning not in (None, "field") and not source.hinted:
         raise InputError(f"{source.name}: it holds {source.meaning}, not a field. Give a magnetogram for br.")
     if source.units and gauss_per(source.units) is None:
         raise InputError(

@@ -52,9 +52,12 @@ def read_maps(
     columns, lon = _ascending_columns(layout)
     shape = len(series.times), len(layout.lat), len(lon)
     first = _load(next(series.batches(np.arange(shape[0]) == 0)))
-    dtype = as_float(first.values).dtype
-    read = partial(_read, series, columns, dtype)
-    data = lazy_frames(read, shape, dtype) if np.prod(shape) > LAZY_PIXELS else read(np.arange(shape[0]))
+    head = _tidy(first, layout.rows, columns)
+    read = partial(_read, series, columns, head.dtype)
+    if np.prod(shape) > LAZY_PIXELS:
+        data = lazy_frames(read, shape, head.dtype)
+    else:
+        data = np.concatenate([head, read(np.arange(1, shape[0]))])
     coords = {
         "time": series.times,
         "lat": ("lat", layout.grid.lat, {"units": "degrees_north"}),
@@ -62,7 +65,7 @@ def read_maps(
         **{name: ("time", extra) for name, extra in _extras(series).items()},
     }
     name = series.maps.views_at(0)[0].variable
-    return xr.DataArray(xr.Variable(DIMS, data, _attributes(series, first)), coords, name=name)
+    return xr.DataArray(xr.Variable(DIMS, data, _attributes(series, first.meaning, head)), coords, name=name)
 
 
 def load_settings(given: GivenSettings, **overrides: Any) -> ReadSettings:
@@ -96,12 +99,15 @@ def _read(series: Series, columns: np.ndarray, dtype: np.dtype, frames: np.ndarr
     maps = np.empty((len(frames), len(series.layout.lat), len(columns)), dtype)
     done = 0
     for batch in series.batches(wanted):
-        block = _load(batch)
-        part = maps[done : done + len(batch.times)]
-        part[:] = as_float(block.values.take(series.layout.rows, axis=1).take(columns, axis=2), block.fill)
-        if block.meaning in ("mask", "labels"):
-            part[part < 0] = np.nan
-        done += len(part)
+        maps[done : done + len(batch.times)] = _tidy(_load(batch), series.layout.rows, columns)
+        done += len(batch.times)
+    return maps
+
+
+def _tidy(block: Block, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    maps = as_float(block.values.take(rows, axis=1).take(columns, axis=2), block.fill)
+    if block.meaning in ("mask", "labels"):
+        maps[maps < 0] = np.nan
     return maps
 
 
@@ -118,11 +124,15 @@ def _extras(series: Series) -> dict[str, np.ndarray]:
     return {name: values[starts[maps.owners] + maps.frames] for name, values in extras.items()}
 
 
-def _attributes(series: Series, first: Block) -> dict[str, str]:
-    source = series.maps.views_at(0)[0]
-    attrs = {"meaning": first.meaning, "skipped": "\n".join(": ".join(entry) for entry in series.skipped)}
-    if first.meaning == "field":
-        attrs |= {"units": source.units, "component": source.component}
-    elif first.meaning in ("brightness", None):
-        attrs |= {"units": source.units, "scale": series.settings.scale or source.scale}
+def _attributes(series: Series, meaning: str | None, first: np.ndarray) -> dict[str, str]:
+    source, settings = series.maps.views_at(0)[0], series.settings
+    blank = not ((first == 0).any() and (first > 0).any())
+    if meaning == "mask" and blank and not (settings.values or settings.detect):
+        meaning = source.meaning  # A blank first map looks like a mask, but says nothing of the others.
+    attrs = {"meaning": meaning, "skipped": "\n".join(": ".join(entry) for entry in series.skipped)}
+    if meaning == "field":
+        component = source.component if isinstance(source.geometry, Layout) else "radial"
+        attrs |= {"units": source.units, "component": component}
+    elif meaning in ("brightness", None):
+        attrs |= {"units": source.units, "scale": settings.scale or source.scale}
     return {key: value for key, value in attrs.items() if value}

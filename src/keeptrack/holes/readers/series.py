@@ -10,6 +10,7 @@ from keeptrack.errors import InputError
 from keeptrack.holes.grid import Layout
 from keeptrack.holes.readers.batch import Batch
 from keeptrack.holes.readers.inputs import open_inputs
+from keeptrack.holes.readers.loading import brightness_scale
 from keeptrack.holes.readers.magnetograms import nearest_in_time, open_magnetograms
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import BATCH_PIXELS, Source
@@ -77,6 +78,9 @@ def open_series(inputs: Any, settings: ReadSettings, br: Any = None, onto: Layou
     opened = open_inputs(inputs, settings)
     maps = Timeline.of(group_views(opened.sources, settings.combine_minutes), until=opened.sound_until)
     _check_distinct_times(maps)
+    for source in opened.sources if settings.detect else ():
+        # Raised here, a missing option cannot be mistaken for a run of unreadable files.
+        brightness_scale(source, settings.values or (None if source.hinted else source.meaning), settings)
     magnetograms, skipped = (None, []) if br is None else open_magnetograms(br, settings)
     layout = onto or _layout_for(maps.views_at(0)[0], settings)
     _check_coverage(opened.sources, layout)

@@ -1,12 +1,9 @@
 """What every reader gives: a description of some maps, and a way to get their pixels later."""
 
-import struct
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -17,21 +14,6 @@ from keeptrack.holes.readers.encoding import Encoding
 
 MAX_MAPS = 5_000_000
 BATCH_PIXELS = 8_000_000
-
-# What the libraries that parse files raise for one that is damaged.
-_DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    KeyError,
-    IndexError,
-    TypeError,
-    RuntimeError,
-    SyntaxError,
-    BadZipFile,
-    struct.error,
-    zlib.error,
-)
 
 
 class Axes(NamedTuple):
@@ -115,6 +97,8 @@ class Source:
     pixels: Pixels
     encoding: Encoding = field(default_factory=Encoding)
     meaning: str | None = None
+    hinted: bool = False
+    """Whether the meaning is from an attribute, which xarray passes on to whatever is computed."""
     scale: str | None = None
     units: str | None = None
     hole_class: int | None = None
@@ -158,7 +142,9 @@ def blaming(name: str) -> Iterator[None]:
     except (FileNotFoundError, PermissionError) as error:
         cause = "does not exist" if isinstance(error, FileNotFoundError) else "may not be read"
         raise InputError(f"{name}: the file {cause}. Check its name and permissions.") from None
-    except _DAMAGE as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Each parser and decompressor has its own ways to report damage.
         raise InputError(
             f"{name}: it cannot be read, and may be truncated or damaged ({error}). "
             "Get a new copy, or leave it out with --skip-unreadable (skip_unreadable=True)."

@@ -84,7 +84,7 @@ def decode_times(numbers: np.ndarray, units: str, calendar: str = "standard") ->
     if step < 1e-6:
         offsets_us, rest_ns = np.divmod(whole, 1000)
     else:
-        step_us, rest_ns = round(step * 1e6), 0
+        step_us, rest_ns = round(step * 1e6), np.zeros_like(whole)
         offsets_us = whole * step_us + np.round((numbers - whole) * float(step_us)).astype(np.int64)
     # An origin that xarray wrote can have nanoseconds, which `datetime` lacks.
     if beyond_us := re.search(r"\.\d{6}(\d{1,3})", origin):

@@ -87,9 +87,13 @@ def _read(path: str, index: int, planes: np.ndarray) -> np.ndarray:
         return stored if len(planes) == len(stored) else stored[planes]
 
 
-def _opened(path: str) -> fits.HDUList:
-    with _quietly():
-        return fits.open(path, do_not_scale_image_data=True, ignore_blank=True, uint=False)
+@contextmanager
+def _opened(path: str) -> Iterator[fits.HDUList]:
+    with Path(path).open("rb") as stream:  # Astropy would leave a damaged file open.
+        with _quietly():
+            hdus = fits.open(stream, do_not_scale_image_data=True, ignore_blank=True, uint=False)
+        with hdus:
+            yield hdus
 
 
 @contextmanager

@@ -22,7 +22,7 @@ def open_file(path: str, settings: ReadSettings) -> Source:
 def _read(path: str, numbered: bool, frames: np.ndarray) -> np.ndarray:
     """With `numbered`, a palette's indices are the values; otherwise its greys are."""
     with PngImageFile(path) as picture:
-        if picture.mode not in ("P", "LA", "RGB", "RGBA") or (picture.mode == "P" and numbered):
+        if picture.mode not in ("1", "P", "LA", "RGB", "RGBA") or (picture.mode == "P" and numbered):
             return np.asarray(picture)[None]
         red, green, blue, opacity = np.moveaxis(np.asarray(picture.convert("RGBA")), -1, 0)
     if (((red != green) | (red != blue)) & (opacity > 0)).any():

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import xarray as xr
 
 from keeptrack.holes.readers.cube import find_maps
@@ -16,11 +17,21 @@ def open_object(given: xr.DataArray | xr.Dataset, settings: ReadSettings) -> Sou
         stored = {**given.coords.variables, chosen: given.variable}
     else:
         stored = dict(given.variables)
-    variables = {str(name): variable for name, variable in stored.items()}
+    variables = {str(name): _in_utc(variable) for name, variable in stored.items()}
 
     def pixels(name: str, axes: Axes, count: int) -> InMemory:
         return InMemory(variables[name], axes)
 
     name = str(given.encoding.get("source", f"the {type(given).__name__}"))
     with blaming(name):
-        return replace(find_maps(variables, given.attrs, settings, pixels, chosen), name=name)
+        source = find_maps(variables, given.attrs, settings, pixels, chosen)
+    if {"scale_factor", "add_offset"} & variables[str(source.variable)].encoding.keys():
+        # xarray has unpacked the values, but not their valid range.
+        source = replace(source, encoding=replace(source.encoding, valid=None))
+    return replace(source, name=name)
+
+
+def _in_utc(variable: xr.Variable) -> xr.Variable:
+    if getattr(variable.dtype, "tz", None) is None or variable.ndim != 1:
+        return variable
+    return xr.Variable(variable.dims, pd.DatetimeIndex(variable.to_index()).tz_convert(None).to_numpy())

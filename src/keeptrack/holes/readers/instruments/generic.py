@@ -1,5 +1,6 @@
 """Any FITS image: a heliographic map, a full-disk image, or bare pixels with stated coordinates."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from keeptrack.holes.readers.instruments.heliographic import (
     is_heliographic,
     is_stonyhurst,
 )
-from keeptrack.holes.readers.instruments.image import Image
+from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.times import STATE_A_TIME, parse_time
@@ -53,8 +54,17 @@ def describe(image: Image, settings: ReadSettings) -> Source:
         scale=scale,
         units=units,
         stonyhurst=is_stonyhurst(header),
+        component=_component(header),
         extras=extras,
     )
+
+
+def _component(header: Header) -> str:
+    """Titles name a field's component as in "Synoptic Chart Of Br Field" or "Synoptic MAP (Ml)"."""
+    title = " ".join(map(header.text, ("CONTENT", "BTYPE"))).lower()
+    if re.search(r"\b[bm]_?l\b|\b(b_?)?los\b|line.of.sight", title) and "radial" not in title:
+        return "line-of-sight"
+    return "horizontal" if re.search(r"\bb[tp]\b", title) else "radial"
 
 
 def describe_euv(image: Image, settings: ReadSettings, flaw: str | None) -> Source:

@@ -15,5 +15,5 @@ def recognises(image: Image) -> bool:
 
 def describe(image: Image, settings: ReadSettings) -> Source:
     header = Header(image.header)
-    header.setdefault("DATE-OBS", f"{header.text('MAPDATE')} {header.text('MAPTIME')}")
+    header.setdefault("DATE-OBS", header.text("MAPDATE"))
     return replace(generic.describe(replace(image, header=header), settings), meaning="field")

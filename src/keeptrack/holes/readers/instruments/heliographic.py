@@ -46,7 +46,7 @@ def heliographic_layout(image: Image) -> Layout:
 def wrapped(lon: np.ndarray) -> np.ndarray:
     """Longitudes in 0…360, without the rounding that large reference values leave."""
     lon = np.round(lon - 360 * np.floor(np.round(lon.min(), 5) / 360), 5)
-    return np.where(lon > 360, lon - 360, lon) + 0.0
+    return lon + 0.0 if lon.min() == 0 and lon.max() <= 360 else lon % 360
 
 
 def _latitudes(header: Header, rows: int, step: float) -> np.ndarray:

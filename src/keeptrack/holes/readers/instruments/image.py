@@ -1,6 +1,7 @@
 """An image with FITS keywords, whichever file or object it came from."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from keeptrack.holes.readers.times import NO_TIME, decode_times, parse_time
 
 # Never DATE, which is when the file was written.
 _TIME_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG", "MAPTIME", "OBSTIME", "T_REC")
+_CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?Z?")
 
 
 class Header(dict[str, Any]):
@@ -48,13 +50,15 @@ class Header(dict[str, Any]):
 
     def time(self, *preferred: str) -> np.datetime64:
         """The time of the observation in UTC, or NaT."""
-        for key in (*preferred, *_TIME_KEYS):
-            text = self.text(key)
-            # JSOC writes the start of Julian days for a missing time, and GONG's MAPTIME has no date.
-            if len(text) < 8 or text.startswith("-4712") or (len(text) == 8 and ":" in text):
-                continue
-            if ":" not in text and "T" not in text:
-                text = f"{text} {self.text('TIME-OBS', 'TIME_OBS')}"
+        # JSOC writes the start of Julian days for a missing time. GONG's MAPTIME is only a time of day.
+        texts = [self.text(key) for key in (*preferred, *_TIME_KEYS)]
+        dates = [
+            text for text in texts if text[:1].isalnum() and not _CLOCK.fullmatch(text) and len(text) > 7
+        ]
+        clock = next(filter(_CLOCK.fullmatch, map(self.text, ("TIME-OBS", "TIME_OBS", "MAPTIME"))), "")
+        dates = [date if ":" in date or "T" in date else f"{date} {clock}" for date in dates]
+        if dates:
+            text = min(dates, key=lambda date: date.endswith(" "))  # A date without a clock comes last.
             in_tai = self.text("TIMESYS").upper() == "TAI" and not text.endswith(("TAI", "UTC", "Z"))
             return parse_time(text + " TAI" * in_tai)
         modified_julian = self.number("MJD-OBS", "MJD-AVG")

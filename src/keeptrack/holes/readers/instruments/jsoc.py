@@ -1,6 +1,5 @@
 """HMI and MDI as JSOC serves them: synoptic charts, daily frames and full-disk magnetograms."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +12,6 @@ from keeptrack.holes.readers.source import Source
 
 _QUICK_LOOK = 1 << 30
 _MINOR_HMI_FLAGS = 0xFFFF
-_COMPONENTS = {"l": "line-of-sight", "t": "meridional", "p": "zonal"}
 
 
 def recognises(image: Image) -> bool:
@@ -25,13 +23,10 @@ def describe(image: Image, settings: ReadSettings) -> Source:
     if not is_heliographic(header):
         return replace(generic.describe(image, settings), flaw=quality_flaw(header, _MINOR_HMI_FLAGS))
     source = generic.describe(replace(image, header=_standard(header, image.shape[0])), settings)
-    content = header.text("CONTENT").lower()
-    named = re.search(r"\b[bm]([ltp])(?:os)?\b|(l)ine.of.sight", content)
     return replace(
         source,
         times=np.array([header.time("T_OBS", "T_ROT")]),
         meaning=source.meaning or (None if source.units else "field"),
-        component=_COMPONENTS[named[1] or named[2]] if named else "radial",
         flaw=quality_flaw(header),
     )
 

@@ -1,5 +1,6 @@
 """SPoCA's full-disk maps, in which each hole has a number."""
 
+import re
 from dataclasses import replace
 
 from keeptrack.errors import InputError
@@ -15,11 +16,10 @@ def recognises(image: Image) -> bool:
 
 
 def describe(image: Image, settings: ReadSettings) -> Source:
-    header = image.header
-    # The same software also numbers active regions and classes of brightness.
-    holes = "coronalhole" in header.text("EXTNAME").lower() or "chmap" in image.file_name.lower()
-    if not holes and settings.values is None:
-        raise InputError(
-            "it is from SPoCA, but not a CoronalHoleMap. Say what its numbers mean with --values."
-        )
+    # The same software also numbers active regions, and classes of brightness.
+    others = re.search(
+        "activeregion|armap|segment", f"{image.header.text('EXTNAME')} {image.file_name}".lower()
+    )
+    if others and settings.values is None:
+        raise InputError("it is from SPoCA, but not a CoronalHoleMap. Say what it holds with --values.")
     return replace(generic.describe(image, settings), meaning="labels")
