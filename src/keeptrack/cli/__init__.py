@@ -8,6 +8,7 @@ import sys
 import typer
 
 from keeptrack.cli import holes, sweep
+from keeptrack.cli.holes_track import spread_magnetograms
 from keeptrack.errors import InputError
 
 app = typer.Typer(
@@ -22,7 +23,7 @@ app.add_typer(sweep.app, name="sweep")
 
 def main() -> None:
     try:
-        app(prog_name="keeptrack")
+        app(spread_magnetograms(sys.argv[1:]), prog_name="keeptrack")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

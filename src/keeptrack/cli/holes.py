@@ -1,5 +1,56 @@
 """`keeptrack holes …`"""
 
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+from keeptrack.cli.holes_track import track
+from keeptrack.cli.options import Overwrite
+
+app = typer.Typer(help="Track coronal holes through time.", no_args_is_help=True, rich_markup_mode=None)
+app.command()(track)
+
+CataloguePath = Annotated[Path, typer.Argument(metavar="CATALOGUE", help="A file made by `holes track`.")]
+Start = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out the maps before this.")]
+End = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out the maps after this.")]
+
+
+@app.command()
+def export(
+    catalogue: CataloguePath,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    table: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="regions (the default), history, tracks, links, events, crossings, frames or skipped.",
+        ),
+    ] = None,
+    start: Start = None,
+    end: End = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a table, the labels, the outlines or the graph.
+
+    The extension chooses. Tables: .csv, .ecsv, .parquet. Labels: .nc, .fits. Outlines: .geojson. Graph: .graphml.
+    """
+    from keeptrack.holes.catalogue import open_catalogue
+
+    open_catalogue(catalogue).during(start, end).export(output, table, overwrite=overwrite)
+    print(f"Wrote {output}", file=sys.stderr)
+
+
+@app.command()
+def explain(
+    catalogue: CataloguePath,
+    id: Annotated[int, typer.Option("--id", metavar="N", help="The hole's ID.")],
+    time: Annotated[
+        str | None, typer.Option(metavar="T", help="Take its sighting nearest to this time, not its first.")
+    ] = None,
+) -> None:
+    """Show the candidates for a region's ID, their votes and overlaps, and why one won."""
+    from keeptrack.holes.catalogue import open_catalogue
+
+    print(*open_catalogue(catalogue).explain(id, time), sep="\n\n")

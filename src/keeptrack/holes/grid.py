@@ -138,12 +138,13 @@ def check_size(rows: int, columns: int) -> None:
 
 def _latitude_edges(lat: np.ndarray) -> np.ndarray:
     sine = np.sin(np.radians(lat))
-    if _unevenness(sine) < min(_unevenness(lat) - 1e-9, 0.05):
+    if unevenness(sine) < min(unevenness(lat) - 1e-9, 0.05):
         return np.degrees(np.arcsin(_midway(sine, pole=1, reach=0.9)))
-    return _midway(lat, pole=90, reach=0.9 if _unevenness(lat) < 0.05 else 1.5)
+    return _midway(lat, pole=90, reach=0.9 if unevenness(lat) < 0.05 else 1.5)
 
 
-def _unevenness(centres: np.ndarray) -> float:
+def unevenness(centres: np.ndarray) -> float:
+    """How far ascending centres stray from even spacing, in steps."""
     even, step = np.linspace(centres[0], centres[-1], len(centres), retstep=True)
     return float(np.abs(centres - even).max() / step)
 

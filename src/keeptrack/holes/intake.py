@@ -1,7 +1,7 @@
 """A series of maps on its way into a catalogue: measured in order, and checked against what is stored."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 
 from keeptrack.errors import InputError
 from keeptrack.holes.catalogue.database import Database
-from keeptrack.holes.catalogue.schema import Header
+from keeptrack.holes.catalogue.schema import Header, Origin
 from keeptrack.holes.frames import Regions
 from keeptrack.holes.kernels.grouping import Grouping
 from keeptrack.holes.measure import AmbiguousMap, measure
@@ -26,10 +26,15 @@ _OF_THE_INPUT = {
 """Settings that describe the files given, and so may differ from one day's files to the next's."""
 _OF_THE_RUN = {"skip_unreadable"}
 
+Progress = Callable[[int, int], None]
+"""Called with the number of new maps done, and the number in all."""
+
 
 class Intake:
     def __init__(self, series: Series, settings: Settings, grouping: Grouping, workers: Workers) -> None:
         self.series, self.skipped = series, list(series.skipped)
+        self.failure = series.failure
+        self._displacements = series.positions - np.arange(len(series.times))
         self._settings, self._workers = settings, workers
         self._job = partial(_try_to_measure, grouping=grouping, hole_threshold=settings.hole_threshold)
         self._described = settings.model_dump(mode="json", include=_OF_THE_INPUT, exclude_defaults=True)
@@ -50,13 +55,40 @@ class Intake:
                 else:
                     raise result
 
+    def until_failure(
+        self, wanted: np.ndarray, progress: Progress | None
+    ) -> Generator[tuple[Batch, Regions], None, None]:
+        """Like `measured`, but a bad map only ends the maps and sets `failure`: it must not cost those before."""
+        done = 0
+        try:
+            for batch, regions in self.measured(wanted):
+                yield batch, regions
+                done += len(batch.times)
+                if progress:
+                    progress(done, np.count_nonzero(wanted))
+        except InputError as error:
+            self.failure = error
+
+    def origins(self, batch: Batch, input_number: int) -> list[Origin]:
+        shifts = self._displacements[np.searchsorted(self.series.times, batch.times)].tolist()
+        fields = [
+            (field[0], field[1].astype("datetime64[ns]").item()) if field else (None, None)
+            for field in batch.magnetograms
+        ]
+        return [(input_number, shift, *field) for shift, field in zip(shifts, fields, strict=True)]
+
     def identify(self, batch: Batch) -> tuple[str, str]:
         """The input's name, and a stamp that changes if its files, or the way to read them, do."""
         states = [(state.st_size, state.st_mtime_ns) for state in map(Path.stat, map(Path, batch.files))]
         return " and ".join(batch.files) or batch.name, json.dumps([states, self._described])
 
-    def find_stored(self, database: Database) -> np.ndarray:
-        """Which maps the catalogue has already. Raises if it has another map for one of their times."""
+    def find_new(self, database: Database) -> np.ndarray:
+        """Which maps the catalogue lacks. Raises if it has another map for one of their times."""
+        if database.header.magnetic != (self.series.magnetograms is not None):
+            raise InputError(
+                f"{database.name} already exists and was made with{'' if database.header.magnetic else 'out'} "
+                "magnetograms (--br). Do the same to add to it, name another output, or pass --overwrite."
+            )
         times_ns = self.series.times.view(np.int64)
         query = """SELECT time_ns, digest, name, stamp FROM frames JOIN inputs USING (input)
             WHERE time_ns BETWEEN ? AND ?"""
@@ -76,7 +108,22 @@ class Intake:
                         f"{batch.name}: the content of the map for {show_time(np.datetime64(time, 'ns'))} differs "
                         f"from the one already in {database.name}. Leave it out, or track into a new catalogue."
                     )
-        return known
+        return ~known
+
+    def first_late(self, database: Database, new: np.ndarray, allowed: bool) -> int | None:
+        """The time of the first readable new map that is older than the catalogue's last."""
+        last_ns = database.value("SELECT time_ns FROM frames ORDER BY frame DESC LIMIT 1")
+        if last_ns is None:
+            return None
+        for batch, regions in self.measured(new & (self.series.times.view(np.int64) < last_ns)):
+            if allowed:
+                return int(regions.times_ns[0])
+            raise InputError(
+                f"{batch.name}: the map for {show_time(batch.times[0])} is older than the last in "
+                f"{database.name}, {show_time(np.datetime64(last_ns, 'ns'))}. To put it in and track again "
+                "from its time, which may change IDs, pass --insert-late (insert_late=True)."
+            )
+        return None
 
 
 def _try_to_measure(batch: Batch, grouping: Grouping, hole_threshold: float) -> Regions | InputError:

@@ -1,6 +1,7 @@
 """Matching measured maps and storing them, in order."""
 
 from collections.abc import Iterable, Iterator
+from time import monotonic
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from keeptrack.holes.frames import Regions
 from keeptrack.holes.methods import METHODS
 from keeptrack.holes.records import record
 
+COMMIT_SECONDS = 1.0
 CHANGE = record("time_ns region old_id id")
 _REPLAY_MAPS = 256
 
@@ -34,18 +36,25 @@ class Recorder:
             self._writer.append(some, self._method.match(some), origins[start:stop])
             self._frame, start = self._frame + stop - start, stop
             if self._frame % CHECKPOINT_MAPS == 0:
-                self._save_state()
+                self.save_state()
 
-    def commit(self) -> None:
-        self._save_state()
-        self._writer.commit()
+    def add_all(self, arrivals: Iterable[tuple[Regions, list[Origin]]]) -> None:
+        """Add maps, committing as they come. The last commit is the caller's."""
+        last_commit = -np.inf
+        for regions, origins in arrivals:
+            self.add(regions, origins)
+            if monotonic() - last_commit >= COMMIT_SECONDS:
+                self.save_state()
+                self._writer.commit()
+                last_commit = monotonic()
+        self.save_state()
 
-    def _save_state(self) -> None:
+    def save_state(self) -> None:
         self._writer.save_state(self._method.memory(), self._method.pending_events())
 
 
 def retrack(writer: Writer, earliest_ns: int, new_maps: Iterable[tuple[Regions, list[Origin]]]) -> np.ndarray:
-    """Put maps among the stored ones, in one transaction. Returns a CHANGE for each region with another ID."""
+    """Put maps among the stored ones, without committing. Returns a CHANGE for each region with another ID."""
     database = writer.database
     times_ns = database.times_ns(0, database.frame_count())
     replayed = int(np.searchsorted(times_ns, earliest_ns))
@@ -60,7 +69,7 @@ def retrack(writer: Writer, earliest_ns: int, new_maps: Iterable[tuple[Regions, 
             recorder.add(regions.between(index, index + 1), origins[index : index + 1])
             replayed = place
     changes += _replay(writer, recorder, replayed, len(times_ns))
-    recorder.commit()
+    recorder.save_state()
     return np.concatenate(changes)
 
 

@@ -41,6 +41,8 @@ class Reason(IntEnum):
     NEAREST = 3
     POLAR = 4
     SPLIT = 5
+    SENIOR = 6
+    BESIDE = 7
 
 
 class Verdict(IntEnum):
@@ -52,6 +54,8 @@ class Verdict(IntEnum):
     TOO_LITTLE_OVERLAP = 3
     OPPOSITE_POLARITY = 4
     TAKEN = 5
+    MISSING_TOO_LONG = 6
+    JUNIOR = 7
 
 
 class Kind(IntEnum):

@@ -11,9 +11,10 @@ from keeptrack.holes import sun
 from keeptrack.holes.grid import DIMS
 from keeptrack.holes.regrid import whole_sun
 
-_CLEARANCE_DEG = 12.0
+_CLEARANCE_DEG = 8.0
 _PARTING_DEG_DAY = 5.0
 _GROWTH_DAYS = 8.0
+_RESPITE_DAYS = 20.0
 
 
 class Scene(NamedTuple):
@@ -138,7 +139,9 @@ def _populate(random: np.random.Generator, last_day: float, lineage: float) -> l
             ]
             if interacts:
                 family.append(_companion(family[0], random))
-            if not any(_collide(new, old) for new in family for old in holes if old.end > start):
+            if not any(
+                _collide(new, old) for new in family for old in holes if old.end + _RESPITE_DAYS > start
+            ):
                 holes += family
                 break
     return holes
@@ -163,9 +166,10 @@ def _ripples(random: np.random.Generator) -> np.ndarray:
 
 
 def _collide(one: _Hole, other: _Hole) -> bool:
-    days = np.arange(max(one.start, other.start), min(one.end, other.end))
+    """Whether two holes come close, or one arises where the other has just been: no map could tell those apart."""
+    days = np.arange(max(one.start, other.start), min(one.end, other.end) + _RESPITE_DAYS)
     apart = _angle_deg(one.lat, one.centre_lon(days), other.lat, other.centre_lon(days))
-    return bool((apart < 1.3 * (one.size(days) + other.size(days)) + _CLEARANCE_DEG).any())
+    return bool((apart < 1.3 * (one.radius + other.radius) + _CLEARANCE_DEG).any())
 
 
 def _draw(

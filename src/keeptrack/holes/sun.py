@@ -17,6 +17,7 @@ DIFFERENTIAL_DEG_DAY = (14.3263, -2.1188, -1.8316)
 
 SYNODIC_DAYS = 27.2753
 
+_AU_M = 149_597_870_700
 _J2000 = np.datetime64("2000-01-01T12:00:00", "us")
 _INCLINATION = np.radians(7.25)
 _MERIDIAN_FROM_NODE_DEG = 23.002  # At J2000, as Earth sees it: set so that L0 agrees with SunPy's.
@@ -58,8 +59,17 @@ def earth_lat(days: np.ndarray) -> np.ndarray:
     return -np.degrees(np.arcsin(np.sin(_earth_from_node(days)) * np.sin(_INCLINATION)))
 
 
+def earth_distance_m(days: np.ndarray) -> np.ndarray:
+    anomaly = _mean_anomaly(days)
+    return _AU_M * (1.00014 - 0.01671 * np.cos(anomaly) - 0.00014 * np.cos(2 * anomaly))
+
+
+def _mean_anomaly(days: np.ndarray) -> np.ndarray:
+    return np.radians(357.529 + 0.98560028 * days)
+
+
 def _earth_from_node(days: np.ndarray) -> np.ndarray:
     """Earth's ecliptic longitude from the ascending node of the solar equator, in radians."""
-    anomaly = np.radians(357.529 + 0.98560028 * days)
+    anomaly = _mean_anomaly(days)
     longitude = 100.464 + 0.98560910 * days + 1.915 * np.sin(anomaly) + 0.020 * np.sin(2 * anomaly)
     return np.radians(longitude - 75.766)

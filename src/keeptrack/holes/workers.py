@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -31,7 +31,9 @@ class Workers:
         if self.count > 1 and self.scheduler:
             raise InputError("give either workers or a scheduler: a cluster has its own workers.")
 
-    def map(self, job: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[tuple[Task, Result]]:
+    def map(
+        self, job: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Generator[tuple[Task, Result], None, None]:
         """Each task with its result, in order. Only a few are in flight, so memory stays bounded."""
         tasks = iter(tasks)
         if not self.scheduler:

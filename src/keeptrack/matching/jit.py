@@ -23,6 +23,12 @@ def helper(function: Function) -> Function:
     return numba.njit(function, error_model="numpy", **options)
 
 
+def leaf(function: Function) -> Function:
+    """A helper that neither makes nor returns an array. It skips reference counting, which costs more than it."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(function, error_model="numpy", **options)
+
+
 @helper
 def with_room(array: np.ndarray, needed: int) -> np.ndarray:
     """The array itself if it has `needed` rows, and otherwise a copy with room to spare."""

@@ -18,6 +18,8 @@ _REASONS = {
     Reason.NEAREST: "No candidate overlapped enough; ID {id} won the vote as the nearest hole still missing.",
     Reason.POLAR: "It runs out of view towards the pole, as hole {id} does, so it is taken to be part of it.",
     Reason.SPLIT: "It broke off the chosen candidate and has stayed apart, so it got a new ID.",
+    Reason.BESIDE: "It appeared beside hole {id} as that lost as much area, so it is taken to be a piece of it.",
+    Reason.SENIOR: "Holes merged here, and ID {id} won because it has lately been the largest of them.",
 }
 _VERDICTS = {
     Verdict.CHOSEN: "chosen",
@@ -26,6 +28,8 @@ _VERDICTS = {
     Verdict.TOO_LITTLE_OVERLAP: "too little overlap",
     Verdict.OPPOSITE_POLARITY: "opposite polarity",
     Verdict.TAKEN: "fits another region better",
+    Verdict.MISSING_TOO_LONG: "missing for too long",
+    Verdict.JUNIOR: "the smaller of merging holes",
 }
 
 

@@ -72,8 +72,8 @@ def _paint(
 
 
 def hull(regions: Regions, key: int, grid: Grid) -> np.ndarray:
-    from keeptrack.holes.kernels.geometry import Geometry
-    from keeptrack.holes.kernels.outline import convex_hull, longitude_span
+    from keeptrack.holes.kernels.geometry import Geometry, longitude_span
+    from keeptrack.holes.kernels.outline import convex_hull
 
     index = key - regions.table["region"][0]
     runs = regions.runs[regions.run_starts[index] : regions.run_starts[index + 1]]

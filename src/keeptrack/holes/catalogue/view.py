@@ -124,6 +124,11 @@ class Catalogue:
     def during(self, start: Any = None, end: Any = None) -> "Catalogue":
         """The maps from `start` to `end`, both included, as a catalogue. A date as `end` includes its day."""
         first, last = tables.time_slice(self.times, start, end)
+        if first == last and len(self):
+            raise InputError(
+                f"{self.database.name} has no map in that time range. "
+                f"Its maps run from {pd.Timestamp(self.times[0])} to {pd.Timestamp(self.times[-1])}."
+            )
         return self._part(self.span[first:last])
 
     def pieces(self, maps: int = 1024) -> Iterator["Catalogue"]:
@@ -160,6 +165,12 @@ class Catalogue:
         from keeptrack.holes.catalogue.explain import explain
 
         return explain(self, id, time)
+
+    def export(self, path: PathLike, table: str | None = None, *, overwrite: bool = False) -> None:
+        """Write a table, the labels, the outlines or the graph. The extension of `path` chooses."""
+        from keeptrack.holes.export import export
+
+        export(self, path, table, overwrite)
 
     def summary(self, rows: int = 15) -> tuple[int, pd.DataFrame]:
         """The number of IDs, and the most often seen of them. It is quick on a catalogue of any size."""

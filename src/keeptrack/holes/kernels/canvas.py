@@ -6,7 +6,7 @@ import numpy as np
 
 from keeptrack.holes.frames import Regions
 from keeptrack.holes.kernels.geometry import Geometry, put_run
-from keeptrack.matching.jit import helper, with_room
+from keeptrack.matching.jit import helper, leaf, with_room
 
 UNSEEN, EMPTY = -1, 0
 
@@ -47,7 +47,7 @@ def paint(canvas: Canvas, regions: Regions, frame: int, erase: bool) -> None:
     fill_runs(canvas.pixels, unseen_of(regions, frame), EMPTY if erase else UNSEEN)
 
 
-@helper
+@leaf
 def fill_runs(pixels: np.ndarray, runs: np.ndarray, value: int) -> None:
     for run in range(len(runs)):
         row = np.uint64(runs[run, 0])  # Unsigned indices spare the test for negative ones.
@@ -55,7 +55,7 @@ def fill_runs(pixels: np.ndarray, runs: np.ndarray, value: int) -> None:
             pixels[row, column] = value
 
 
-@helper
+@leaf
 def cover(canvas: Canvas, runs: np.ndarray, geometry: Geometry) -> tuple[int, float]:
     """Lay runs over the map. Returns how many regions they meet, and their area on observed pixels.
 

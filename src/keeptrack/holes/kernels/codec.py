@@ -5,7 +5,7 @@ import numpy as np
 from keeptrack.holes.frames import Regions
 from keeptrack.holes.kernels.canvas import runs_of, unseen_of
 from keeptrack.holes.kernels.geometry import put_run
-from keeptrack.matching.jit import helper, kernel
+from keeptrack.matching.jit import kernel, leaf
 
 
 @kernel
@@ -22,7 +22,7 @@ def encode(regions: Regions) -> tuple[np.ndarray, np.ndarray]:
     return stream[: starts[frames]], starts
 
 
-@helper
+@leaf
 def _write_runs(stream: np.ndarray, end: int, runs: np.ndarray) -> int:
     end = _write(stream, end, len(runs))
     row = row_start = stop = 0
@@ -41,7 +41,7 @@ def _write_runs(stream: np.ndarray, end: int, runs: np.ndarray) -> int:
     return end
 
 
-@helper
+@leaf
 def _write(stream: np.ndarray, end: int, number: int) -> int:
     while number >= 128:
         stream[end] = number & 127 | 128
@@ -79,7 +79,7 @@ def decode(stream: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, np.
     return runs[:count], starts[: lists + 1]
 
 
-@helper
+@leaf
 def _read(stream: np.ndarray, at: int) -> tuple[int, int]:
     number = 0
     for shift in range(0, 35, 7):

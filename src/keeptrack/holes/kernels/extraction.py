@@ -3,7 +3,7 @@
 import numpy as np
 
 from keeptrack.holes.kernels.geometry import put_run
-from keeptrack.matching.jit import helper, kernel, with_room
+from keeptrack.matching.jit import kernel, leaf, with_room
 
 _HOLE, _UNSEEN = 1, 2
 
@@ -50,7 +50,7 @@ def find_runs(
     return holes[:hole_count], hole_starts, unseen[:unseen_count], unseen_starts, unusual
 
 
-@helper
+@leaf
 def _classify(values: np.ndarray, limits: np.ndarray, has_fill: bool, kinds: np.ndarray) -> bool:
     """Free of branches, so that it compiles to vector instructions."""
     above, below, floor, fill = limits[0], limits[1], limits[2], limits[3]
@@ -64,7 +64,7 @@ def _classify(values: np.ndarray, limits: np.ndarray, has_fill: bool, kinds: np.
     return unusual
 
 
-@helper
+@leaf
 def _cut(kinds: np.ndarray, width: int, changes: np.ndarray, words: np.ndarray, cuts: np.ndarray) -> int:
     """Cut a row into stretches of one kind, passing over eight unchanged pixels at a time."""
     for column in range(width - 1):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from keeptrack.holes.kernels.geometry import Geometry
-from keeptrack.holes.kernels.outline import convex_hull, least_box, longitude_span, polygon_area
-from keeptrack.matching.jit import helper, kernel
+from keeptrack.holes.kernels.geometry import Geometry, longitude_span
+from keeptrack.holes.kernels.outline import convex_hull, least_box, polygon_area
+from keeptrack.matching.jit import kernel, leaf
 
 
 @kernel
@@ -29,7 +29,7 @@ def measure_regions(
         )
 
 
-@helper
+@leaf
 def _measure_moments(runs: np.ndarray, geometry: Geometry, region: np.record) -> None:
     sums, lon_edges, lat_edges = geometry.lon_sums, geometry.lon_edges, geometry.lat_edges
     sin_lat, cos_lat, sr_per_deg = geometry.sin_lat, geometry.cos_lat, geometry.sr_per_deg

@@ -10,7 +10,7 @@ import numpy as np
 
 from keeptrack.holes.grid import Grid
 from keeptrack.holes.kernels.geometry import Geometry, put_run
-from keeptrack.matching.jit import helper, kernel
+from keeptrack.matching.jit import helper, kernel, leaf
 
 
 class Widening(NamedTuple):
@@ -106,23 +106,28 @@ def _join(
             chain_start = start
         chain_stop = stop = min(stop, chain_start + columns)
 
-        met = -1
-        for column in range(start - 1, stop + 1):
-            other = latest[column - columns if column >= columns else max(column, -columns)]
-            if other != met:
-                met = other
-                if other >= 0 and last_row[runs[other, 0]] + 1 >= first_row[row]:
-                    _unite(roots, polarity, np.int64(other), run)
-        latest[max(start, 0) : max(min(stop, columns), 0)] = run
-        if start < 0:
-            latest[start + columns : min(stop, 0) + columns] = run
-        if stop > columns:
-            latest[max(start, columns) - columns : stop - columns] = run
+        lowest_row = first_row[row] - 1
+        for turn in (-columns, 0, columns):  # A widened run may reach across the seam, either way.
+            met = -1
+            for column in range(*_on_map(start - 1 + turn, stop + 1 + turn, columns)):
+                if latest[column] != met:
+                    met = latest[column]
+                    if met >= 0 and last_row[runs[met, 0]] >= lowest_row:
+                        _unite(roots, polarity, np.int64(met), run)
+        for turn in (-columns, 0, columns):
+            for column in range(*_on_map(start + turn, stop + turn, columns)):
+                latest[column] = run
     for run in range(len(runs)):
         roots[run] = roots[roots[run]]
 
 
-@helper
+@leaf
+def _on_map(start: int, stop: int, columns: int) -> tuple[np.uint64, np.uint64]:
+    """The part of a range that is on the map. Unsigned indices spare the test for negative ones."""
+    return np.uint64(max(start, 0)), np.uint64(max(min(stop, columns), 0))
+
+
+@leaf
 def _columns_within(lon: np.ndarray, column: int, direction: int, reach_deg: float) -> int:
     """How many columns on one side have their centre within reach. On an even grid the guess is right."""
     columns = len(lon)
@@ -136,7 +141,7 @@ def _columns_within(lon: np.ndarray, column: int, direction: int, reach_deg: flo
     return count
 
 
-@helper
+@leaf
 def _separation(lon: np.ndarray, column: int, steps: int) -> float:
     other = column + steps
     if other >= len(lon):
@@ -144,7 +149,7 @@ def _separation(lon: np.ndarray, column: int, steps: int) -> float:
     return abs(lon[other] - (360 if other < 0 else 0) - lon[column])
 
 
-@helper
+@leaf
 def _unite(roots: np.ndarray, polarity: np.ndarray, one: int, other: int) -> bool:
     while roots[one] != one:
         roots[one] = roots[roots[one]]

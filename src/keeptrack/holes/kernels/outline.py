@@ -3,28 +3,7 @@
 import numpy as np
 
 from keeptrack.holes.kernels.geometry import Geometry
-from keeptrack.matching.jit import helper, kernel
-
-
-@kernel
-def longitude_span(runs: np.ndarray, edges: np.ndarray) -> tuple[int, float]:
-    """The column at which the shortest arc that holds a region starts, and the arc's width in degrees."""
-    columns = len(edges) - 1
-    first, last = columns, 0
-    for run in range(len(runs)):
-        first, last = min(first, runs[run, 1]), max(last, runs[run, 2])
-    widest_gap, start = 360 - (edges[last] - edges[first]), first
-    if widest_gap < 180:
-        reaches = np.zeros(columns, np.int64)
-        for run in range(len(runs)):
-            reaches[runs[run, 1]] = max(reaches[runs[run, 1]], runs[run, 2])
-        covered = first
-        for column in range(first, last):
-            if reaches[column]:
-                if edges[column] - edges[covered] > widest_gap + 1e-9:
-                    widest_gap, start = edges[column] - edges[covered], column
-                covered = max(covered, reaches[column])
-    return start, 360.0 if widest_gap < 1e-9 else 360 - widest_gap
+from keeptrack.matching.jit import kernel, leaf
 
 
 @kernel
@@ -61,7 +40,7 @@ def convex_hull(runs: np.ndarray, first_column: int, geometry: Geometry) -> np.n
     return corners[:count]
 
 
-@helper
+@leaf
 def polygon_area(corners: np.ndarray) -> float:
     twice = 0.0
     for corner in range(len(corners)):
@@ -69,7 +48,7 @@ def polygon_area(corners: np.ndarray) -> float:
     return twice / 2
 
 
-@helper
+@leaf
 def least_box(corners: np.ndarray) -> tuple[float, float, float, float, float]:
     """The least rectangle round a hull: its centre's lon and lat, length, width and long side's angle."""
     best, least_area = (0.0, 0.0, 0.0, 0.0, 1.0, 0.0), np.inf

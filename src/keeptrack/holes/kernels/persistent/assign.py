@@ -2,21 +2,17 @@
 
 import numpy as np
 
-from keeptrack.holes.kernels.persistent.compare import clear_polarity
-from keeptrack.holes.kernels.persistent.state import NONE, Rules
+from keeptrack.holes.kernels.persistent.state import MISSES, NONE
 from keeptrack.holes.records import Reason, Verdict
 from keeptrack.matching.jit import helper
 
-POLAR_DEG = 60.0
-"""Holes that reach beyond this latitude, and on out of view, are taken to meet over the pole."""
-
 
 @helper
-def assign(
-    parts: np.ndarray, looks: np.ndarray, pairs: np.ndarray, table: np.ndarray, rules: Rules
-) -> np.ndarray:
+def assign(parts: np.ndarray, looks: np.ndarray, pairs: np.ndarray, table: np.ndarray) -> np.ndarray:
     """For each region the part that it comes from, or NONE. Sets each region's reason and each part's region."""
     origins = np.full(len(table), NONE)
+    for region in table:
+        region.reason = Reason.NEW.value
     keys = np.empty(len(pairs))
     for index, pair in enumerate(pairs):
         keys[index] = -pair.rank if pair.verdict == Verdict.BEATEN.value else pair.distance_deg
@@ -27,9 +23,7 @@ def assign(
             pair = pairs[index]
             look = looks[pair.part]
             if reason == Reason.NEAREST.value:
-                fits = (
-                    pair.verdict == Verdict.TOO_LITTLE_OVERLAP.value and pair.distance_deg <= rules.near_deg
-                )
+                fits = pair.verdict == Verdict.TOO_LITTLE_OVERLAP.value and pair.distance_deg <= look.near_deg
                 fits &= look.host == NONE and parts[pair.part].merged_frame == NONE
             else:
                 fits = pair.verdict == Verdict.BEATEN.value
@@ -46,29 +40,32 @@ def assign(
                 if reason != Reason.PIECE.value:
                     look.region = pair.region
 
+    _prefer_seniors(parts, looks, pairs, origins, table)
     for pair in pairs:
         if pair.verdict == Verdict.BEATEN.value and looks[pair.part].region != NONE:
             pair.verdict = Verdict.TAKEN.value
-    for place in range(len(table)):
-        if origins[place] == NONE:
-            origins[place] = _polar_part(parts, looks, table[place], rules)
-            table[place].reason = Reason.NEW.value if origins[place] == NONE else Reason.POLAR.value
     return origins
 
 
 @helper
-def _polar_part(parts: np.ndarray, looks: np.ndarray, region: np.record, rules: Rules) -> int:
-    """The largest polar part that a region cut by the edge of the view may join out of sight."""
-    found, largest = NONE, 0.0
-    if region.cut and abs(region.lat) > POLAR_DEG:
-        for index, part in enumerate(parts):
-            polar = abs(part.lat) > POLAR_DEG and part.lat * region.lat > 0 and part.cut
-            alive = not looks[index].ended and part.merged_frame == NONE
-            if (
-                polar
-                and alive
-                and part.footprint_sr > largest
-                and part.polarity * clear_polarity(region, rules) >= 0
-            ):
-                found, largest = index, part.footprint_sr
-    return found
+def swallower(part: np.record, look: np.record) -> int:
+    """The region that has just taken in a part which was still there, or NONE."""
+    fresh = look.region == NONE and part.merged_frame == NONE and part.missed_looks < MISSES
+    return look.host if fresh else NONE
+
+
+@helper
+def _prefer_seniors(
+    parts: np.ndarray, looks: np.ndarray, pairs: np.ndarray, origins: np.ndarray, table: np.ndarray
+) -> None:
+    """Of holes that merge, the one of greatest standing keeps its ID, whichever happens to fit best today."""
+    for pair in pairs:
+        part, look, holder = parts[pair.part], looks[pair.part], origins[pair.region]
+        rivals = swallower(part, look) == pair.region and looks[holder].region == pair.region
+        if rivals and part.id != parts[holder].id and part.standing_sr > parts[holder].standing_sr + 1e-12:
+            looks[holder].region, looks[holder].host = NONE, pair.region
+            origins[pair.region], look.region = pair.part, pair.region
+            table[pair.region].reason, pair.verdict = Reason.SENIOR.value, Verdict.CHOSEN.value
+    for pair in pairs:
+        if pair.verdict == Verdict.CHOSEN.value and origins[pair.region] != pair.part:
+            pair.verdict = Verdict.JUNIOR.value

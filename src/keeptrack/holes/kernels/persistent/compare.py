@@ -51,15 +51,15 @@ def compare(
             pair.verdict = Verdict.BEATEN.value
             if pair.overlap * plausibility <= needed:
                 pair.verdict = Verdict.TOO_LITTLE_OVERLAP.value
-            elif pair.shared_sr > most_shared:
-                look.host, most_shared = pair.region, pair.shared_sr
             paired_with[pair.region] = index
             count += 1
+        # A piece that is breaking away has a motion of its own, not yet learnt.
+        look.near_deg = rules.near_deg * (1 + (part.leader != index and part.missed_looks > 0))
         if look.observed_sr > 0:
             for place in range(len(table)):
-                if abs(table[place].lat - part.lat) > rules.near_deg or paired_with[place] == index:
+                if abs(table[place].lat - part.lat) > look.near_deg or paired_with[place] == index:
                     continue
-                if _distance_deg(part, look.shift_deg, table[place]) <= rules.near_deg:
+                if _distance_deg(part, look.shift_deg, table[place]) <= look.near_deg:
                     pair = pairs[count]
                     pair.part, pair.region, pair.shared_sr, pair.overlap, pair.rank = (
                         index,
@@ -72,15 +72,30 @@ def compare(
                     count += 1
         for pair in pairs[first_pair:count]:
             pair.distance_deg = _distance_deg(part, look.shift_deg, table[pair.region])
-            if part.polarity * clear_polarity(table[pair.region], rules) < 0:
+            if not compatible(part, table[pair.region], rules):
                 pair.verdict = Verdict.OPPOSITE_POLARITY.value
-                look.host = NONE if look.host == pair.region else look.host
+            elif part.missed_days > rules.memory_days and not _in_its_very_place(part, pair, rules):
+                pair.verdict = Verdict.MISSING_TOO_LONG.value
+            elif pair.verdict == Verdict.BEATEN.value and pair.shared_sr > most_shared:
+                look.host, most_shared = pair.region, pair.shared_sr
     return looks, pairs[:count]
 
 
 @helper
 def clear_polarity(region: np.record, rules: Rules) -> int:
     return region.polarity if region.unipolarity > rules.clear_polarity else 0
+
+
+@helper
+def compatible(part: np.record, region: np.record, rules: Rules) -> bool:
+    return part.polarity * clear_polarity(region, rules) >= 0
+
+
+@helper
+def _in_its_very_place(part: np.record, pair: np.record, rules: Rules) -> bool:
+    """At a slow cadence one missed map outlasts the memory. Only a close match then shows it was a slip."""
+    radius_deg = np.degrees(np.sqrt(part.area_sr / np.pi))
+    return pair.overlap > 0.5 and pair.distance_deg <= max(rules.near_deg / 2, radius_deg / 3)
 
 
 @helper

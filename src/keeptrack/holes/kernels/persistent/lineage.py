@@ -5,17 +5,18 @@ An event is written only once no later map can change it, and is dated to the ma
 
 import numpy as np
 
+from keeptrack.holes.kernels.persistent.assign import swallower
 from keeptrack.holes.kernels.persistent.compare import clear_polarity
 from keeptrack.holes.kernels.persistent.motion import expect_jump, learn
-from keeptrack.holes.kernels.persistent.state import NONE, PART, Rules
+from keeptrack.holes.kernels.persistent.polar import pole_of
+from keeptrack.holes.kernels.persistent.state import MISSES, NONE, PART, Rules
 from keeptrack.holes.records import Kind, Reason
 from keeptrack.matching.jit import helper
 
+_FIRST_FLICKER = 0.2
+
 IN_VIEW = 0.5
 """A part with less of its footprint observed is hidden."""
-
-_MISSES = 2
-"""One map that lacks a hole proves nothing, however long ago the last was."""
 
 
 @helper
@@ -39,14 +40,14 @@ def add_parts(
             part_of[place] = origin
             continue
         if origin == NONE:
-            grown[count].id, grown[count].leader = clock.next_id, count
+            grown[count].id, grown[count].leader, grown[count].flicker = clock.next_id, count, _FIRST_FLICKER
             clock.next_id += 1
         else:
             expect_jump(grown[origin])
             grown[count] = grown[origin]  # A piece moves as its parent does, until it shows otherwise.
         part = grown[count]
         part.since_frame, part.since_day, part.sightings = clock.frame, clock.day, 0
-        part.first_run = part.last_run = 0
+        part.first_run, part.last_run, part.standing_sr, part.gained_sr = 0, 0, 0.0, 0.0
         looks[count].region, part_of[place] = place, count
         count += 1
     return grown[:count], part_of
@@ -68,6 +69,8 @@ def choose_leaders(
         if largest[part.leader] != NONE:
             if part.leader == index and part.hidden:
                 count = note(events, count, frame, Kind.RETURN, part.id, 0)
+            heir = parts[largest[part.leader]]
+            heir.standing_sr = max(heir.standing_sr, parts[part.leader].standing_sr)
             part.leader, part.hidden = largest[part.leader], False
     return count
 
@@ -88,13 +91,11 @@ def follow_missing(
         if look.region != NONE:
             continue
         in_view = min(look.observed_sr / part.footprint_sr, 1.0)
-        if look.host != NONE and part.missed_looks < _MISSES:
+        if swallower(part, look) != NONE:
             host = parts[part_of[look.host]]
-            if host.id != part.id and part.merged_frame == NONE and in_view >= IN_VIEW / 2:
+            expect_jump(host)
+            if host.id != part.id and in_view >= IN_VIEW / 2:
                 part.merged_frame, part.merged_day, part.merged_into = clock.frame, clock.day, host.id
-                expect_jump(host)
-            elif host.id == part.id:
-                expect_jump(host)
 
         if part.merged_frame != NONE:
             part.merged_looks += in_view
@@ -103,20 +104,20 @@ def follow_missing(
             first_miss = part.seen_frame == clock.frame - 1
             if in_view >= IN_VIEW and first_miss and not part.cut:
                 part.vanished_frame = clock.frame
-            elif in_view < IN_VIEW and not part.hidden and part.missed_looks < _MISSES:
+            elif in_view < IN_VIEW and not part.hidden and part.missed_looks < MISSES:
                 part.hidden, part.vanished_frame = True, NONE
                 if leads:
                     count = note(events, count, clock.frame, Kind.HIDDEN, part.id, 0)
             part.missed_looks += in_view + 1e-9
             look.ended = (
-                part.missed_looks >= _MISSES
+                part.missed_looks >= MISSES
                 and part.missed_days + in_view * clock.step_days > rules.memory_days
             )
         part.missed_days += in_view * clock.step_days
 
         if look.ended and leads and part.merged_frame != NONE:
             count = note(events, count, part.merged_frame, Kind.MERGE, part.merged_into, part.id)
-        elif look.ended and leads and part.vanished_frame != NONE and part.missed_looks >= _MISSES:
+        elif look.ended and leads and part.vanished_frame != NONE and part.missed_looks >= MISSES:
             count = note(events, count, part.vanished_frame, Kind.DEATH, part.id, 0)
     return count
 
@@ -135,6 +136,7 @@ def follow_seen(
         )
         part.lat, part.lon, part.area_sr = region.lat, region.lon, region.area_sr
         part.polarity = clear_polarity(region, rules) or part.polarity
+        part.pole = pole_of(region) or (part.pole if region.cut else 0)
         part.sightings += 1
         part.missed_looks = part.missed_days = part.merged_looks = 0.0
         part.vanished_frame = part.merged_frame = NONE

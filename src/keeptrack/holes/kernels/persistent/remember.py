@@ -5,7 +5,7 @@ import numpy as np
 from keeptrack.holes.frames import Regions
 from keeptrack.holes.kernels.canvas import Canvas, runs_of, unseen_part
 from keeptrack.holes.kernels.geometry import Geometry, area_of, put_run, rotated
-from keeptrack.holes.kernels.persistent.state import NONE
+from keeptrack.holes.kernels.persistent.state import NONE, Rules
 from keeptrack.matching.jit import helper, with_room
 
 
@@ -20,6 +20,7 @@ def redraw_footprints(
     clock: np.record,
     canvas: Canvas,
     geometry: Geometry,
+    rules: Rules,
 ) -> np.ndarray:
     """A part in sight becomes its region plus whatever of its old footprint is out of view."""
     first = regions.region_starts[frame]
@@ -44,6 +45,9 @@ def redraw_footprints(
         part.first_run, part.last_run = start, count
         part.footprint_sr = area_of(drawn[start:count], geometry)
         look.ended = count == start
+        if look.region != NONE:
+            weight = 1 - np.exp(-clock.step_days / rules.memory_days)
+            part.standing_sr += weight * (part.footprint_sr - part.standing_sr)
     return drawn[:count]
 
 

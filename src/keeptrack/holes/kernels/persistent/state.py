@@ -12,15 +12,22 @@ from keeptrack.holes.records import record
 
 NONE = -1
 
+MISSES = 2
+"""One map that lacks a hole proves nothing, however long ago the last was."""
+
 PART = record(
-    """id leader region seen_frame cut polarity since_frame sightings hidden first_run last_run
+    """id leader region seen_frame cut pole polarity since_frame sightings hidden first_run last_run
     vanished_frame merged_frame merged_into fixes""",
-    """lat lon area_sr footprint_sr seen_day since_day missed_looks missed_days merged_day merged_looks
+    """lat lon area_sr standing_sr gained_sr flicker footprint_sr seen_day since_day missed_looks missed_days merged_day merged_looks
     first_fix_day fix_day fix_lon fix_area_sr drift lon_variance covariance drift_variance surprise""",
 )
 """
 id, leader              The ID, and the place of the part that leads it
 region … area_sr        The last sighting: its region, frame, day, centroid, area and whether it was cut
+pole                    1 or −1 if it reached the north or south pole, and has not been seen whole without
+standing_sr             Its footprint's area, averaged over its recent time in view; time before it began counts as none
+gained_sr               Its change of area in the last map that no split or merge accounts for
+flicker                 The usual size of that change, as a share of its area
 since_…, sightings      When it began to exist apart, and how often it has been seen since
 first_run, last_run     Its footprint, as of `seen_day`: the last sighting and what was then out of view
 missed_…                How long its place has been in view without it
@@ -29,8 +36,9 @@ merged_…                When another hole took its place, which, and for how m
 fixes … surprise        The filter that learns its motion; see `motion`
 """
 
-LOOK = record("region host ended", "shift_deg observed_sr")
-"""A part in the present map: the region it became, the region that covers it, its shift and area in view."""
+LOOK = record("region host ended", "shift_deg observed_sr near_deg")
+"""A part in the present map: the region it became, the region that covers it, its shift, its area
+in view, and how far from it a region counts as near."""
 
 PAIR = record("part region verdict", "shared_sr overlap distance_deg rank")
 """A part and a region that overlap or lie near each other. Pairs of higher rank are matched first."""

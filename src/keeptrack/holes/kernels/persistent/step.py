@@ -15,12 +15,14 @@ from keeptrack.holes.kernels.canvas import (
 )
 from keeptrack.holes.kernels.geometry import Geometry
 from keeptrack.holes.kernels.persistent import lineage, remember
-from keeptrack.holes.kernels.persistent.assign import assign
+from keeptrack.holes.kernels.persistent.assign import assign, swallower
+from keeptrack.holes.kernels.persistent.balance import balance_areas
 from keeptrack.holes.kernels.persistent.compare import compare
 from keeptrack.holes.kernels.persistent.motion import drift_of
+from keeptrack.holes.kernels.persistent.polar import join_over_poles
 from keeptrack.holes.kernels.persistent.state import NONE, Memory, Rules
 from keeptrack.holes.kernels.rows import add_link
-from keeptrack.holes.records import CANDIDATE, EVENT, LINK, Kind, Reason, Verdict
+from keeptrack.holes.records import CANDIDATE, EVENT, LINK, Kind, Reason
 from keeptrack.holes.sun import CARRINGTON_DEG_DAY
 from keeptrack.matching.jit import helper, kernel, with_room
 
@@ -42,7 +44,9 @@ def match_maps(
 
         paint(canvas, regions, frame, False)
         looks, pairs = compare(memory, table, day, canvas, geometry, rules)
-        origins = assign(memory.parts, looks, pairs, table, rules)
+        origins = assign(memory.parts, looks, pairs, table)
+        join_over_poles(memory.parts, looks, origins, table, rules)
+        balance_areas(memory, looks, origins, regions, frame, canvas, geometry, rules)
         parts, part_of = lineage.add_parts(memory.parts, looks, origins, table, clock)
         events, first_event = with_room(events, event_count + 2 * len(parts)), event_count
         event_count = lineage.choose_leaders(parts, looks, table, clock.frame, events, event_count)
@@ -50,7 +54,7 @@ def match_maps(
         lineage.follow_seen(parts, part_of, table, clock, rules)
         event_count = lineage.confirm_splits(parts, part_of, table, clock, rules, events, event_count)
         footprints = remember.redraw_footprints(
-            parts, looks, part_of, memory.footprints, regions, frame, clock, canvas, geometry
+            parts, looks, part_of, memory.footprints, regions, frame, clock, canvas, geometry, rules
         )
         paint(canvas, regions, frame, True)
 
@@ -108,16 +112,23 @@ def _link(
     links: np.ndarray,
     count: int,
 ) -> tuple[np.ndarray, int]:
-    """Join regions to where they come from, to what they swallow, and to what they overlap in the map before."""
+    """Join regions to what they overlap in the map before, to where they come from and to what they swallow."""
+    has_origin, has_host = np.zeros(len(table), np.bool_), np.zeros(len(parts), np.bool_)
     for pair in pairs:
-        part, look, region = parts[pair.part], looks[pair.part], table[pair.region]
-        swallowed = look.host == pair.region and look.region == NONE and part.merged_frame == NONE
-        overlapping = part.seen_frame == region.frame - 1 and pair.overlap > rules.link_threshold
-        if pair.verdict == Verdict.CHOSEN.value or (swallowed and part.missed_looks < 2) or overlapping:
+        part, region = parts[pair.part], table[pair.region]
+        origin, host = origins[pair.region] == pair.part, swallower(part, looks[pair.part]) == pair.region
+        if origin or host or (part.seen_frame == region.frame - 1 and pair.overlap > rules.link_threshold):
             links, count = add_link(links, count, part.region, region.region, pair.overlap), count + 1
-    for place, region in enumerate(table):
-        if region.reason == Reason.POLAR.value:
-            links, count = add_link(links, count, parts[origins[place]].region, region.region, 0.0), count + 1
+            has_origin[pair.region] |= origin
+            has_host[pair.part] |= host
+    for place, origin in enumerate(origins):
+        if origin != NONE and not has_origin[place]:
+            links, count = add_link(links, count, parts[origin].region, table[place].region, 0.0), count + 1
+            has_host[origin] |= looks[origin].host == place
+    for index, part in enumerate(parts):
+        place = swallower(part, looks[index])
+        if place != NONE and not has_host[index]:
+            links, count = add_link(links, count, part.region, table[place].region, 0.0), count + 1
     return links, count
 
 

@@ -1,0 +1,127 @@
+"""`keeptrack holes track`"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from keeptrack.cli.options import Config, Overwrite
+from keeptrack.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from keeptrack.holes.catalogue import Catalogue
+    from keeptrack.holes.tracker import Update
+
+_LISTED = 20
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+def track(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Files, folders, globs, or a CSV list of files.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The catalogue to make or add to.")],
+    method: Annotated[str, _option("M", "persistent (the default), or published: CHMAP's.")] = "persistent",
+    variable: Annotated[str | None, _option("V", "The variable to read, if there are several.")] = None,
+    values: Annotated[
+        str | None, _option("KIND", "What the numbers mean: mask, labels, signed, class:N or brightness.")
+    ] = None,
+    fill: Annotated[float | None, _option("N", "A number that means unobserved.")] = None,
+    br: Annotated[list[str] | None, _option("FILE...", "Magnetograms: files, folders or globs.")] = None,
+    detect: Annotated[bool, typer.Option("--detect", help="Find the holes in EUV brightness.")] = False,
+    scale: Annotated[str | None, _option("S", "The scale of brightness: linear or log.")] = None,
+    time: Annotated[str | None, _option("T", "The time, in UTC, of a file that states none.")] = None,
+    lat_range: Annotated[
+        str | None, _option("FIRST,LAST", "For files without coordinates: where the rows begin and end.")
+    ] = None,
+    lon_range: Annotated[str | None, _option("FIRST,LAST", "Likewise for the columns.")] = None,
+    lat_spacing: Annotated[str | None, _option("KIND", "Such rows are even in: latitude or sine.")] = None,
+    grid: Annotated[str | None, _option("720x360", "Track on this whole-Sun grid.")] = None,
+    config: Config = None,
+    skip_unreadable: Annotated[
+        bool, typer.Option("--skip-unreadable", help="Leave out and record files that cannot be read.")
+    ] = False,
+    insert_late: Annotated[
+        bool,
+        typer.Option("--insert-late", help="Accept maps older than the last, and track again from there."),
+    ] = False,
+    workers: Annotated[int, _option("N", "Read and measure in this many processes.")] = 1,
+    scheduler: Annotated[str | None, _option("ADDRESS", "Read and measure on this Dask cluster.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Give the holes in a sequence of maps lasting IDs.
+
+    If the output is a catalogue already, the maps that it lacks are added: the same command carries on after
+    an interruption, and takes in each day's new maps.
+    """
+    from keeptrack.holes.settings import Settings
+    from keeptrack.holes.tracker import HoleTracker
+
+    settings = Settings.load(
+        config,
+        variable=variable,
+        values=values,
+        fill=fill,
+        detect=detect or None,
+        scale=scale,
+        time=time,
+        lat_range=lat_range,
+        lon_range=lon_range,
+        lat_spacing=lat_spacing,
+        grid=grid,
+        skip_unreadable=skip_unreadable or None,
+    )
+    with HoleTracker(
+        output, method, settings, workers=workers, scheduler=scheduler, overwrite=overwrite
+    ) as tracker:
+        with progress_bar("Tracking maps") as progress:
+            update = tracker.add(inputs, br or None, insert_late=insert_late, progress=progress)
+        catalogue = tracker.catalogue
+    _print_update(update, catalogue)
+    if br and (lacking := catalogue.frames["magnetogram"].isna().sum()):
+        hours = settings.br_max_hours
+        print(f"{lacking:,} maps have no magnetogram within {hours:g} hours (br_max_hours).", file=sys.stderr)
+    print_summary(catalogue)
+
+
+def spread_magnetograms(arguments: list[str]) -> list[str]:
+    """Let `--br a b` stand for `--br a --br b`, which is how a shell's glob arrives."""
+    spread, gathering = [], False
+    for previous, argument in zip(["", *arguments], arguments, strict=False):
+        gathering = previous == "--br" or (gathering and not argument.startswith("-"))
+        spread += ["--br", argument] if gathering and previous != "--br" else [argument]
+    return spread
+
+
+def print_summary(catalogue: "Catalogue") -> None:
+    import pandas as pd
+
+    count, table = catalogue.summary(_LISTED)
+    first, last = (pd.Timestamp(time).round("s") for time in catalogue.times[[0, -1]])
+    print(
+        f"{count:,} tracks in {len(catalogue):,} maps from {first} to {last}, by the {catalogue.method} method."
+    )
+    if count > len(table):
+        print(f"The {len(table)} seen most often:")
+    if count:
+        minutes, degrees = "{:%Y-%m-%d %H:%M}".format, "{:.1f}".format
+        formats = {"first_seen": minutes, "last_seen": minutes, "last_lat": degrees, "last_lon": degrees}
+        print(table.to_string(index=False, formatters=formats, float_format="{:.4f}".format))
+
+
+def _print_update(update: "Update", catalogue: "Catalogue") -> None:
+    for name, reason in update.skipped:
+        print(f"Skipped {name}: {reason}", file=sys.stderr)
+    known = f"; {update.already_stored:,} were there already" if update.already_stored else ""
+    print(f"Added {update.added:,} maps to {catalogue.path}{known}.", file=sys.stderr)
+    if update.changed is not None:
+        print(
+            "Tracked again from the late map. "
+            + ("IDs changed:" if len(update.changed) else "No ID changed.")
+        )
+        for (old, new), times in update.changed.groupby(["old_id", "id"])["time"]:
+            print(f"  {old} became {new} in {len(times):,} regions from {times.min()} to {times.max()}")
