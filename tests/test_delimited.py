@@ -47,6 +47,12 @@ def test_a_table_of_text_is_found_by_its_column_names(read):
     assert table.lines == [4]
 
 
+@pytest.mark.parametrize("text", ["# file,time\na,b\n", "#,file,time\n1,a,b\n"])
+def test_a_header_may_start_like_a_comment(read, text):
+    table = read(text, names=["file"])
+    assert table.rows[0][table.find("time")] == "b"
+
+
 def test_numbers_need_no_header(read):
     table = read("1,2\n3,4\n")
     assert table.header == ["", ""]
@@ -65,6 +71,7 @@ def test_gaps_are_nan(read):
         ("a;b\n0,5;1\n0.5;2\n", "line 3, column 'a': '0.5' does not use"),
         ("a,b\n1,2\n3,four\n", "line 3, column 'b': 'four' is not a number"),
         ("a,b\n1,2\n3,4\n1,5,2,5\n", "line 4 has 4 cells"),
+        ("a,b\n1,2\n#DIV/0!,4\n", "line 3, column 'a': '#DIV/0!' is not a number"),
         ("a,b\n", "no rows"),
         ("", "no rows"),
     ],

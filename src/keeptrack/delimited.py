@@ -18,7 +18,7 @@ from keeptrack.output import PathLike, whole_file
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_BYTES = 250_000_000
+MAX_BYTES = 200_000_000  # Cells held as text take about 20 times their size on disk.
 _SAMPLE_ROWS = 200
 _DELIMITERS = "\t;|, "  # Rarest first: commas and spaces also occur inside cells.
 _NUMBER = {
@@ -27,6 +27,7 @@ _NUMBER = {
 }
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
 _INFINITE = {"inf", "+inf", "-inf", "infinity", "-infinity"}
+_SPREADSHEET_ERROR = re.compile(r"#N/[AV]|#[A-Z/0]+[!?]")
 _TYPOGRAPHY = str.maketrans("\u2212\u00a0\u202f\u2019", "-  '")
 
 _Row = tuple[int, list[str]]
@@ -60,7 +61,7 @@ class Table:
         shape = len(self.rows), len(columns)
         if self.delimiter in ", ":
             try:
-                return np.array(cells, dtype=float).reshape(shape)
+                return np.fromiter(map(float, cells), float, len(cells)).reshape(shape)
             except ValueError:
                 pass  # Not plain numbers: the careful reading below finds out why.
         cells = [cell if cell.isascii() else cell.translate(_TYPOGRAPHY) for cell in cells]
@@ -80,6 +81,12 @@ class Table:
             else:
                 raise InputError(f"{self._locate(index, columns)} is not a number. Correct or remove it.")
         return values.reshape(shape)
+
+    def is_prose(self, column: int) -> bool:
+        """Whether a column holds words and no digit, like a column of remarks."""
+        if any(character.isdigit() for row in self.rows for character in row[column]):
+            return False
+        return not {row[column].lower() for row in self.rows} <= _MISSING | _INFINITE
 
     def _decimal_mark(self, cells: list[str], columns: Sequence[int]) -> str:
         """The mark shown by the first cell that can be read in only one way."""
@@ -195,11 +202,11 @@ def _find_header(rows: list[_Row], names: set[str]) -> tuple[list[str], int]:
     numeric = next((index for index, (_, cells) in enumerate(rows) if _is_numeric(cells)), None)
     above = [(index + 1, cells) for index, (_, cells) in enumerate(rows[:numeric])]
     plain = [(start, cells) for start, cells in above if not _is_comment(cells)]
-    named = [(start, cells) for start, cells in plain if names & set(map(str.casefold, cells))]
     full = [(start, cells) for start, cells in plain if len(cells) >= width]
     # NumPy writes its header as a comment.
-    commented = [(start, _uncomment(cells)) for start, cells in above if _is_comment(cells)]
+    commented = [(start, _uncomment(cells, width)) for start, cells in above if _is_comment(cells)]
     commented = [(start, cells) for start, cells in commented if len(cells) == width]
+    named = [(start, cells) for start, cells in plain + commented if names & set(map(str.casefold, cells))]
     if numeric is not None:
         full.reverse()
     candidates = [row for row in named if row in full] + named + full + commented[::-1]
@@ -213,12 +220,12 @@ def _usual_width(rows: Iterable[_Row]) -> int:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and cells[0].lower() not in _MISSING
+    return cells[0].startswith("#") and not _SPREADSHEET_ERROR.fullmatch(cells[0])
 
 
-def _uncomment(cells: list[str]) -> list[str]:
+def _uncomment(cells: list[str], width: int) -> list[str]:
     first = cells[0].lstrip("# ")
-    return [first, *cells[1:]] if first else cells[1:]
+    return [first, *cells[1:]] if first or len(cells) == width else cells[1:]
 
 
 def _is_number(cell: str) -> bool:

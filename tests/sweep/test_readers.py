@@ -46,6 +46,7 @@ def assert_tracked(paths, **settings):
         ("X;Y;Beta", "{x};{y};{beta}"),
         (",Re,Cluster,x (m),y (m)", "{i},{beta},{i},{x},{y}"),
         ("mu,alpha,beta", "{beta},{x},{y}"),
+        ("y,x,rho,remarks", "{y},{x},{beta},checked"),
         ("k,x,y", "{beta},{x},{y}"),
         ("T,label,x,y", "{beta},{i},{x},{y}"),
         ("beta,name,x,y", "{beta},centroid {i},{x},{y}"),
@@ -68,8 +69,8 @@ def test_one_csv_for_each_value(header, row):
 
 
 def test_files_may_order_their_columns_differently():
-    first = csv("a.csv", "beta,x,y", "{beta},{x},{y}", GIVEN[:1], VALUES[:1])
-    assert_tracked([first, csv("b.csv", "y,x,beta", "{y},{x},{beta}", GIVEN[1:], VALUES[1:])])
+    first = csv("a.csv", "beta,u,v", "{beta},{x},{y}", GIVEN[:1], VALUES[:1])
+    assert_tracked([first, csv("b.csv", "v,u,beta", "{y},{x},{beta}", GIVEN[1:], VALUES[1:])])
 
 
 def test_trajectories_in_csv_are_sorted_by_time_and_give_dt():

@@ -28,6 +28,8 @@ def read_csv(path: Path, parameter: str | None, alone: bool) -> list[Piece]:
     columns = [column for column in _candidates(table) if column != key]
     if not columns:
         raise InputError(f"{path} has no coordinates. Give a parameter column, then one for each coordinate.")
+    if all(_COORDINATE.fullmatch(names[column]) for column in columns):
+        columns.sort(key=lambda column: (len(names[column]), names[column]))
     clock = table.find(*(name for name in _CLOCK_NAMES if key is None or name != names[key]))
 
     # Read together, so that any cell can settle the decimal mark for all.
@@ -61,12 +63,12 @@ def _plain(name: str) -> str:
 
 
 def _candidates(table: Table) -> list[int]:
-    """The columns that do not just count or name the rows."""
+    """The columns that do not just count, name or remark on the rows."""
     named = any(table.header)
     return [
         column
         for column, name in enumerate(table.header)
-        if not (named and (name in _CLOCK_NAMES or _IGNORED.fullmatch(name)))
+        if not (named and (name in _CLOCK_NAMES or _IGNORED.fullmatch(name) or table.is_prose(column)))
     ]
 
 
@@ -80,12 +82,14 @@ def _stated_column(table: Table, parameter: str) -> int:
 
 
 def _parameter_column(table: Table, alone: bool) -> int | None:
-    """The column called so, or else the first, provided that its values repeat as a parameter's would."""
+    """The column called so, or the first, or the only one besides x, y and z, if its values repeat."""
     names, total = table.header, len(table.rows)
     columns = _candidates(table)
     distinct = {column: len({row[column] for row in table.rows}) for column in {0, *columns}}
     options = [column for column in columns if names[column] in PARAMETER_NAMES]
-    options += [column for column in columns[:1] if not _COORDINATE.fullmatch(names[column])]
+    others = [column for column in columns if not _COORDINATE.fullmatch(names[column])]
+    if others and (others[0] == columns[0] or (len(others) == 1 and distinct[others[0]] <= total / 2)):
+        options.append(others[0])
     if not options and alone and names[0] in ("k", "t"):  # A stiffness or a temperature, for once.
         options = [0]
     key = min(options, key=distinct.__getitem__, default=None)
@@ -93,10 +97,9 @@ def _parameter_column(table: Table, alone: bool) -> int | None:
         return key
     if not alone and (key is None or distinct[key] > total / 2):
         return None
-    if alone and key is not None:
-        others = [column for column in columns if not _COORDINATE.fullmatch(names[column])]
-        if distinct[key] < total or all(distinct[column] in (1, total) for column in others):
-            return key
+    unrivalled = all(distinct[column] in (1, total) for column in others)
+    if alone and key is not None and (distinct[key] < total or unrivalled):
+        return key
     raise InputError(f"{table.path}: it is not clear which column is the parameter. {_ADVICE}")
 
 
