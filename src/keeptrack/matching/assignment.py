@@ -27,17 +27,18 @@ def margins(costs: Floats, columns: Indices) -> Floats:
     """
     best = assign(costs)
     exchange = np.ascontiguousarray(costs[:, best] - matched(costs, best))
-    return np.where(best == columns, _cheapest_cycles(exchange), 0.0)
+    rounding = 1e-14 * np.abs(matched(costs, best)).max()
+    return np.where(best == columns, _cheapest_cycles(exchange, rounding), 0.0)
 
 
 @kernel
-def _cheapest_cycles(exchange: Floats) -> Floats:
+def _cheapest_cycles(exchange: Floats, rounding: float) -> Floats:
     """The cheapest cycle through each row, where `exchange[i, j]` is the cost of i taking j's column.
 
     Any other assignment differs from the best by such cycles, so one search replaces one solution.
     """
     size = len(exchange)
-    potential = _potentials(exchange)
+    potential = _potentials(exchange, rounding)
     cycles = np.full(size, np.inf)
     for start in range(size):
         distance = np.full(size, np.inf)
@@ -59,7 +60,7 @@ def _cheapest_cycles(exchange: Floats) -> Floats:
 
 
 @helper
-def _potentials(exchange: Floats) -> Floats:
+def _potentials(exchange: Floats, rounding: float) -> Floats:
     """Bellman-Ford offsets that make every edge non-negative and leave each cycle's length as it is."""
     size = len(exchange)
     potential = np.zeros(size)
@@ -67,7 +68,7 @@ def _potentials(exchange: Floats) -> Floats:
         lowered = False
         for row in range(size):
             for other in range(size):
-                if potential[row] + exchange[row, other] < potential[other]:
+                if potential[row] + exchange[row, other] < potential[other] - rounding:
                     potential[other], lowered = potential[row] + exchange[row, other], True
         if not lowered:
             break
