@@ -1,7 +1,7 @@
 """A sweep in Matplotlib, for papers and notebooks."""
 
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -43,7 +43,8 @@ def plot_sweep(sweep: Sweep, ax: "Axes | None" = None, beta: float | None = None
     for track, marked in enumerate(points[index]):
         ax.plot(*broken[:, track].T, color=colour_of(track), label=f"track {track}")
         ax.plot(*marked[:, None], "o", color=colour_of(track), markersize=5)
-        ax.text(*[*marked, f" {track}"], fontsize="small", verticalalignment="bottom")
+        place_and_text: list[Any] = [*marked, f" {track}"]  # Solid axes take one more coordinate.
+        ax.text(*place_and_text, fontsize="small", verticalalignment="bottom")
     ax.set(**{f"{axis}label": names[place] for axis, place in zip("xyz", kept, strict=False)})
     ax.set_title(f"β from {values[0]:g} to {values[-1]:g}, marked at {values[index]:g}")
     return ax
