@@ -50,7 +50,7 @@ def events():
 
 
 def event_counts(scene, catalogue):
-    """How many found events have the kind, the time and the host hole of a true one; how many there are of each."""
+    """How many found events have the kind, time and holes of a true one; then how many found, and true."""
     events = catalogue.events[catalogue.events["kind"].isin(["split", "merge"])]
     truth, labels = scene.maps["truth"].values, catalogue.labels().values
     left = [

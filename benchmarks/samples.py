@@ -11,7 +11,7 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 def two_hourly_maps():
-    """48 real maps and their published IDs, or simulated ones of the same size where the samples are absent."""
+    """48 real maps with their published IDs, or simulated ones where the samples are absent."""
     if DATA.is_dir():
         return xr.load_dataset(DATA / "chmap-2010.nc").rename(published_id="truth")
     print("  (no sample data: these are simulated maps)")

@@ -54,9 +54,9 @@ def compare(name, maps, at_most=None, repeats=2, **settings):
 
 def profile(maps, method):
     """Where the time goes, with reading and measuring moved from their own thread to the profiled one."""
-    with patch.object(Workers, "map", lambda _, job, tasks: ((task, job(task)) for task in tasks)):
-        with cProfile.Profile() as tracking:
-            catalogue = kt.track_holes(maps, method)
+    in_place = patch.object(Workers, "map", lambda _, job, tasks: ((task, job(task)) for task in tasks))
+    with in_place, cProfile.Profile() as tracking:
+        catalogue = kt.track_holes(maps, method)
     with cProfile.Profile() as reading:
         tables_of(catalogue)
     stats, reading_seconds = pstats.Stats(tracking), pstats.Stats(reading).total_tt

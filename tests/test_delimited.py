@@ -96,7 +96,7 @@ def test_unreadable_files_are_refused(tmp_path, monkeypatch):
 def test_written_text_is_never_a_formula_and_numbers_are_untouched(tmp_path):
     table = pd.DataFrame({"=name": ["=1+1", " @x", "plain"], "value": [-1.5, 2, 3]})
     table["kind"] = pd.Categorical(["+a", "b", "b"])
-    write_csv(table, tmp_path / "out.csv")
+    write_csv([table], tmp_path / "out.csv")
     lines = (tmp_path / "out.csv").read_text().splitlines()
     assert lines == ["'=name,value,kind", "'=1+1,-1.5,'+a", "' @x,2.0,b", "plain,3.0,b"]
     assert table["=name"][0] == "=1+1"

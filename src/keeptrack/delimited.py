@@ -145,14 +145,15 @@ def read_table(path: PathLike, names: Collection[str] = ()) -> Table:
     return Table(path, [header[column] for column in used], kept, [line for line, _ in body], delimiter)
 
 
-def write_csv(table: "pd.DataFrame", path: PathLike, overwrite: bool = False) -> None:
-    """Write a table without its index. Text that a spreadsheet would run gets a leading apostrophe."""
-    safe = table.rename(columns=_defuse)
-    for position, dtype in enumerate(safe.dtypes):
-        if dtype.kind in "OSU":
-            safe.isetitem(position, safe.iloc[:, position].map(_defuse))
+def write_csv(pieces: Iterable["pd.DataFrame"], path: PathLike, overwrite: bool = False) -> None:
+    """Write a table that comes in pieces. Text that a spreadsheet would run gets a leading apostrophe."""
     with whole_file(path, overwrite) as scratch:
-        safe.to_csv(scratch, index=False)
+        for index, piece in enumerate(pieces):
+            safe = piece.rename(columns=_defuse)
+            for position, dtype in enumerate(safe.dtypes):
+                if dtype.kind in "OSU":
+                    safe.isetitem(position, safe.iloc[:, position].map(_defuse))
+            safe.to_csv(scratch, index=False, mode="a", header=index == 0)
 
 
 def _defuse(cell: object) -> object:

@@ -35,6 +35,7 @@ def track(
     detect: Annotated[bool, typer.Option("--detect", help="Find the holes in EUV brightness.")] = False,
     scale: Annotated[str | None, _option("S", "The scale of brightness: linear or log.")] = None,
     time: Annotated[str | None, _option("T", "The time, in UTC, of a file that states none.")] = None,
+    cadence_hours: Annotated[float | None, _option("H", "The step from --time, in such a cube.")] = None,
     lat_range: Annotated[
         str | None, _option("FIRST,LAST", "For files without coordinates: where the rows begin and end.")
     ] = None,
@@ -69,6 +70,7 @@ def track(
         detect=detect or None,
         scale=scale,
         time=time,
+        cadence_hours=cadence_hours,
         lat_range=lat_range,
         lon_range=lon_range,
         lat_spacing=lat_spacing,
@@ -102,9 +104,8 @@ def print_summary(catalogue: "Catalogue") -> None:
 
     count, table = catalogue.summary(_LISTED)
     first, last = (pd.Timestamp(time).round("s") for time in catalogue.times[[0, -1]])
-    print(
-        f"{count:,} tracks in {len(catalogue):,} maps from {first} to {last}, by the {catalogue.method} method."
-    )
+    tracks, maps = _count(count, "track"), _count(len(catalogue), "map")
+    print(f"{tracks} in {maps} from {first} to {last}, by the {catalogue.method} method.")
     if count > len(table):
         print(f"The {len(table)} seen most often:")
     if count:
@@ -113,15 +114,21 @@ def print_summary(catalogue: "Catalogue") -> None:
         print(table.to_string(index=False, formatters=formats, float_format="{:.4f}".format))
 
 
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def _print_update(update: "Update", catalogue: "Catalogue") -> None:
     for name, reason in update.skipped:
         print(f"Skipped {name}: {reason}", file=sys.stderr)
     known = f"; {update.already_stored:,} were there already" if update.already_stored else ""
-    print(f"Added {update.added:,} maps to {catalogue.path}{known}.", file=sys.stderr)
+    print(f"Added {_count(update.added, 'map')} to {catalogue.path}{known}.", file=sys.stderr)
     if update.changed is not None:
         print(
             "Tracked again from the late map. "
             + ("IDs changed:" if len(update.changed) else "No ID changed.")
         )
         for (old, new), times in update.changed.groupby(["old_id", "id"])["time"]:
-            print(f"  {old} became {new} in {len(times):,} regions from {times.min()} to {times.max()}")
+            print(
+                f"  {old} became {new} in {_count(len(times), 'region')} from {times.min()} to {times.max()}"
+            )

@@ -40,7 +40,7 @@ class Intake:
         self._described = settings.model_dump(mode="json", include=_OF_THE_INPUT, exclude_defaults=True)
 
     def measured(self, wanted: np.ndarray) -> Iterator[tuple[Batch, Regions]]:
-        """The wanted maps in order of time. One that cannot be read is skipped, or raises when its turn comes."""
+        """The wanted maps in order of time. An unreadable one is skipped, or raises in its turn."""
         with closing(self._workers.map(self._job, self.series.batches(wanted))) as results:
             for batch, result in results:
                 if isinstance(result, Regions):
@@ -58,14 +58,14 @@ class Intake:
     def until_failure(
         self, wanted: np.ndarray, progress: Progress | None
     ) -> Generator[tuple[Batch, Regions], None, None]:
-        """Like `measured`, but a bad map only ends the maps and sets `failure`: it must not cost those before."""
+        """Like `measured`, but a bad map only ends them and sets `failure`, so those before are kept."""
         done = 0
         try:
             for batch, regions in self.measured(wanted):
                 yield batch, regions
                 done += len(batch.times)
                 if progress:
-                    progress(done, np.count_nonzero(wanted))
+                    progress(done, int(np.count_nonzero(wanted)))
         except InputError as error:
             self.failure = error
 
@@ -75,7 +75,7 @@ class Intake:
             (field[0], field[1].astype("datetime64[ns]").item()) if field else (None, None)
             for field in batch.magnetograms
         ]
-        return [(input_number, shift, *field) for shift, field in zip(shifts, fields, strict=True)]
+        return [(input_number, shift, name, time) for shift, (name, time) in zip(shifts, fields, strict=True)]
 
     def identify(self, batch: Batch) -> tuple[str, str]:
         """The input's name, and a stamp that changes if its files, or the way to read them, do."""
@@ -85,9 +85,10 @@ class Intake:
     def find_new(self, database: Database) -> np.ndarray:
         """Which maps the catalogue lacks. Raises if it has another map for one of their times."""
         if database.header.magnetic != (self.series.magnetograms is not None):
+            made = "with" if database.header.magnetic else "without"
             raise InputError(
-                f"{database.name} already exists and was made with{'' if database.header.magnetic else 'out'} "
-                "magnetograms (--br). Do the same to add to it, name another output, or pass --overwrite."
+                f"{database.name} already exists and was made {made} magnetograms (--br). "
+                "Do the same to add to it, name another output, or pass --overwrite."
             )
         times_ns = self.series.times.view(np.int64)
         query = """SELECT time_ns, digest, name, stamp FROM frames JOIN inputs USING (input)
@@ -104,9 +105,10 @@ class Intake:
         for batch, regions in self.measured(doubtful):
             for time, digest in zip(regions.times_ns.tolist(), regions.digests.tolist(), strict=True):
                 if stored[time][0] != digest:
+                    when = show_time(np.datetime64(time, "ns"))
                     raise InputError(
-                        f"{batch.name}: the content of the map for {show_time(np.datetime64(time, 'ns'))} differs "
-                        f"from the one already in {database.name}. Leave it out, or track into a new catalogue."
+                        f"{batch.name}: the content of the map for {when} has changed: it differs from "
+                        f"the one already in {database.name}. Leave it out, or track into a new catalogue."
                     )
         return ~known
 

@@ -54,7 +54,7 @@ class Recorder:
 
 
 def retrack(writer: Writer, earliest_ns: int, new_maps: Iterable[tuple[Regions, list[Origin]]]) -> np.ndarray:
-    """Put maps among the stored ones, without committing. Returns a CHANGE for each region with another ID."""
+    """Put maps among the stored ones, without committing. Returns a CHANGE for each region renamed."""
     database = writer.database
     times_ns = database.times_ns(0, database.frame_count())
     replayed = int(np.searchsorted(times_ns, earliest_ns))

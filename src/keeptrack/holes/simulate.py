@@ -166,7 +166,7 @@ def _ripples(random: np.random.Generator) -> np.ndarray:
 
 
 def _collide(one: _Hole, other: _Hole) -> bool:
-    """Whether two holes come close, or one arises where the other has just been: no map could tell those apart."""
+    """Whether two holes come close, or one arises where the other just was, which no map could tell."""
     days = np.arange(max(one.start, other.start), min(one.end, other.end) + _RESPITE_DAYS)
     apart = _angle_deg(one.lat, one.centre_lon(days), other.lat, other.centre_lon(days))
     return bool((apart < 1.3 * (one.radius + other.radius) + _CLEARANCE_DEG).any())

@@ -67,7 +67,7 @@ def track_holes(
 
 
 class HoleTracker:
-    """Takes maps one at a time, or many, with the result of one long run. It is its catalogue's only writer."""
+    """Takes maps as they come, with the result of one long run. Until closed, it is the only writer."""
 
     def __init__(
         self,

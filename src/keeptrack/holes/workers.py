@@ -16,6 +16,8 @@ from typing import TypeVar
 
 from keeptrack.errors import InputError
 
+CONNECT_SECONDS = 10
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -36,10 +38,9 @@ class Workers:
     ) -> Generator[tuple[Task, Result], None, None]:
         """Each task with its result, in order. Only a few are in flight, so memory stays bounded."""
         tasks = iter(tasks)
-        if not self.scheduler:
-            # The first runs here, so that kernels are compiled and modules loaded once, and not by every worker.
-            for task in islice(tasks, 1):
-                yield task, job(task)
+        # The first runs here, so that kernels are compiled once, and not by every worker.
+        for task in islice(tasks, 1):
+            yield task, job(task)
         if not (following := list(islice(tasks, 1))):
             return
         with self._executor() as (executor, slots):
@@ -94,7 +95,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     except ImportError:
         raise InputError("a scheduler needs Dask. Install keeptrack with its extra, [dask].") from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address} ({error}). Check the address.") from None
     with client:

@@ -4,10 +4,9 @@ The method is Jonker and Volgenant's: column prices, then a shortest augmenting 
 """
 
 import numpy as np
-from numba import njit
 
 from keeptrack.matching.assignment import Floats, Indices
-from keeptrack.matching.jit import helper, kernel
+from keeptrack.matching.jit import helper, inlined, kernel
 
 
 @kernel
@@ -62,7 +61,7 @@ def _augment(costs: Floats, start: int, prices: Floats, row_of: Indices, column_
         column_of[row], column = column, column_of[row]
 
 
-@njit(inline="always")
+@inlined
 def _relax(costs: Floats, row: int, offset: float, prices: Floats, least: Floats, sources: Indices) -> None:
     for column in range(len(least)):
         length = offset + (costs[row, column] - prices[column])
@@ -71,7 +70,7 @@ def _relax(costs: Floats, row: int, offset: float, prices: Floats, least: Floats
         least[column] = length if shorter else least[column]
 
 
-@njit(inline="always")
+@inlined
 def _smallest(distances: Floats) -> int:
     """`argmin`, several times faster: non-negative floats sort as their bits do, and integers vectorise."""
     bits = distances.view(np.int64)

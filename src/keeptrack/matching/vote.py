@@ -1,7 +1,6 @@
 """The nearest-neighbour vote."""
 
 from collections.abc import Hashable, Iterable
-from numbers import Integral
 from typing import TypeVar
 
 import numpy as np
@@ -33,7 +32,7 @@ def knn_vote(
         raise InputError(f"distances has shape {distances.shape}, but there are {len(names)} labels.")
     if not (np.isfinite(distances) & (distances >= 0)).all():
         raise InputError("distances must be finite and not negative.")
-    if not isinstance(k, Integral) or k < 1:
+    if not isinstance(k, int | np.integer) or k < 1:
         raise InputError(f"k must be a whole number of at least 1, not {k!r}.")
     if not 0 <= threshold <= 1:
         raise InputError(f"threshold must lie in 0…1, not {threshold!r}.")

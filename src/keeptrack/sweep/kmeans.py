@@ -1,10 +1,9 @@
 """k-means kernels. They sum in one fixed order, so a seed gives the same result on any number of threads."""
 
 import numpy as np
-from numba import njit
 
 from keeptrack.matching.assignment import Floats, Indices
-from keeptrack.matching.jit import helper, kernel
+from keeptrack.matching.jit import helper, inlined, kernel
 
 MAX_ITERATIONS = 300
 
@@ -97,7 +96,7 @@ def _first_reaching(cumulative: Floats, share: float) -> int:
     return row
 
 
-@njit(inline="always")
+@inlined
 def _two_nearest(points: Floats, row: int, by_axis: Floats, squares: Floats) -> tuple[int, float, float]:
     """The nearest centroid, and the two least distances. With centroids along rows, the sums vectorise."""
     for label in range(len(squares)):
@@ -113,7 +112,7 @@ def _two_nearest(points: Floats, row: int, by_axis: Floats, squares: Floats) -> 
     return nearest, np.sqrt(first), np.sqrt(second)
 
 
-@njit(inline="always")
+@inlined
 def _squared_distance(first: Floats, row: int, second: Floats, other: int) -> float:
     total = 0.0
     for axis in range(first.shape[1]):
@@ -121,7 +120,7 @@ def _squared_distance(first: Floats, row: int, second: Floats, other: int) -> fl
     return total
 
 
-@njit(inline="always")
+@inlined
 def _tally(points: Floats, row: int, sums: Floats, sizes: Floats, label: int, sign: float) -> None:
     sizes[label] += sign
     for axis in range(points.shape[1]):

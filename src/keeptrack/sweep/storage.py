@@ -41,7 +41,7 @@ def check_output(path: PathLike, overwrite: bool) -> None:
 def save(sweep: Sweep, path: PathLike, overwrite: bool) -> None:
     check_output(path, overwrite)
     if Path(path).suffix.lower() == ".csv":
-        write_csv(_to_table(sweep), path, overwrite)
+        write_csv([_to_table(sweep)], path, overwrite)
     else:
         netcdf.write(_to_dataset(sweep), path, overwrite)
 

@@ -96,7 +96,8 @@ class Database:
         query = "SELECT time_ns FROM frames WHERE frame >= ? AND frame < ? ORDER BY frame"
         return self.array(record("time_ns"), query, start, stop)["time_ns"]
 
-    def memory(self, frame: int) -> bytes:
+    def memory(self, frame: int) -> bytes | None:
+        """What the method remembered before this map, if that was kept."""
         return self.value("SELECT memory FROM memories WHERE frame = ?", frame)
 
     def regions(self, start: int, stop: int, prefix: str = "") -> Regions:
@@ -119,9 +120,7 @@ class Database:
         runs, starts = decode(np.frombuffer(stream, np.uint8), *self.header.layout.grid.shape)
         lengths = np.diff(starts)
         if len(lengths) != len(frames) + len(table) or len(table) != region_starts[-1]:
-            raise InputError(
-                f"{self.name} is damaged near map {start}. Restore a copy, or track the maps again."
-            )
+            raise damaged(self.name)
         # Each map stores its unobserved runs, then the runs of each region.
         is_unseen = np.zeros(len(lengths), bool)
         is_unseen[region_starts[:-1] + np.arange(len(frames))] = True
@@ -156,9 +155,7 @@ def explaining(name: str) -> Iterator[None]:
         if code == sqlite3.SQLITE_BUSY:
             raise in_use(name) from None
         if code == sqlite3.SQLITE_CORRUPT:
-            raise InputError(
-                f"{name} is damaged or cut short. Restore a copy, or track the maps again."
-            ) from None
+            raise damaged(name) from None
         if code in (
             sqlite3.SQLITE_FULL,
             sqlite3.SQLITE_IOERR,
@@ -170,6 +167,10 @@ def explaining(name: str) -> Iterator[None]:
                 "then run the same command again."
             ) from None
         raise
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"{name} is damaged or cut short. Restore a copy, or track the maps again.")
 
 
 def in_use(name: str) -> InputError:

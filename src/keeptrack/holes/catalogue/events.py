@@ -25,7 +25,7 @@ def name_events(records: np.ndarray, times: np.ndarray) -> pd.DataFrame:
 def read_events_off_links(
     regions: pd.DataFrame, links: pd.DataFrame, times: np.ndarray, open_ids: np.ndarray
 ) -> np.ndarray:
-    """The published method's events: an ID begins or ends, and a link to another ID makes that a split or merge."""
+    """The published method's events: an ID begins or ends, by a split or merge if it links to another."""
     ids, frames = regions["id"].to_numpy(), regions["frame"].to_numpy()
     spans = regions.groupby("id")["frame"].agg(["min", "max"])
     strongest = links.sort_values("overlap", kind="stable")

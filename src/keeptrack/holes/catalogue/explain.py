@@ -18,7 +18,7 @@ _REASONS = {
     Reason.NEAREST: "No candidate overlapped enough; ID {id} won the vote as the nearest hole still missing.",
     Reason.POLAR: "It runs out of view towards the pole, as hole {id} does, so it is taken to be part of it.",
     Reason.SPLIT: "It broke off the chosen candidate and has stayed apart, so it got a new ID.",
-    Reason.BESIDE: "It appeared beside hole {id} as that lost as much area, so it is taken to be a piece of it.",
+    Reason.BESIDE: "It appeared beside hole {id} as that lost as much area, so it counts as a piece of it.",
     Reason.SENIOR: "Holes merged here, and ID {id} won because it has lately been the largest of them.",
 }
 _VERDICTS = {
@@ -75,7 +75,9 @@ def explain(catalogue: Catalogue, id: int, time: Any) -> list[Explanation]:
             int(region["region"]),
             id,
             track["time"].iloc[nearest],
-            *(float(region[name]) for name in ("lat", "lon", "area_sr")),
+            float(region["lat"]),
+            float(region["lon"]),
+            float(region["area_sr"]),
             _REASONS[Reason(region["reason"])].format(id=id),
             _table(candidates[candidates["region"] == region["region"]]),
         )

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from keeptrack.holes.catalogue.view import Catalogue
 
+_EAGER_PIXELS = 8_000_000
 _KINDS = {
     "labels": (np.int32, "coronal hole ID, or 0 for none"),
     "observed": (np.bool_, "whether the pixel was observed"),
@@ -38,7 +39,7 @@ def stack(catalogue: "Catalogue", name: str) -> "xr.DataArray":
         "lon": ("lon", layout.lon, {"units": "degrees_east", "long_name": "Carrington longitude"}),
     }
     maps = xr.DataArray(xr.Variable(DIMS, data, {"long_name": long_name}), coordinates, name=name)
-    return maps.transpose(*layout.dims)
+    return (maps.load() if maps.size <= _EAGER_PIXELS else maps).transpose(*layout.dims)
 
 
 def _read(catalogue: "Catalogue", name: str, frames: np.ndarray, picks: np.ndarray) -> np.ndarray:
@@ -63,7 +64,7 @@ def paint_observed(regions: Regions, grid: Grid) -> np.ndarray:
 def _paint(
     runs: np.ndarray, frame_starts: np.ndarray, values: np.ndarray, grid: Grid, dtype: type
 ) -> np.ndarray:
-    maps = np.zeros((len(frame_starts) - 1, *grid.shape), dtype)
+    maps: np.ndarray = np.zeros((len(frame_starts) - 1, *grid.shape), dtype)
     frames, lengths = np.arange(len(maps)).repeat(np.diff(frame_starts)), runs[:, 2] - runs[:, 1]
     firsts = np.ravel_multi_index((frames, runs[:, 0], runs[:, 1]), maps.shape)
     pixels = (firsts - (np.cumsum(lengths) - lengths)).repeat(lengths) + np.arange(lengths.sum())

@@ -24,7 +24,7 @@ BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE inputs (input INTEGER PRIMARY KEY, name TEXT NOT NULL, stamp TEXT NOT NULL, UNIQUE (name, stamp));
+CREATE TABLE inputs (input INTEGER PRIMARY KEY, name TEXT, stamp TEXT, UNIQUE (name, stamp));
 CREATE TABLE skipped (name TEXT PRIMARY KEY, reason TEXT NOT NULL);
 CREATE TABLE frames (
     frame INTEGER PRIMARY KEY, time_ns INTEGER NOT NULL, first_region INTEGER NOT NULL,

@@ -113,5 +113,5 @@ def time_slice(times: np.ndarray, start: Any, end: Any) -> tuple[int, int]:
         return first, len(times)
     moment = as_time(end)
     if ":" not in str(end) and moment == moment.astype("datetime64[D]"):
-        moment += np.timedelta64(1, "D") - np.timedelta64(1, "ns")
+        moment += np.timedelta64(86_400 * 10**9 - 1, "ns")
     return first, max(first, int(np.searchsorted(times, moment, side="right")))

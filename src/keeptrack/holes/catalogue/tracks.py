@@ -48,7 +48,7 @@ def tracks_of(
 
 
 def crossings_of(history: pd.DataFrame, open_ids: np.ndarray, last_time: np.ndarray) -> pd.DataFrame:
-    """Crossings from each track's first sighting to its last, and for an open track up to the next after `last_time`.
+    """Crossings between each track's first and last sighting; for an open track, on past `last_time`.
 
     The centroid is interpolated between sightings, and carried beyond them at the track's rate.
     """

@@ -6,6 +6,7 @@ other writers out for the whole run, lets readers in, and goes with the process 
 
 import sqlite3
 from contextlib import closing, suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -142,4 +143,4 @@ def _lay_out(connection: sqlite3.Connection, header: Header) -> sqlite3.Connecti
 def _pieces(array: np.ndarray, byte_starts: np.ndarray) -> list[bytearray]:
     """Byte arrays, which `sqlite3` binds without looking for an adapter."""
     whole, starts = bytearray(array.tobytes()), byte_starts.tolist()
-    return [whole[start:stop] for start, stop in zip(starts, starts[1:], strict=False)]
+    return [whole[start:stop] for start, stop in pairwise(starts)]

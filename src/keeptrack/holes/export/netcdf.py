@@ -28,7 +28,11 @@ def write_labels(catalogue: Catalogue, path: Path) -> None:
                 place = tuple(span if dim == "time" else slice(None) for dim in maps.dims)
                 stored[place] = maps.isel(time=span).to_numpy().astype(dtype, copy=False)
         # "dtype" is how xarray marks booleans, which netCDF lacks.
-        flags = {"dtype": "bool", "flag_values": np.int8([0, 1]), "flag_meanings": "unobserved observed"}
+        flags = {
+            "dtype": "bool",
+            "flag_values": np.array([0, 1], np.int8),
+            "flag_meanings": "unobserved observed",
+        }
         file["observed"].attrs.update(flags)
 
 

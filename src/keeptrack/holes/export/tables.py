@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ def _pieces(catalogue: Catalogue, name: str) -> Iterator[pd.DataFrame]:
 
 def _with_times_as_text(catalogue: Catalogue, name: str) -> Iterator[pd.DataFrame]:
     """One spelling throughout a file, however the times of each piece happen to fall."""
-    unit = "us" if (catalogue.times.view(np.int64) % 1_000_000_000).any() else "s"
+    unit: Literal["s", "us"] = "us" if (catalogue.times.view(np.int64) % 1_000_000_000).any() else "s"
     for table in _pieces(catalogue, name):
         times = table.select_dtypes("datetime")
         spelt = {
@@ -49,10 +50,7 @@ def _with_times_as_text(catalogue: Catalogue, name: str) -> Iterator[pd.DataFram
 
 
 def write_csv(catalogue: Catalogue, path: Path, name: str) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for index, table in enumerate(_with_times_as_text(catalogue, name)):
-            text = {c: table[c].map(delimited._defuse) for c in table.select_dtypes("string")}
-            table.assign(**text).to_csv(file, header=index == 0, index=False)
+    delimited.write_csv(_with_times_as_text(catalogue, name), path)
 
 
 def write_ecsv(catalogue: Catalogue, path: Path, name: str) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from keeptrack.holes.frames import Regions
 from keeptrack.holes.kernels.geometry import Geometry, put_run
-from keeptrack.matching.jit import helper, leaf, with_room
+from keeptrack.matching.jit import as_int, helper, leaf, with_room
 
 UNSEEN, EMPTY = -1, 0
 
@@ -89,7 +89,7 @@ def unseen_part(canvas: Canvas, runs: np.ndarray, found: np.ndarray, count: int)
     """Add the parts of runs that lie on unobserved pixels to the first `count` runs of `found`."""
     pixels = canvas.pixels
     for run in range(len(runs)):
-        row, column, stop = np.int64(runs[run, 0]), np.int64(runs[run, 1]), runs[run, 2]
+        row, column, stop = as_int(runs[run, 0]), as_int(runs[run, 1]), runs[run, 2]
         while column < stop:
             start = column
             while column < stop and pixels[row, column] == UNSEEN:

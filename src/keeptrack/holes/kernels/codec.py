@@ -5,7 +5,7 @@ import numpy as np
 from keeptrack.holes.frames import Regions
 from keeptrack.holes.kernels.canvas import runs_of, unseen_of
 from keeptrack.holes.kernels.geometry import put_run
-from keeptrack.matching.jit import kernel, leaf
+from keeptrack.matching.jit import as_int, kernel, leaf
 
 
 @kernel
@@ -27,7 +27,7 @@ def _write_runs(stream: np.ndarray, end: int, runs: np.ndarray) -> int:
     end = _write(stream, end, len(runs))
     row = row_start = stop = 0
     for run in range(len(runs)):
-        rows_on, start = runs[run, 0] - row, np.int64(runs[run, 1])
+        rows_on, start = runs[run, 0] - row, as_int(runs[run, 1])
         if rows_on == 0:
             end = _write(stream, end, 2 * (start - stop))
         else:
@@ -35,7 +35,7 @@ def _write_runs(stream: np.ndarray, end: int, runs: np.ndarray) -> int:
             end = _write(stream, end, 2 * (2 * offset if offset >= 0 else -2 * offset - 1) + 1)
             row_start = start
         if rows_on > 1:
-            end = _write(stream, _write(stream, end, np.int64(0)), rows_on - 1)
+            end = _write(stream, _write(stream, end, as_int(0)), rows_on - 1)
         row, stop = runs[run, 0], runs[run, 2]
         end = _write(stream, end, stop - start)
     return end
@@ -85,7 +85,7 @@ def _read(stream: np.ndarray, at: int) -> tuple[int, int]:
     for shift in range(0, 35, 7):
         if at >= len(stream):
             break
-        number |= np.int64(stream[at] & 127) << shift
+        number |= as_int(stream[at] & 127) << shift
         at += 1
         if stream[at - 1] < 128:
             break

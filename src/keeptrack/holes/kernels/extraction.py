@@ -3,7 +3,7 @@
 import numpy as np
 
 from keeptrack.holes.kernels.geometry import put_run
-from keeptrack.matching.jit import kernel, leaf, with_room
+from keeptrack.matching.jit import as_int, kernel, leaf, with_room
 
 _HOLE, _UNSEEN = 1, 2
 
@@ -74,7 +74,7 @@ def _cut(kinds: np.ndarray, width: int, changes: np.ndarray, words: np.ndarray, 
         if words[word]:
             for column in range(8 * word, 8 * word + 8):
                 cuts[count] = column + 1
-                count += changes[column]
+                count += as_int(changes[column])
     cuts[count] = width
     return count
 
@@ -107,12 +107,12 @@ def census(values: np.ndarray, fill: float) -> tuple[float, float, int, int, int
 
 @kernel
 def digests(runs: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each map's runs, after Fowler, Noll and Vo. It tells a changed map from a stored one."""
+    """A 64-bit hash of each map's runs. It tells a changed map from the stored one."""
     hashes = np.zeros(len(starts) - 1, np.int64)
     for frame in range(len(hashes)):
         mixed = starts[frame + 1] - starts[frame]
         for run in range(starts[frame], starts[frame + 1]):
-            packed = np.int64(runs[run, 0]) << 32 | np.int64(runs[run, 1]) << 16 | np.int64(runs[run, 2])
+            packed = as_int(runs[run, 0]) << 32 | as_int(runs[run, 1]) << 16 | as_int(runs[run, 2])
             mixed = (mixed ^ packed) * 0x100000001B3
             mixed ^= mixed >> 29
         hashes[frame] = mixed

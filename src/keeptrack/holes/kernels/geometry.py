@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.grid import Grid
-from keeptrack.matching.jit import helper, kernel, leaf
+from keeptrack.matching.jit import as_int, helper, kernel, leaf
 
 
 class Geometry(NamedTuple):
@@ -81,7 +81,7 @@ def rotated(runs: np.ndarray, shift_deg: float, geometry: Geometry) -> np.ndarra
         return runs
     moved, count = np.empty((2 * len(runs), 3), np.int16), 0
     for run in range(len(runs)):
-        row, start, stop = np.int64(runs[run, 0]), runs[run, 1] + steps, runs[run, 2] + steps
+        row, start, stop = as_int(runs[run, 0]), runs[run, 1] + steps, runs[run, 2] + steps
         if not geometry.even:
             start = _nearest_edge(edges, edges[runs[run, 1]] + shift_deg % 360)
             stop = _nearest_edge(edges, edges[runs[run, 2]] + shift_deg % 360)

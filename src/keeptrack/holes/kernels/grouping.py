@@ -10,7 +10,7 @@ import numpy as np
 
 from keeptrack.holes.grid import Grid
 from keeptrack.holes.kernels.geometry import Geometry, put_run
-from keeptrack.matching.jit import helper, kernel, leaf
+from keeptrack.matching.jit import as_int, helper, kernel, leaf
 
 
 class Widening(NamedTuple):
@@ -98,7 +98,7 @@ def _join(
     chain_start = chain_stop = 0
     for run in range(len(runs)):
         row = runs[run, 0]
-        start = runs[run, 1] - _columns_within(lon, np.int64(runs[run, 1]), -1, reach_deg[row])
+        start = runs[run, 1] - _columns_within(lon, as_int(runs[run, 1]), -1, reach_deg[row])
         stop = runs[run, 2] + _columns_within(lon, runs[run, 2] - 1, 1, reach_deg[row])
         if run and runs[run - 1, 0] == row and start <= chain_stop and _unite(roots, polarity, run - 1, run):
             start = chain_stop  # The columns before were handled with the run before.
@@ -113,7 +113,7 @@ def _join(
                 if latest[column] != met:
                     met = latest[column]
                     if met >= 0 and last_row[runs[met, 0]] >= lowest_row:
-                        _unite(roots, polarity, np.int64(met), run)
+                        _unite(roots, polarity, as_int(met), run)
         for turn in (-columns, 0, columns):
             for column in range(*_on_map(start + turn, stop + turn, columns)):
                 latest[column] = run

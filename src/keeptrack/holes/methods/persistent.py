@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from keeptrack.holes.catalogue.database import Database
+from keeptrack.holes.catalogue.database import Database, damaged
 from keeptrack.holes.catalogue.schema import pack_arrays, unpack_arrays
 from keeptrack.holes.frames import Regions
 from keeptrack.holes.grid import Grid
@@ -26,7 +26,10 @@ class Persistent:
         self._geometry = Geometry.of(database.header.layout.grid)
         self._rules = Rules(*(getattr(database.header.settings, name) for name in Rules._fields))
         if frame:
-            self._memory = Memory(**unpack_arrays(database.memory(frame)))
+            stored = database.memory(frame)
+            if stored is None:
+                raise damaged(database.name)
+            self._memory = Memory(**unpack_arrays(stored))
         else:
             clock, no_runs = np.array([(-1, 1, -np.inf, np.inf)], CLOCK), np.zeros((0, 3), np.int16)
             self._memory = Memory(clock, np.zeros(0, PART), no_runs, no_runs)

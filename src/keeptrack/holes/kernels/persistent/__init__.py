@@ -1,1 +1,1 @@
-"""The default method. For each map: compare → assign → polar → balance → lineage → remember. `docs/hole-methods.md` explains it."""
+"""The default method. For each map: compare → assign → polar → balance → lineage → remember."""

@@ -9,7 +9,7 @@ from keeptrack.matching.jit import helper
 
 @helper
 def assign(parts: np.ndarray, looks: np.ndarray, pairs: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """For each region the part that it comes from, or NONE. Sets each region's reason and each part's region."""
+    """For each region, the part that it comes from, or NONE. Sets regions' reasons and parts' regions."""
     origins = np.full(len(table), NONE)
     for region in table:
         region.reason = Reason.NEW.value

@@ -46,7 +46,7 @@ def add_parts(
             expect_jump(grown[origin])
             grown[count] = grown[origin]  # A piece moves as its parent does, until it shows otherwise.
         part = grown[count]
-        part.since_frame, part.since_day, part.sightings = clock.frame, clock.day, 0
+        part.sightings = 0
         part.first_run, part.last_run, part.standing_sr, part.gained_sr = 0, 0, 0.0, 0.0
         looks[count].region, part_of[place] = place, count
         count += 1
@@ -137,6 +137,8 @@ def follow_seen(
         part.lat, part.lon, part.area_sr = region.lat, region.lon, region.area_sr
         part.polarity = clear_polarity(region, rules) or part.polarity
         part.pole = pole_of(region) or (part.pole if region.cut else 0)
+        if part.sightings == 0:
+            part.since_frame, part.since_day = clock.frame, clock.day
         part.sightings += 1
         part.missed_looks = part.missed_days = part.merged_looks = 0.0
         part.vanished_frame = part.merged_frame = NONE

@@ -23,7 +23,7 @@ def pole_of(region: np.record) -> int:
 def join_over_poles(
     parts: np.ndarray, looks: np.ndarray, origins: np.ndarray, table: np.ndarray, rules: Rules
 ) -> None:
-    """A region that runs out of view at a pole joins the hole there, unless it has been seen whole as another."""
+    """A region that runs out of view at a pole joins the hole there, unless it was once seen whole."""
     for place, region in enumerate(table):
         origin = origins[place]
         if not region.cut or pole_of(region) == 0 or (origin != NONE and parts[origin].fixes):

@@ -35,7 +35,7 @@ def redraw_footprints(
         kept = old if look.region == NONE else runs_of(regions, first + look.region)
         if rejoined:  # Only its hidden rest is still its own.
             kept = old[:0]
-            part.since_frame, part.since_day, part.sightings = clock.frame + 1, clock.day, 0
+            part.sightings = 0
             part.seen_day, part.lon, part.cut = clock.day, part.lon + look.shift_deg, True
         drawn = with_room(drawn, count + len(kept))
         for run in range(len(kept)):

@@ -18,22 +18,26 @@ MISSES = 2
 PART = record(
     """id leader region seen_frame cut pole polarity since_frame sightings hidden first_run last_run
     vanished_frame merged_frame merged_into fixes""",
-    """lat lon area_sr standing_sr gained_sr flicker footprint_sr seen_day since_day missed_looks missed_days merged_day merged_looks
-    first_fix_day fix_day fix_lon fix_area_sr drift lon_variance covariance drift_variance surprise""",
+    """lat lon area_sr seen_day footprint_sr standing_sr gained_sr flicker since_day missed_looks missed_days
+    merged_day merged_looks first_fix_day fix_day fix_lon fix_area_sr drift lon_variance covariance
+    drift_variance surprise""",
 )
 """
 id, leader              The ID, and the place of the part that leads it
-region … area_sr        The last sighting: its region, frame, day, centroid, area and whether it was cut
-pole                    1 or −1 if it reached the north or south pole, and has not been seen whole without
-standing_sr             Its footprint's area, averaged over its recent time in view; time before it began counts as none
-gained_sr               Its change of area in the last map that no split or merge accounts for
-flicker                 The usual size of that change, as a share of its area
-since_…, sightings      When it began to exist apart, and how often it has been seen since
-first_run, last_run     Its footprint, as of `seen_day`: the last sighting and what was then out of view
+region, seen_…, cut,
+lat, lon, area_sr       The last sighting
+pole                    1 or −1 if it reached the north or south pole, and was not since seen whole without
+polarity                Its last clear polarity
+first_run, last_run,
+footprint_sr            Its footprint as of `seen_day`: the last sighting, and what was then out of view
+standing_sr             That area, averaged over its recent time in view; none before it began
+gained_sr, flicker      Its last change of area that no split or merge explains, and the usual share of such
+since_…, sightings      When it was first seen apart, and how often since
 missed_…                How long its place has been in view without it
-vanished_frame          When it went missing in plain view
+hidden, vanished_frame  Whether it went out of view, or when it went missing in plain view
 merged_…                When another hole took its place, which, and for how many looks
-fixes … surprise        The filter that learns its motion; see `motion`
+fixes, …fix_…, drift
+and what follows        The filter that learns its motion; see `motion`
 """
 
 LOOK = record("region host ended", "shift_deg observed_sr near_deg")

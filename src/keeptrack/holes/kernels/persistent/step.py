@@ -24,7 +24,7 @@ from keeptrack.holes.kernels.persistent.state import NONE, Memory, Rules
 from keeptrack.holes.kernels.rows import add_link
 from keeptrack.holes.records import CANDIDATE, EVENT, LINK, Kind, Reason
 from keeptrack.holes.sun import CARRINGTON_DEG_DAY
-from keeptrack.matching.jit import helper, kernel, with_room
+from keeptrack.matching.jit import as_int, helper, kernel, with_room
 
 
 @kernel
@@ -39,8 +39,9 @@ def match_maps(
     for frame, day in enumerate(regions.days):
         table = regions.table[regions.region_starts[frame] : regions.region_starts[frame + 1]]
         step_days = day - clock.day
-        # An outage is not time in view: a map stands for no more time than the one before it did.
-        clock.frame, clock.day, clock.step_days = clock.frame + 1, day, min(step_days, clock.step_days)
+        clock.frame, clock.day = clock.frame + 1, day
+        # An outage is not time in view: a map stands for a long time only if the one before it did too.
+        clock.step_days = min(step_days, max(clock.step_days, rules.memory_days / 3))
 
         paint(canvas, regions, frame, False)
         looks, pairs = compare(memory, table, day, canvas, geometry, rules)
@@ -92,12 +93,12 @@ def _note_births(
         region = regions.table[index]
         if region.reason == Reason.NEW.value and not region.cut:
             if not painted:
-                fill_runs(canvas.pixels, unseen_before, np.int64(UNSEEN))
+                fill_runs(canvas.pixels, unseen_before, as_int(UNSEEN))
                 painted = True
             if cover(canvas, runs_of(regions, index), geometry)[1] > 0.9 * region.area_sr:
-                count = lineage.note(events, count, region.frame, Kind.BIRTH, region.id, np.int64(0))
+                count = lineage.note(events, count, region.frame, Kind.BIRTH, region.id, as_int(0))
     if painted:
-        fill_runs(canvas.pixels, unseen_before, np.int64(0))
+        fill_runs(canvas.pixels, unseen_before, as_int(0))
     return count
 
 
@@ -112,7 +113,7 @@ def _link(
     links: np.ndarray,
     count: int,
 ) -> tuple[np.ndarray, int]:
-    """Join regions to what they overlap in the map before, to where they come from and to what they swallow."""
+    """Join regions to what they overlap in the map before, what they come from and what they swallow."""
     has_origin, has_host = np.zeros(len(table), np.bool_), np.zeros(len(parts), np.bool_)
     for pair in pairs:
         part, region = parts[pair.part], table[pair.region]
