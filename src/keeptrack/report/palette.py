@@ -7,3 +7,7 @@ PALETTE = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#b
 def colour_of(identity: int) -> str:
     """Colours repeat, so figures also write each identity's number."""
     return PALETTE[identity % len(PALETTE)]
+
+
+HOLE_PALETTE = PALETTE[:-1]
+"""Without the grey, which on a map means unobserved."""

@@ -7,7 +7,7 @@ const shade = (name) => getComputedStyle(document.documentElement).getPropertyVa
 const colourOf = (identity) => data.palette[identity % data.palette.length];
 
 // Draw or redraw a figure in the current theme. The reader's zoom and camera are kept.
-function plot(id, traces, layout = {}) {
+function plot(id, traces, layout = {}, options = {}) {
   const axis = { gridcolor: shade("line"), linecolor: shade("line"), zeroline: false, automargin: true };
   const wall = { gridcolor: shade("line"), zeroline: false, showbackground: false, showspikes: false };
   const template = {
@@ -23,7 +23,7 @@ function plot(id, traces, layout = {}) {
       scene: { xaxis: wall, yaxis: wall, zaxis: wall },
     },
   };
-  const config = { responsive: true, displaylogo: false, scrollZoom: false, showSendToCloud: false };
+  const config = { responsive: true, displaylogo: false, scrollZoom: false, showSendToCloud: false, ...options };
   return Plotly.react(element(id), traces, { template, uirevision: id, ...layout }, config);
 }
 

@@ -1,0 +1,30 @@
+"""Catalogues whose pictures are known."""
+
+import keeptrack as kt
+from tests.holes.scenes import caps, from_earth, stack
+
+
+def drifting():
+    """Three holes for six days. The large one drifts, and a fourth appears on the fourth day."""
+    steady = [(-40, 250, 9), (50, 300, 6)]
+    return stack([caps((10, 100 + 2 * day, 15), *steady, *[(0, 200, 8)] * (day > 2)) for day in range(6)])
+
+
+def id_at(catalogue, lat, lon):
+    return catalogue.labels().isel(time=-1).sel(lat=lat, lon=lon, method="nearest").item()
+
+
+def parting_and_joining():
+    """One hole splits in two, which later merge."""
+    gaps = [6] * 5 + [14] * 10 + [6] * 10
+    return kt.track_holes(stack([caps((0, 180 - gap, 12), (0, 180 + gap, 9)) for gap in gaps]))
+
+
+def passing_behind():
+    """A steady hole, seen from Earth, that sets and rises again."""
+    return kt.track_holes(from_earth(stack([caps((0, 70, 12))] * 32)))
+
+
+def brightness(maps):
+    """EUV images that grow brighter with longitude."""
+    return (maps * 0.0 + 10 + maps["lon"]).rename("euv")

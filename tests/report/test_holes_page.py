@@ -1,0 +1,206 @@
+import numpy as np
+import pytest
+
+import keeptrack as kt
+from benchmarks.report import specks
+from keeptrack.report import holes_lineage
+from keeptrack.report.holes import write_holes_report
+from tests.holes.scenes import caps, stack
+from tests.report.hole_scenes import brightness, drifting, id_at, parting_and_joining, passing_behind
+
+CHARTS = ("lineage", "area", "latitude", "flux", "bands")
+
+
+@pytest.fixture(scope="module")
+def catalogue():
+    maps = drifting()
+    return kt.track_holes(maps, br=(maps * 0 + 2.0).rename("br").assign_attrs(units="G"))
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    def write_and_visit(catalogue, theme="light", **options):
+        write_holes_report(catalogue, tmp_path / "report.html", **options)
+        return visit(tmp_path / "report.html", theme)
+
+    return write_and_visit
+
+
+def colour_at(page, lat, lon):
+    script = "([x, y]) => [...element('map').getContext('2d').getImageData(x, y, 1, 1).data]"
+    return page.evaluate(script, [2 * lon, 2 * (90 - lat)])
+
+
+def traces(page, chart):
+    return page.evaluate(f"element('{chart}').data")
+
+
+def listed(page):
+    return [int(text) for text in page.locator("#tracks tbody td:first-child").all_inner_texts()]
+
+
+def click_chart(page, chart, id):
+    """Click with the mouse where the chart draws the middle of a hole's longest line."""
+    lines = [trace for trace in traces(page, chart) if trace.get("hoverinfo") != "skip"]
+    owned = (
+        [point[:2] for point in zip(t["x"], t["y"], t["customdata"], strict=True) if point[2] == id]
+        for t in lines
+    )
+    points = max(owned, key=len)
+    page.locator(f"#{chart}").scroll_into_view_if_needed()
+    script = """(chart, [x, y]) => {
+        const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
+        return [box.x + xaxis._offset + xaxis.d2p(x), box.y + yaxis._offset + yaxis.d2p(y)];
+    }"""
+    page.mouse.click(*page.locator(f"#{chart}").evaluate(script, points[len(points) // 4]), delay=100)
+
+
+def assert_picked_everywhere(page, id):
+    page.wait_for_selector(f"body[data-ready] tr.picked[data-id='{id}']")
+    assert page.locator("#ids .picked").all_inner_texts() == [str(id)]
+    assert page.inner_text("#picked").startswith(f"Hole {id}:")
+    for chart in CHARTS:
+        picked = [trace for trace in traces(page, chart) if trace.get("name") == "picked"]
+        assert {one for trace in picked for one in trace["customdata"]} == {id, None}, chart
+
+
+def test_the_slider_changes_the_map(show, catalogue):
+    page = show(catalogue)
+    quiet = colour_at(page, -70, 20)
+    assert colour_at(page, 0, 200) == quiet != colour_at(page, 10, 100)
+    page.locator("input[type=range]").fill("4")
+    page.wait_for_selector("#about-map:has-text('Map 5 of 6')")
+    assert page.inner_text("#time-shown") == "2020-01-05 00:00 UTC"
+    assert colour_at(page, 0, 200) != quiet
+    assert sorted(page.locator("#ids span").all_inner_texts()) == ["1", "2", "3", "4"]
+
+
+def test_play_runs_to_the_last_map_and_stops(show, catalogue):
+    page = show(catalogue)
+    page.click("#play")
+    page.wait_for_selector("#about-map:has-text('Map 6 of 6')")
+    page.wait_for_selector("#play:text-is('Play')")
+    assert page.input_value("#time") == "5"
+
+
+def test_picking_in_any_view_picks_in_all(show, catalogue):
+    page = show(catalogue)
+    large, southern, late = (id_at(catalogue, *place) for place in ((10, 110), (-40, 250), (0, 200)))
+    box = page.locator("#map").bounding_box()
+    page.click("#map", position={"x": box["width"] * 250 / 360, "y": box["height"] * 130 / 180})
+    assert_picked_everywhere(page, southern)
+    for chart, id in zip(CHARTS, [late, large, southern, large, southern], strict=True):
+        click_chart(page, chart, id)
+        assert_picked_everywhere(page, id)
+
+    page.locator("#time").fill("0")
+    page.click(f"tr[data-id='{late}']")
+    assert_picked_everywhere(page, late)
+    assert page.input_value("#time") == "3"  # The first map that shows it.
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#picked", state="hidden")
+    assert page.locator(".picked").count() == 0
+
+
+def test_zooming_one_chart_zooms_all(show, catalogue):
+    page = show(catalogue)
+    whole = page.evaluate("element('bands').layout.xaxis.range")
+    page.hover("#area", position={"x": 400, "y": 100})
+    box = page.locator("#area").bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + 700, box["y"] + 100, steps=5)
+    page.mouse.up()
+    page.wait_for_function("start => element('bands').layout.xaxis.range[0] > start", arg=whole[0])
+    start, end = page.evaluate("element('lineage').layout.xaxis.range")
+    assert "2020-01-02" < start < end < "2020-01-05"
+    page.mouse.dblclick(box["x"] + 500, box["y"] + 100, delay=50)
+    page.wait_for_function("start => element('bands').layout.xaxis.range[0] === start", arg=whole[0])
+
+
+def test_the_table_sorts_both_ways(show, catalogue):
+    page = show(catalogue)
+    by_area = catalogue.tracks.sort_values("max_area_sr")["id"].tolist()
+    for expected in (by_area, by_area[::-1]):
+        page.click("th:has-text('Max area')")
+        assert listed(page) == expected
+
+
+def test_a_long_table_comes_in_pages(show):
+    crowd = kt.track_holes(specks(40))
+    page = show(crowd)
+    assert len(listed(page)) == 200 < len(crowd.tracks)
+    page.click("#more button")
+    assert listed(page) == crowd.tracks["id"].head(400).tolist()
+
+
+def test_a_hole_that_the_limb_cuts_is_dotted_and_never_shrinks_on_a_solid_line(show):
+    page = show(passing_behind())
+    lines = [trace for trace in traces(page, "area") if trace["mode"] == "lines"]
+    dotted, solid = (
+        np.array([y for t in lines if ("dash" in t["line"]) == dashed for y in t["y"] if y])
+        for dashed in (True, False)
+    )
+    assert dotted.min() < 0.5 * solid.min()
+    assert solid.min() > 0.99 * solid.max()
+    assert any("is out of view" in trace["hovertext"] for trace in traces(page, "lineage"))
+    assert colour_at(page, 0, 250) != colour_at(page, 40, 70)
+
+
+def test_the_picked_hole_is_told_with_its_relatives(show):
+    page = show(parting_and_joining())
+    page.click("tr[data-id='2']")
+    assert "Split from 1. Merged into 1." in page.inner_text("#picked")
+
+
+def test_a_hole_beyond_the_tables_can_be_picked_on_the_map(show, catalogue, monkeypatch):
+    monkeypatch.setattr(holes_lineage, "MAX_TRACKS", 1)
+    page = show(catalogue)
+    box = page.locator("#map").bounding_box()
+    page.click("#map", position={"x": box["width"] * 250 / 360, "y": box["height"] * 130 / 180})
+    assert "too slight" in page.inner_text("#picked")
+    assert "1 largest and longest-lived of the 4" in page.inner_text("#thinning")
+
+
+def test_euv_lies_beneath_and_can_be_switched_off(show, catalogue):
+    page = show(catalogue, euv=brightness(drifting()[:2]))
+    assert colour_at(page, -70, 20)[0] < 100 < colour_at(page, -70, 340)[0]
+    assert "3 of the 6 maps" in page.inner_text(".note")
+    page.uncheck("#euv")
+    page.wait_for_selector("#about-map:not(:has-text('EUV'))")
+    assert colour_at(page, -70, 20) == colour_at(page, -70, 340)
+
+
+def test_the_map_follows_the_theme(show, catalogue):
+    page = show(catalogue, "dark")
+    assert max(colour_at(page, -70, 20)[:3]) < 50
+    page.click("#theme")
+    page.wait_for_selector("body[data-ready]")
+    assert min(colour_at(page, -70, 20)[:3]) > 200
+
+
+def test_names_full_of_html_stay_text_and_folders_stay_private(show, tmp_path):
+    name, title = "<img src=x onerror=alert(1)>&amp;{{7}}.nc", "</title></script><b>bold</b>"
+    (folder := tmp_path / "private and confidential").mkdir()
+    drifting().astype("i1").to_netcdf(folder / name)
+    page = show(kt.track_holes(folder / name), title=title)
+    assert page.inner_text("h1") == title
+    assert page.inner_text(".facts div:last-child dd") == name
+    assert page.locator("main img, h1 b").count() == 0
+    assert "confidential" not in page.content()
+    assert tmp_path.name not in page.content()
+
+
+@pytest.mark.parametrize("method", ["persistent", "published"])
+@pytest.mark.parametrize(
+    ("maps", "holes"),
+    [
+        (stack([caps()] * 2), 0),
+        (drifting()[:1], 3),
+        (drifting().sel(lat=slice(-20, 40), lon=slice(60, 150)), 1),
+    ],
+    ids=["no holes", "one map", "part of the sphere"],
+)
+def test_slight_catalogues_make_sound_pages(show, maps, holes, method):
+    page = show(kt.track_holes(maps, method))
+    assert page.locator("#ids span").count() == len(listed(page)) == holes
+    assert page.locator("#flux, #thinning").count() == 0
