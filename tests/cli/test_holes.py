@@ -11,7 +11,6 @@ import xarray as xr
 from astropy.io import fits
 
 import keeptrack as kt
-from keeptrack.cli.holes_track import spread_magnetograms
 from tests.holes.scenes import caps, ids_by_frame, restless, stack, write_each
 
 MAPS = stack([caps((10, 100, 12), (-30, 250, 9))] * 3).astype("i1")
@@ -37,15 +36,6 @@ def test_a_late_map_reports_the_ids_that_changed(command, tmp_path):
 
 
 def test_several_magnetograms_follow_one_option(command, tmp_path):
-    assert spread_magnetograms(["a", "--br", "b", "c", "-o", "d"]) == [
-        "a",
-        "--br",
-        "b",
-        "--br",
-        "c",
-        "-o",
-        "d",
-    ]
     MAPS.to_netcdf(tmp_path / "maps.nc")
     fields = write_each((MAPS * 0 + 2.5).rename("br").assign_attrs(units="G"), tmp_path / "br")
     assert command(*TRACK, "--br", *fields).returncode == 0

@@ -6,15 +6,14 @@ from typing import Annotated
 
 import typer
 
+from keeptrack.cli.holes_options import CataloguePath, End, Start
+from keeptrack.cli.holes_report import report
 from keeptrack.cli.holes_track import track
 from keeptrack.cli.options import Overwrite
 
 app = typer.Typer(help="Track coronal holes through time.", no_args_is_help=True, rich_markup_mode=None)
 app.command()(track)
-
-CataloguePath = Annotated[Path, typer.Argument(metavar="CATALOGUE", help="A file made by `holes track`.")]
-Start = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out the maps before this.")]
-End = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out the maps after this.")]
+app.command()(report)
 
 
 @app.command()
@@ -34,7 +33,8 @@ def export(
 ) -> None:
     """Write a table, the labels, the outlines or the graph.
 
-    The extension chooses. Tables: .csv, .ecsv, .parquet. Labels: .nc, .fits. Outlines: .geojson. Graph: .graphml.
+    The extension chooses. Tables: .csv, .ecsv, .parquet. Labels: .nc, .fits. Outlines: .geojson.
+    Graph: .graphml.
     """
     from keeptrack.holes.catalogue import open_catalogue
 

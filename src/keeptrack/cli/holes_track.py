@@ -90,15 +90,6 @@ def track(
     print_summary(catalogue)
 
 
-def spread_magnetograms(arguments: list[str]) -> list[str]:
-    """Let `--br a b` stand for `--br a --br b`, which is how a shell's glob arrives."""
-    spread, gathering = [], False
-    for previous, argument in zip(["", *arguments], arguments, strict=False):
-        gathering = previous == "--br" or (gathering and not argument.startswith("-"))
-        spread += ["--br", argument] if gathering and previous != "--br" else [argument]
-    return spread
-
-
 def print_summary(catalogue: "Catalogue") -> None:
     import pandas as pd
 
