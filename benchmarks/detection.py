@@ -4,16 +4,13 @@ The EUV maps, magnetograms and people's masks of 2011 are from Jatla, Pattichis 
 (github.com/VJatla/HeliosTransaction). The magnetograms of 2018 are from GONG, SDO/HMI and ADAPT.
 """
 
-from pathlib import Path
-
 import numpy as np
 import xarray as xr
 
+from benchmarks.samples import DATA
 from benchmarks.timing import best_seconds, report
 from keeptrack.holes.detection import detect_holes
 from keeptrack.holes.readers import read_maps
-
-DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 def intersection_over_union(found: xr.DataArray, drawn: xr.DataArray) -> float:
@@ -34,6 +31,9 @@ def correlation(one: xr.DataArray, other: xr.DataArray) -> float:
 
 
 def main() -> None:
+    if not DATA.is_dir():
+        print("  (no sample data)")
+        return
     euv, drawn, br = (read_maps(DATA / "consensus-2011" / f"{name}.nc") for name in ("euv", "mask", "br"))
     found = detect_holes(euv, "log")
     print("Detection against people's masks, as intersection over union")
@@ -52,7 +52,3 @@ def main() -> None:
     detecting, projecting = best_seconds(lambda: detect_holes(euv, "log"), lambda: read_maps(images))
     report("detecting holes in 360 × 180 pixels", 1000 * detecting / len(euv))
     report("reading and projecting a tile-compressed 4096² image", 1000 * projecting / 2)
-
-
-if __name__ == "__main__":
-    main()

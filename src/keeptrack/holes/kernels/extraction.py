@@ -97,10 +97,10 @@ def census(values: np.ndarray, fill: float) -> tuple[float, float, int, int, int
                 continue
             least, greatest = min(least, value), max(greatest, value)
             observed += 1
-            faint += value < 0.2
-            fractional += value != np.floor(value)
-            ones += value == 1
-            rough += (value != before) & (value != 0) & (before != 0)
+            faint += 1 if value < 0.2 else 0
+            fractional += 1 if value != np.floor(value) else 0
+            ones += 1 if value == 1 else 0
+            rough += 1 if value != before and value != 0 and before != 0 else 0
             before = value
     return least, greatest, observed, faint, fractional, ones, rough
 

@@ -16,7 +16,7 @@ class Geometry(NamedTuple):
     cos_lat: np.ndarray
     sr_per_deg: np.ndarray  # Each row's solid angle per degree of longitude.
     lon_sums: np.ndarray  # Prefix sums of width × (cos, sin, cos², cos·sin, variance within the pixel).
-    even: bool  # Whether all columns are equally wide.
+    even: bool  # Whether all columns are equally wide, to single precision.
 
     @classmethod
     def of(cls, grid: Grid) -> "Geometry":
@@ -31,7 +31,7 @@ class Geometry(NamedTuple):
             np.cos(lat),
             np.radians(np.diff(np.sin(np.radians(grid.lat_edges)))),
             np.vstack([np.zeros(5), np.cumsum(width[:, None] * terms, axis=0)]),
-            bool(np.ptp(width) < 0.01 * width.mean()),
+            bool(np.ptp(width) < 2e-3 * width.mean()),
         )
 
 

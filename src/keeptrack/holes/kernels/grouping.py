@@ -65,9 +65,9 @@ def group_runs(
         runs = holes[first:last]
         roots, polarity = np.arange(len(runs)), np.zeros(len(runs), np.int8)
         if len(field_sums) and grouping.clear_polarity < 1:
-            _join(runs, touching, geometry.lon, roots, polarity)
+            _join(runs, touching, geometry, roots, polarity)
             _find_polarities(roots, field_sums[first:last], grouping.clear_polarity, polarity)
-        _join(runs, grouping.widening, geometry.lon, roots, polarity)
+        _join(runs, grouping.widening, geometry, roots, polarity)
 
         area = np.zeros(len(runs))
         for run in range(len(runs)):
@@ -89,32 +89,36 @@ def group_runs(
 
 @helper
 def _join(
-    runs: np.ndarray, widening: Widening, lon: np.ndarray, roots: np.ndarray, polarity: np.ndarray
+    runs: np.ndarray, widening: Widening, geometry: Geometry, roots: np.ndarray, polarity: np.ndarray
 ) -> None:
     """Join runs whose rectangles touch. Afterwards `roots` holds the first run of each run's group."""
     reach_deg, first_row, last_row = widening
-    columns = len(lon)
+    lon, even, columns = geometry.lon, geometry.even, len(geometry.lon)
     latest = np.full(columns, -1, np.int32)
     chain_start = chain_stop = 0
     for run in range(len(runs)):
         row = runs[run, 0]
-        start = runs[run, 1] - _columns_within(lon, as_int(runs[run, 1]), -1, reach_deg[row])
-        stop = runs[run, 2] + _columns_within(lon, runs[run, 2] - 1, 1, reach_deg[row])
+        before = after = int(min(reach_deg[row] * (columns / 360), columns - 1))
+        if not even:
+            before = _columns_within(lon, as_int(runs[run, 1]), -1, reach_deg[row], before)
+            after = _columns_within(lon, runs[run, 2] - 1, 1, reach_deg[row], after)
+        start, stop = runs[run, 1] - before, runs[run, 2] + after
         if run and runs[run - 1, 0] == row and start <= chain_stop and _unite(roots, polarity, run - 1, run):
             start = chain_stop  # The columns before were handled with the run before.
         else:
             chain_start = start
         chain_stop = stop = min(stop, chain_start + columns)
 
-        lowest_row = first_row[row] - 1
-        for turn in (-columns, 0, columns):  # A widened run may reach across the seam, either way.
+        # A widened run may reach across the seam, either way.
+        turns = range(-columns if stop >= columns else 0, columns + 1 if start <= 0 else 1, columns)
+        for turn in turns:
             met = -1
             for column in range(*_on_map(start - 1 + turn, stop + 1 + turn, columns)):
                 if latest[column] != met:
                     met = latest[column]
-                    if met >= 0 and last_row[runs[met, 0]] >= lowest_row:
+                    if met >= 0 and last_row[runs[met, 0]] + 1 >= first_row[row]:
                         _unite(roots, polarity, as_int(met), run)
-        for turn in (-columns, 0, columns):
+        for turn in turns:
             for column in range(*_on_map(start + turn, stop + turn, columns)):
                 latest[column] = run
     for run in range(len(runs)):
@@ -128,12 +132,9 @@ def _on_map(start: int, stop: int, columns: int) -> tuple[np.uint64, np.uint64]:
 
 
 @leaf
-def _columns_within(lon: np.ndarray, column: int, direction: int, reach_deg: float) -> int:
-    """How many columns on one side have their centre within reach. On an even grid the guess is right."""
-    columns = len(lon)
-    if reach_deg >= 180:
-        return columns - 1
-    count = int(reach_deg / 360 * columns)
+def _columns_within(lon: np.ndarray, column: int, direction: int, reach_deg: float, guess: int) -> int:
+    """How many columns on one side have their centre within reach."""
+    columns, count = len(lon), guess
     while count > 0 and _separation(lon, column, direction * count) > reach_deg:
         count -= 1
     while count < columns - 1 and _separation(lon, column, direction * (count + 1)) <= reach_deg:

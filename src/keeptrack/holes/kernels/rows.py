@@ -1,4 +1,4 @@
-"""Growing tables of results inside kernels. Each function returns the table, which may have moved."""
+"""What both methods do with tables of records."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from keeptrack.matching.jit import helper, with_room
 
 @helper
 def add_link(links: np.ndarray, place: int, source: int, target: int, overlap: float) -> np.ndarray:
+    """Returns the table, which may have moved."""
     links = with_room(links, place + 1)
     links[place].source, links[place].target, links[place].overlap = source, target, overlap
     return links

@@ -6,11 +6,13 @@ from keeptrack.holes.kernels.canvas import Canvas, cover, mean_overlap
 from keeptrack.holes.kernels.geometry import Geometry, rotated
 from keeptrack.holes.kernels.persistent.motion import drift_of, radius_in_lon
 from keeptrack.holes.kernels.persistent.state import LOOK, NONE, PAIR, Memory, Rules
+from keeptrack.holes.kernels.rows import unit_vectors
 from keeptrack.holes.records import Verdict
-from keeptrack.matching.jit import helper, with_room
+from keeptrack.matching.jit import as_int, helper, with_room
+from keeptrack.matching.neighbours import nearest_neighbours
 
-_COVERED = 0.3
-"""A region that holds this much of a part may have swallowed it."""
+_NEAREST = 3
+"""Besides the regions that it overlaps, a part is compared with this many, the nearest."""
 
 
 @helper
@@ -18,67 +20,79 @@ def compare(
     memory: Memory, table: np.ndarray, day: float, canvas: Canvas, geometry: Geometry, rules: Rules
 ) -> tuple[np.ndarray, np.ndarray]:
     """A LOOK for each part, with room for new parts, and the PAIRs in order of part."""
-    parts = memory.parts
-    looks, pairs, count = (
-        np.zeros(len(parts) + len(table), LOOK),
-        np.empty(2 * len(parts) + len(table), PAIR),
-        0,
-    )
-    for look in looks:
-        look.region = look.host = NONE
-    paired_with = np.full(len(table), NONE)
-    for index in range(len(parts)):
-        part, look = parts[index], looks[index]
-        days = day - part.seen_day
-        if days > rules.longest_absence_days:
-            look.ended = True
+    parts, centroids = memory.parts, unit_vectors(table)
+    looks = _carry(memory, table, day, canvas, geometry, rules)
+    places = unit_vectors(looks[: len(parts)])
+    nearest, chords = nearest_neighbours(centroids, places, as_int(_NEAREST))
+    pairs, count = np.empty(len(looks), PAIR), 0
+    for index, part in enumerate(parts):
+        look = looks[index]
+        if look.ended:
             continue
-        footprint = memory.footprints[part.first_run : part.last_run]
-        look.shift_deg, plausibility = _best_shift(part, footprint, days, table, canvas, geometry)
-        met, look.observed_sr = cover(canvas, rotated(footprint, look.shift_deg, geometry), geometry)
-        # The longer a hole has been away, the likelier it is that another stands in its place.
-        doubt = 1 - np.exp(-days / (2 * rules.memory_days))
-        needed = rules.overlap_threshold + doubt * (rules.return_threshold - rules.overlap_threshold)
-        freshness = plausibility / (1 + part.missed_days / rules.memory_days)
-
-        first_pair, most_shared = count, _COVERED * look.observed_sr
-        pairs = with_room(pairs, count + len(table))
+        footprint = rotated(memory.footprints[part.first_run : part.last_run], look.shift_deg, geometry)
+        met, look.observed_sr = cover(canvas, footprint, geometry)
+        pairs, first = with_room(pairs, count + met + _NEAREST), count
         for place in range(met):
-            pair, region = pairs[count], table[canvas.met[place]]
-            pair.part, pair.region, pair.shared_sr = index, canvas.met[place], canvas.shared_sr[place]
-            pair.overlap = mean_overlap(pair.shared_sr, region.area_sr, look.observed_sr)
-            pair.rank = _likeness(pair.shared_sr, region.area_sr, look.observed_sr) * freshness
-            pair.verdict = Verdict.BEATEN.value
-            if pair.overlap * plausibility <= needed:
-                pair.verdict = Verdict.TOO_LITTLE_OVERLAP.value
-            paired_with[pair.region] = index
+            pairs[count].region, pairs[count].shared_sr = canvas.met[place], canvas.shared_sr[place]
             count += 1
-        # A piece that is breaking away has a motion of its own, not yet learnt.
-        look.near_deg = rules.near_deg * (1 + (part.leader != index and part.missed_looks > 0))
-        if look.observed_sr > 0:
-            for place in range(len(table)):
-                if abs(table[place].lat - part.lat) > look.near_deg or paired_with[place] == index:
-                    continue
-                if _distance_deg(part, look.shift_deg, table[place]) <= look.near_deg:
-                    pair = pairs[count]
-                    pair.part, pair.region, pair.shared_sr, pair.overlap, pair.rank = (
-                        index,
-                        place,
-                        0.0,
-                        0.0,
-                        0.0,
-                    )
-                    pair.verdict = Verdict.TOO_LITTLE_OVERLAP.value
-                    count += 1
-        for pair in pairs[first_pair:count]:
-            pair.distance_deg = _distance_deg(part, look.shift_deg, table[pair.region])
-            if not compatible(part, table[pair.region], rules):
-                pair.verdict = Verdict.OPPOSITE_POLARITY.value
-            elif part.missed_days > rules.memory_days and not _in_its_very_place(part, pair, rules):
-                pair.verdict = Verdict.MISSING_TOO_LONG.value
-            elif pair.verdict == Verdict.BEATEN.value and pair.shared_sr > most_shared:
+        for rank, place in enumerate(nearest[index]):
+            unpaired = look.observed_sr > 0 and _arc_deg(chords[index, rank]) <= look.near_deg
+            for pair in pairs[first:count]:
+                unpaired &= pair.region != place
+            if unpaired:
+                pairs[count].region, pairs[count].shared_sr = place, 0.0
+                count += 1
+
+        most_shared = 0.0
+        for pair in pairs[first:count]:
+            squared = 0.0
+            for axis in range(3):
+                squared += (places[index, axis] - centroids[pair.region, axis]) ** 2
+            pair.part, pair.distance_deg = index, _arc_deg(np.sqrt(squared))
+            _judge(pair, part, look, table[pair.region], day, rules)
+            if pair.verdict == Verdict.BEATEN.value and pair.shared_sr > most_shared:
                 look.host, most_shared = pair.region, pair.shared_sr
     return looks, pairs[:count]
+
+
+@helper
+def _carry(
+    memory: Memory, table: np.ndarray, day: float, canvas: Canvas, geometry: Geometry, rules: Rules
+) -> np.ndarray:
+    looks = np.zeros(len(memory.parts) + len(table), LOOK)
+    for look in looks:
+        look.region = look.host = NONE
+    for index, part in enumerate(memory.parts):
+        look, days = looks[index], day - part.seen_day
+        look.ended = days > rules.longest_absence_days
+        if not look.ended:
+            footprint = memory.footprints[part.first_run : part.last_run]
+            look.shift_deg, look.plausibility = _best_shift(part, footprint, days, table, canvas, geometry)
+            look.lat, look.lon = part.lat, part.lon + look.shift_deg
+            # A piece that is breaking away has a motion of its own, not yet learnt.
+            look.near_deg = rules.near_deg * (1 + (part.leader != index and part.missed_looks > 0))
+    return looks
+
+
+@helper
+def _judge(
+    pair: np.record, part: np.record, look: np.record, region: np.record, day: float, rules: Rules
+) -> None:
+    """Score a pair. One that qualifies counts as beaten until it is chosen."""
+    pair.overlap = mean_overlap(pair.shared_sr, region.area_sr, look.observed_sr)
+    freshness = look.plausibility / (1 + part.missed_days / rules.memory_days)
+    pair.rank = _likeness(pair.shared_sr, region.area_sr, look.observed_sr) * freshness
+    # The longer a hole has been away, the likelier it is that another stands in its place.
+    doubt = 1 - np.exp((part.seen_day - day) / (2 * rules.memory_days))
+    needed = rules.overlap_threshold + doubt * (rules.return_threshold - rules.overlap_threshold)
+    if not compatible(part, region, rules):
+        pair.verdict = Verdict.OPPOSITE_POLARITY.value
+    elif part.missed_days > rules.memory_days and not _in_its_very_place(part, pair, rules):
+        pair.verdict = Verdict.MISSING_TOO_LONG.value
+    elif pair.overlap * look.plausibility <= needed:
+        pair.verdict = Verdict.TOO_LITTLE_OVERLAP.value
+    else:
+        pair.verdict = Verdict.BEATEN.value
 
 
 @helper
@@ -130,11 +144,5 @@ def _likeness(shared_sr: float, one_sr: float, other_sr: float) -> float:
 
 
 @helper
-def _distance_deg(part: np.record, shift_deg: float, region: np.record) -> float:
-    lat, other_lat, apart = (
-        np.radians(part.lat),
-        np.radians(region.lat),
-        np.radians(part.lon + shift_deg - region.lon),
-    )
-    haversine = np.sin((lat - other_lat) / 2) ** 2 + np.cos(lat) * np.cos(other_lat) * np.sin(apart / 2) ** 2
-    return np.degrees(2 * np.arcsin(np.sqrt(min(haversine, 1.0))))
+def _arc_deg(chord: float) -> float:
+    return np.degrees(2 * np.arcsin(min(chord / 2, 1.0)))

@@ -56,20 +56,18 @@ def visible_fractions(parts: np.ndarray, looks: np.ndarray, part_of: np.ndarray,
     """For each region, the share of its hole that is in view. Unknown if cut with nothing remembered."""
     seen, hidden, cut = np.zeros(len(parts)), np.zeros(len(parts)), np.zeros(len(parts), np.bool_)
     for index, part in enumerate(parts):
-        look = looks[index]
-        if look.region != NONE:
+        if looks[index].region != NONE:
             seen[part.leader] += part.area_sr
-            hidden[part.leader] += part.footprint_sr - part.area_sr
+            hidden[part.leader] += part.footprint_sr - part.area_sr if part.cut else 0.0
             cut[part.leader] |= part.cut != 0
-        elif not look.ended:
-            hidden[part.leader] += part.footprint_sr - (look.observed_sr if part.sightings else 0.0)
+        elif not looks[index].ended:
+            hidden[part.leader] += part.footprint_sr - (looks[index].observed_sr if part.sightings else 0.0)
     for place, region in enumerate(table):
         leader = parts[part_of[place]].leader
-        region.visible_fraction = np.nan if cut[leader] else 1.0
-        if hidden[leader] > 1e-9 and (
-            cut[leader] or hidden[leader] > parts[leader].footprint_sr - parts[leader].area_sr + 1e-9
-        ):
+        if hidden[leader] > 1e-9:
             region.visible_fraction = seen[leader] / (seen[leader] + hidden[leader])
+        else:
+            region.visible_fraction = np.nan if cut[leader] else 1.0
 
 
 @helper

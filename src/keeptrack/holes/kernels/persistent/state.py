@@ -40,9 +40,9 @@ fixes, …fix_…, drift
 and what follows        The filter that learns its motion; see `motion`
 """
 
-LOOK = record("region host ended", "shift_deg observed_sr near_deg")
-"""A part in the present map: the region it became, the region that covers it, its shift, its area
-in view, and how far from it a region counts as near."""
+LOOK = record("region host ended", "shift_deg plausibility lat lon observed_sr near_deg")
+"""A part in the present map: the region it became, the region that covers it, where it is carried
+to, its area in view, and how far from it a region counts as near."""
 
 PAIR = record("part region verdict", "shared_sr overlap distance_deg rank")
 """A part and a region that overlap or lie near each other. Pairs of higher rank are matched first."""
