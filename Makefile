@@ -1,11 +1,11 @@
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test lint wheel-test benchmarks kernels
 
-demo: .venv/.installed
+demo: .venv/.installed kernels
 	$(BIN)/keeptrack demo -o keeptrack-demo --overwrite
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev kernels
 	$(BIN)/python -m pytest -n 2
 
 lint: .venv/.installed-dev
@@ -13,8 +13,17 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmarks: .venv/.installed-benchmarks
+wheel-test:
+	bash .ci/wheel-test
+
+benchmarks: .venv/.installed-benchmarks kernels
 	$(BIN)/python -m benchmarks
+
+# Numba does not notice when a helper in another file changes.
+kernels: .venv/.kernels
+.venv/.kernels: $(shell find src -name '*.py') | $(BIN)/python
+	find src -name '*.nb[ic]' -delete
+	touch $@
 
 $(BIN)/python:
 	python3 -m venv .venv

@@ -30,6 +30,7 @@ DOUBTFUL = {
     "brightness": (np.where(HOLES, 20, 200) * (1 + NOISE), "brightness"),
     "brightness in bytes": ((np.where(HOLES, 20, 200) + 30 * NOISE).astype("u1"), "brightness"),
     "brightness scaled to 1": (np.where(HOLES, 0.25, 0.7) + 0.2 * NOISE, "brightness"),
+    "linear brightness over its maximum": (np.exp(5 * NOISE) / np.exp(5 * NOISE).max(), "brightness"),
     "a field": (NOISE * 20 - 10, "field"),
     "minus one": (ONE * 1 - OTHER, "ambiguous.*--values mask.*--values signed"),
     "255 beside 1": (np.where(FAR, 255, HOLES), "ambiguous.*--fill 255"),

@@ -31,7 +31,10 @@ def check_mask(values: np.ndarray, fill: float, meaning: str | None) -> None:
         return
     least, greatest, observed, faint, fractional, ones, rough = census(values, fill)
     varied = rough > 0.2 * (observed - faint)
-    if (fractional and greatest > 1 + 1e-6) or (varied and (greatest > 1 + 1e-6 or faint < 0.05 * observed)):
+    above_one = greatest > 1 + 1e-6
+    # Probabilities are near 0 outside holes, and do not reach 1 in one lone pixel as a scaled image does.
+    unlike_probabilities = faint < 0.05 * observed or (0 < ones <= 3 and np.nanmedian(values) > 0.01)
+    if (fractional and above_one) or (varied and (above_one or unlike_probabilities)):
         raise InputError(
             f"the values run from {least:g} to {greatest:g} like a brightness image or a field, not a mask. "
             f"{_DETECT} If it is a mask, say so with --values mask, labels, signed or class:N."
@@ -46,7 +49,7 @@ def check_mask(values: np.ndarray, fill: float, meaning: str | None) -> None:
             f"the value {greatest:g} beside 0 and 1 is ambiguous: it could mean unobserved, or a hole. "
             f"Pass --fill {greatest:g} for the first or --values labels for the second."
         )
-    if greatest > 1 + 1e-6 and faint < 0.25 * observed and rough:
+    if above_one and faint < 0.25 * observed and rough:
         raise InputError(
             f"whole numbers up to {greatest:g} cover most of the map, so they could be classes, labels or "
             f"brightness. Pass --values class:N with the class of holes, or --values labels. {_DETECT}"
