@@ -152,6 +152,16 @@ def test_the_picked_hole_is_told_with_its_relatives(show):
     assert "Split from 1. Merged into 1." in page.inner_text("#picked")
 
 
+def test_the_charts_zoom_to_the_picked_hole(show):
+    crowd = kt.track_holes(specks(40))
+    track, page = crowd.tracks.iloc[120], show(crowd)
+    page.click(f"tr[data-id='{track.id}']")
+    page.click("#zoom")
+    page.wait_for_function("element('area').layout.xaxis.range[0] > '2010-06'")
+    start, end = np.array(page.evaluate("element('area').layout.xaxis.range"), "M8[ms]")
+    assert start < track.first_seen <= track.last_seen < end < start + np.timedelta64(365, "D")
+
+
 def test_a_hole_beyond_the_tables_can_be_picked_on_the_map(show, catalogue, monkeypatch):
     monkeypatch.setattr(holes_lineage, "MAX_TRACKS", 1)
     page = show(catalogue)

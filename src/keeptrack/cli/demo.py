@@ -40,7 +40,8 @@ def _holes(maps_path: Path, catalogue_path: Path, page: Path, overwrite: bool) -
     from keeptrack.report.holes import write_holes_report
 
     print("Tracking the holes of a simulated Sun, seen from Earth for three rotations…", file=sys.stderr)
-    maps = simulate_sun(164, cadence_days=0.5, view_deg=80, lineage=0.7, start="2015-05-01").maps
+    # In this scene both splits and merges happen on the side that faces Earth.
+    maps = simulate_sun(164, cadence_days=0.5, seed=11, view_deg=80, lineage=0.7, start="2015-05-01").maps
     with whole_file(maps_path, overwrite) as scratch:
         packing = {name: {"zlib": True, "chunksizes": (1, *maps[name].shape[1:])} for name in maps}
         maps.to_netcdf(scratch, engine="h5netcdf", encoding=packing)

@@ -32,38 +32,53 @@ function trace(paths, style) {
   };
 }
 
-// A trace for each colour, and the picked hole's on top. `style` takes the colour and whether it is picked.
+// Fading is in the colour, because a translucent trace of many paths slows every frame of the page.
+const faded = (hex, strength) => `rgba(${rgba(hex, strength)})`;
+
+// A trace for each colour, and the picked hole's on top.
+// `style` takes the colour, whether it is picked, and a paler colour to fill with.
 function byColour(paths, style) {
   const groups = groupBy(paths, ([[, , id]]) => (id === state.picked ? "picked" : colourOfHole(id)));
   const pickedLast = [...groups].sort(([a], [b]) => (a === "picked") - (b === "picked"));
   return pickedLast.map(([name, group]) => {
     const picked = name === "picked";
-    const { opacity = 1, ...rest } = style(colourOfHole(group[0][0][2]), picked);
-    const faded = state.picked === null ? opacity : opacity * 0.35;
-    return trace(group, { name, opacity: picked ? 1 : faded, ...rest });
+    const [colour, strength] = [colourOfHole(group[0][0][2]), picked || state.picked === null ? 1 : 0.35];
+    return trace(group, { name, ...style(faded(colour, strength), picked, faded(colour, 0.4 * strength)) });
   });
 }
 
 // `build` gives the traces, y axis and height. The page leaves out a chart that it has no data for.
 const charts = [];
+const stale = new Set();
 const addChart = (id, build) => element(id) && charts.push([id, build]);
 
 function connect(chart) {
   chart.on("plotly_click", ({ points: [point] }) => pick(point.customdata, timeOf(point.x)));
   chart.on("plotly_relayout", (change) => {
     if (!("xaxis.range[0]" in change)) return;
-    range = [0, 1].map((end) => timeOf(change[`xaxis.range[${end}]`]));
-    drawCharts();
+    zoomTo([0, 1].map((end) => timeOf(change[`xaxis.range[${end}]`])));
   });
-  chart.on("plotly_doubleclick", () => {
-    range = wholeRange;
-    drawCharts();
-  });
+  chart.on("plotly_doubleclick", () => zoomTo(wholeRange));
+}
+
+function zoomTo(times) {
+  range = times;
+  drawCharts();
+}
+
+function zoomToPicked() {
+  const { first_seen: first, last_seen: last } = tracks.get(state.picked);
+  const around = (last - first) / 2 + 6 * data.margin;
+  zoomTo([Math.max(first - around, wholeRange[0]), Math.min(last + around, wholeRange[1])]);
 }
 
 async function drawCharts() {
-  for (const [id, build] of charts) {
-    await new Promise((resume) => setTimeout(resume)); // The page answers between charts.
+  // The charts in sight come first, and the page answers between any two.
+  const offScreen = (id) => Math.abs(element(id).getBoundingClientRect().top - innerHeight / 3);
+  for (const [id] of charts) stale.add(id);
+  for (const [id, build] of [...charts].sort(([a], [b]) => offScreen(a) - offScreen(b))) {
+    await new Promise((resume) => setTimeout(resume));
+    if (!stale.delete(id)) continue; // Quick clicks share one redrawing.
     const { traces, yaxis, height, reach = 20 } = build();
     const fresh = !element(id).data;
     element(id).style.height = `${height}px`;
@@ -90,5 +105,6 @@ function markTime() {
   }
 }
 
+element("zoom").addEventListener("click", zoomToPicked);
 listen(["theme", "pick"], drawCharts);
 listen(["place"], markTime);

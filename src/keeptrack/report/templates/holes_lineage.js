@@ -32,12 +32,12 @@ function eventTraces(crowded) {
       [event.other_time, rowOf(event.other_id)],
     ]);
     const marks = group.map((event) => [[event.time, rowOf(event.id), event.id, describe(event)]]);
+    const color = faded(shade("ink"), strong ? 1 : 0.3);
     const symbol = SYMBOLS[first.kind] + (first.provisional ? "-open" : "");
-    const marker = { symbol, size: first.other_id ? 10 : 8, color: shade("ink"), line: { color: shade("card"), width: 1 } };
-    const opacity = strong ? 1 : 0.3;
-    const line = { color: shade("ink"), width: 1 };
-    const lines = trace(joins, { line, opacity, hoverinfo: "skip", hovertemplate: "" });
-    return crowded && !strong ? [lines] : [lines, trace(marks, { mode: "markers", marker, opacity })];
+    const marker = { symbol, size: first.other_id ? 10 : 8, color, line: { color: shade("card"), width: 1 } };
+    const line = { color, width: 1 };
+    const lines = trace(joins, { line, hoverinfo: "skip", hovertemplate: "" });
+    return crowded && !strong ? [lines] : [lines, trace(marks, { mode: "markers", marker })];
   });
 }
 

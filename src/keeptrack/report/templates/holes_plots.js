@@ -40,7 +40,7 @@ function timePlot(read, title, unit, yaxis = {}) {
   const dots = (partial, symbol) =>
     byColour(paths.lone.filter(([point]) => point[4] === partial), (color, picked) => ({ mode: "markers", marker: { color, symbol, size: picked ? 8 : 5 } }));
   const traces = [
-    ...byColour(paths.partial, (color, picked) => ({ line: { color, width: picked ? 2.5 : 1.5, dash: "2px,3px" }, opacity: 0.85 })),
+    ...byColour(paths.partial, (color, picked) => ({ line: { color, width: picked ? 2.5 : 1.5, dash: "2px,3px" } })),
     ...byColour(paths.whole, (color, picked) => ({ line: { color, width: picked ? 3.5 : 2 } })),
     ...dots(false, "circle"),
     ...dots(true, "circle-open"),
@@ -57,9 +57,9 @@ function bands() {
     const edge = (name) => steps.map((point) => [point.time, point[name], id]);
     return [...edge("lat_max"), ...edge("lat_min").reverse()];
   });
-  const style = (color, picked) => ({
+  const style = (color, picked, pale) => ({
     fill: "toself",
-    fillcolor: color + (picked ? "cc" : "66"),
+    fillcolor: picked ? `${colourOfHole(state.picked)}cc` : pale,
     hoveron: "points",
     line: { color, width: picked ? 2 : 1 },
   });

@@ -47,8 +47,7 @@ async function pick(id, time = data.maps[state.place].time) {
   const showing = data.maps.filter((map) => id in map.colours);
   const distance = (map) => Math.abs(map.time - time);
   const nearest = (showing.length ? showing : data.maps).reduce((a, b) => (distance(b) < distance(a) ? b : a));
-  await goTo(data.maps.indexOf(nearest));
-  await announce("pick");
+  await Promise.all([goTo(data.maps.indexOf(nearest)), announce("pick")]);
   document.body.dataset.ready = "true";
 }
 

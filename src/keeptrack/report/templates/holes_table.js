@@ -60,7 +60,9 @@ function story(id) {
   const track = tracks.get(id);
   if (!track) return `Hole ${id} is too slight for this page's charts and table.`;
   const related = (kind, own, other, verb) => {
-    const ids = events.filter((event) => event.kind === kind && event[own] === id && event[other]).map((event) => event[other]);
+    const ids = events
+      .filter((event) => event.kind === kind && event[own] === id && event[other])
+      .map((event) => `${event[other]}${event.provisional ? " (provisional)" : ""}`);
     return ids.length ? `${verb} ${ids.length > 5 ? `${counted(ids.length)} holes` : ids.join(", ")}.` : "";
   };
   return [
@@ -77,6 +79,7 @@ function drawPicked() {
   const [swatch, text] = element("picked").children;
   element("picked").hidden = state.picked === null;
   if (state.picked === null) return;
+  element("zoom").hidden = !tracks.has(state.picked);
   swatch.style.background = colourOfHole(state.picked);
   text.textContent = story(state.picked);
 }
