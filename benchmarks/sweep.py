@@ -1,8 +1,7 @@
-"""Accuracy and speed of tracking through a parameter sweep. Run with `python -m benchmarks.sweep`."""
+"""Accuracy and speed of tracking through a parameter sweep."""
 
 import os
 import time
-from contextlib import contextmanager
 from functools import partial
 from itertools import combinations
 
@@ -12,7 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from benchmarks.sweep_cases import PUBLISHED_CASES, crossing_curves, right_pairs
-from benchmarks.timing import best_seconds, report
+from benchmarks.timing import best_seconds, one_core, report
 from keeptrack.sweep import cluster_sweep, simulate, track_sweep
 
 
@@ -72,16 +71,6 @@ def scaling():
         report(method, long / short, at_most=12)
 
 
-@contextmanager
-def one_core():
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(allowed)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)
-
-
 def flexible_speed():
     print("flexible, K = 100 at 200 values")
     centroids, t, _ = crossing_curves(0, k=100, count=200)
@@ -121,7 +110,3 @@ def main():
     scaling()
     flexible_speed()
     many_dimensions()
-
-
-if __name__ == "__main__":
-    main()

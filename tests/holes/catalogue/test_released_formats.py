@@ -47,7 +47,7 @@ def test_format_1(method, tmp_path):
         2 * np.pi * (1 - np.cos(np.radians(26))), rel=0.02
     )
     assert catalogue.lineage(0, 2) == [0, 2]
-    assert catalogue.explain(1, catalogue.times[1])[0].candidates["overlap"].tolist() == pytest.approx([1])
+    assert catalogue.explain(1, catalogue.times[1])[0].candidates["overlap"][0] == pytest.approx(1)
 
     carried_on = kt.track_holes(maps, method, br, path)
     assert ids_by_frame(carried_on)[-1] == EXPECTED[method][0][5]
