@@ -93,6 +93,8 @@ def track(
 def print_summary(catalogue: "Catalogue") -> None:
     import pandas as pd
 
+    from keeptrack.holes.catalogue.tables import SUMMARY_FORMATS
+
     count, table = catalogue.summary(_LISTED)
     first, last = (pd.Timestamp(time).round("s") for time in catalogue.times[[0, -1]])
     tracks, maps = _count(count, "track"), _count(len(catalogue), "map")
@@ -100,9 +102,7 @@ def print_summary(catalogue: "Catalogue") -> None:
     if count > len(table):
         print(f"The {len(table)} seen most often:")
     if count:
-        minutes, degrees = "{:%Y-%m-%d %H:%M}".format, "{:.1f}".format
-        formats = {"first_seen": minutes, "last_seen": minutes, "last_lat": degrees, "last_lon": degrees}
-        print(table.to_string(index=False, formatters=formats, float_format="{:.4f}".format))
+        print(table.to_string(index=False, formatters=SUMMARY_FORMATS))
 
 
 def _count(number: int, noun: str) -> str:

@@ -96,6 +96,10 @@ class TestMotion:
         assert crossings["predicted"].tolist() == [False, False, True]
         assert [track.last_crossing, track.next_crossing] == crossings["time"][1:].tolist()
 
+    def test_a_polar_cap_has_no_crossings_though_only_its_near_side_shows(self):
+        catalogue = kt.track_holes(from_earth(stack([caps((90, 0, 25), (-90, 0, 25))] * 30), 80))
+        assert (len(catalogue.tracks), len(catalogue.crossings)) == (2, 0)
+
     def test_an_ended_track_has_no_next_crossing(self):
         assert pd.isna(kt.track_holes(stack([HOLE] + [EMPTY] * 9)).tracks["next_crossing"]).all()
 
@@ -145,6 +149,29 @@ class TestLineage:
         before, after = caps(LARGE, (0, 120, 8)), caps(LARGE, (0, 136, 8))
         assert events_of(kt.track_holes(stack([before] * 9 + [after] * 5))) == [(9, "split", 1, 2)]
         assert events_of(kt.track_holes(stack([after] * 9 + [before] * 5))) == [(9, "merge", 1, 2)]
+
+
+class TestLineageAtTheLimb:
+    @staticmethod
+    def with_limb(frame, lon):
+        """Everything east of `lon` is out of view."""
+        return np.where(lon < LON, frame, np.nan)
+
+    def test_the_larger_piece_keeps_the_id_though_little_of_it_shows(self):
+        catalogue = kt.track_holes(stack([JOINED] * 3 + [self.with_limb(APART, 108)] * 6 + [APART]))
+        assert events_of(catalogue) == [(3, "split", 1, 2)]
+        assert catalogue.regions.tail(2).set_index("id")["lon"].round().to_dict() == {1: 100, 2: 132}
+
+    def test_tips_that_prove_to_be_one_hole_did_not_merge(self):
+        horned = caps((0, 100, 24), (16, 124, 8), (-16, 124, 8))
+        maps = stack([self.with_limb(horned, 126)] + [horned] * 6)
+        assert ids_by_frame(kt.track_holes(maps)) == [[1, 2]] + [[1]] * 6
+        assert events_of(kt.track_holes(maps)) == events_of(kt.track_holes(maps[:2])) == []
+
+    def test_a_birth_beside_a_hole_that_shrank_out_of_view_is_no_split(self):
+        before, shrunk = caps((0, 100, 16)), caps((0, 103, 13))
+        frames = [before] * 9 + [self.with_limb(shrunk, 112)] + [shrunk | caps((0, 136, 9))] * 6
+        assert events_of(kt.track_holes(stack(frames))) == [(10, "birth", 2, 0)]
 
 
 class TestPolarity:

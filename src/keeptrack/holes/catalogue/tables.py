@@ -1,5 +1,6 @@
 """The tables of maps, regions and history, from stored rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,15 @@ def _derived(times: np.ndarray, rows: Any) -> dict[str, np.ndarray]:
         "area_km2": rows["area_sr"] * sun.RADIUS_KM**2,
         "mean_field_g": rows["net_flux_mx"] / (field_cm2 * (sun.RADIUS_KM * 1e5) ** 2),
     }
+
+
+SUMMARY_FORMATS: dict[str | int, Callable[[Any], str]] = {
+    "first_seen": "{:%Y-%m-%d %H:%M}".format,
+    "last_seen": "{:%Y-%m-%d %H:%M}".format,
+    "last_lat": "{:.1f}".format,
+    "last_lon": "{:.1f}".format,
+    "last_area_sr": "{:.4f}".format,
+}
 
 
 def read_summary(database: Database, keys: tuple[int, int], rows: int) -> tuple[int, pd.DataFrame]:

@@ -53,13 +53,12 @@ def crossings_of(history: pd.DataFrame, open_ids: np.ndarray, last_time: np.ndar
     The centroid is interpolated between sightings, and carried beyond them at the track's rate.
     """
     all_days = sun.to_days(history["time"].to_numpy())
-    lon, cut, width, rates = (
-        history[name].to_numpy() for name in ("lon", "cut", "lon_width_deg", "rate_deg_day")
-    )
+    lon, cut, rates = (history[name].to_numpy() for name in ("lon", "cut", "rate_deg_day"))
+    on_pole = (history["lon_width_deg"].to_numpy() > 270) | (cut & (history["lat"].abs().to_numpy() > 60))
     now, still_open = sun.to_days(last_time).max(initial=-np.inf), set(open_ids.tolist())
     found_ids, found_days = [np.zeros(0, int)], [np.zeros(0)]
     for id, rows in history.groupby("id").indices.items():
-        if 2 * np.count_nonzero(width[rows] > 270) > len(rows):  # A polar cap is always on the meridian.
+        if 2 * np.count_nonzero(on_pole[rows]) > len(rows):  # A polar cap is always on the meridian.
             continue
         start, end = all_days[rows[0]], now + 2 * sun.SYNODIC_DAYS if id in still_open else all_days[rows[-1]]
         drift = np.nan_to_num(rates[rows[-1]] - sun.CARRINGTON_DEG_DAY)

@@ -182,10 +182,12 @@ class Catalogue:
         return f"<Catalogue: {self.summary(0)[0]:,} holes in {len(self):,} maps{span}, {self.method} method>"
 
     def _repr_html_(self) -> str:
-        table = self.summary()[1].to_html(index=False, float_format="{:.3g}".format, border=0)
-        return (
-            f"<p><strong>{escape(repr(self).strip('<>'))}</strong><br>The holes seen most often:</p>{table}"
-        )
+        heading = f"<p><strong>{escape(repr(self).strip('<>'))}</strong></p>"
+        count, table = self.summary()
+        if count == 0:
+            return heading
+        caption = f"<p>The {len(table)} seen most often:</p>" if count > len(table) else ""
+        return heading + caption + table.to_html(index=False, formatters=tables.SUMMARY_FORMATS, border=0)
 
     @cached_property
     def _open_ids(self) -> np.ndarray:

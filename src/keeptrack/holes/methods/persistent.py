@@ -58,7 +58,8 @@ class Persistent:
                         (max(part["since_frame"], leader["since_frame"]), Kind.SPLIT, part["id"], 0)
                     )
             elif part["merged_frame"] != NONE:
-                events.append((part["merged_frame"], Kind.MERGE, part["merged_into"], part["id"]))
+                if part["merged_into"] != NONE:
+                    events.append((part["merged_frame"], Kind.MERGE, part["merged_into"], part["id"]))
             elif part["vanished_frame"] != NONE:
                 events.append((part["vanished_frame"], Kind.DEATH, part["id"], 0))
         return np.array([(*event, NONE) for event in events], EVENT)

@@ -41,6 +41,7 @@ def assign(parts: np.ndarray, looks: np.ndarray, pairs: np.ndarray, table: np.nd
                     look.region = pair.region
 
     _prefer_seniors(parts, looks, pairs, origins, table)
+    _follow_cut_pieces(parts, looks, origins, table)
     for pair in pairs:
         if pair.verdict == Verdict.BEATEN.value and looks[pair.part].region != NONE:
             pair.verdict = Verdict.TAKEN.value
@@ -69,3 +70,20 @@ def _prefer_seniors(
     for pair in pairs:
         if pair.verdict == Verdict.CHOSEN.value and origins[pair.region] != pair.part:
             pair.verdict = Verdict.JUNIOR.value
+
+
+@helper
+def _follow_cut_pieces(parts: np.ndarray, looks: np.ndarray, origins: np.ndarray, table: np.ndarray) -> None:
+    """When a hole parts at the limb, what is out of view belongs to the piece that runs out of view."""
+    for place, origin in enumerate(origins):
+        if origin == NONE or not table[place].cut:
+            continue
+        look = looks[origin]
+        if look.region != NONE and not table[look.region].cut and hidden_sr(parts[origin], look) > 0:
+            look.region = place
+
+
+@helper
+def hidden_sr(part: np.record, look: np.record) -> float:
+    hidden = part.footprint_sr - look.observed_sr
+    return hidden if hidden > 1e-9 else 0.0

@@ -32,7 +32,9 @@ def balance_areas(
     table = regions.table[first : regions.region_starts[frame + 1]]
     gained = np.zeros(len(parts))
     for place, origin in enumerate(origins):
-        if origin != NONE and clock.day - parts[origin].seen_day <= rules.memory_days:
+        if origin == NONE or parts[origin].cut:  # A cut hole's hidden rest may be a rotation old.
+            continue
+        if clock.day - parts[origin].seen_day <= rules.memory_days:
             gained[origin] += table[place].area_sr
             gained[origin] -= looks[origin].observed_sr if looks[origin].region == place else 0.0
 

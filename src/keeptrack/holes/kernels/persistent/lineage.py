@@ -5,7 +5,7 @@ An event is written only once no later map can change it, and is dated to the ma
 
 import numpy as np
 
-from keeptrack.holes.kernels.persistent.assign import swallower
+from keeptrack.holes.kernels.persistent.assign import hidden_sr, swallower
 from keeptrack.holes.kernels.persistent.compare import clear_polarity
 from keeptrack.holes.kernels.persistent.motion import expect_jump, learn
 from keeptrack.holes.kernels.persistent.polar import pole_of
@@ -47,7 +47,8 @@ def add_parts(
             grown[count] = grown[origin]  # A piece moves as its parent does, until it shows otherwise.
         part = grown[count]
         part.sightings = 0
-        part.first_run, part.last_run, part.standing_sr, part.gained_sr = 0, 0, 0.0, 0.0
+        part.first_run = part.last_run = 0
+        part.footprint_sr = part.standing_sr = part.gained_sr = 0.0
         looks[count].region, part_of[place] = place, count
         count += 1
     return grown[:count], part_of
@@ -57,14 +58,14 @@ def add_parts(
 def choose_leaders(
     parts: np.ndarray, looks: np.ndarray, table: np.ndarray, frame: int, events: np.ndarray, count: int
 ) -> int:
-    """The largest piece in sight leads its ID, and an ID that was hidden has returned."""
-    largest = np.full(len(parts), NONE)
+    """The largest piece in sight, with its hidden rest, leads its ID. An ID that was hidden has returned."""
+    largest, largest_sr = np.full(len(parts), NONE), np.zeros(len(parts))
     for index, part in enumerate(parts):
-        place, rival = looks[index].region, largest[part.leader]
-        if place != NONE and (
-            rival == NONE or table[place].area_sr > table[looks[rival].region].area_sr + 1e-12
-        ):
-            largest[part.leader] = index
+        if looks[index].region != NONE:
+            region = table[looks[index].region]
+            area_sr = region.area_sr + (hidden_sr(part, looks[index]) if region.cut else 0.0)
+            if area_sr > largest_sr[part.leader] + 1e-12:
+                largest[part.leader], largest_sr[part.leader] = index, area_sr
     for index, part in enumerate(parts):
         if largest[part.leader] != NONE:
             if part.leader == index and part.hidden:
@@ -95,7 +96,9 @@ def follow_missing(
             host = parts[part_of[look.host]]
             expect_jump(host)
             if host.id != part.id and in_view >= IN_VIEW / 2:
-                part.merged_frame, part.merged_day, part.merged_into = clock.frame, clock.day, host.id
+                part.merged_frame, part.merged_day = clock.frame, clock.day
+                # What was never seen whole may have been the host's own tip, joined to it out of view.
+                part.merged_into = NONE if part.cut and part.fixes == 0 else host.id
 
         if part.merged_frame != NONE:
             part.merged_looks += in_view
@@ -116,7 +119,8 @@ def follow_missing(
         part.missed_days += in_view * clock.step_days
 
         if look.ended and leads and part.merged_frame != NONE:
-            count = note(events, count, part.merged_frame, Kind.MERGE, part.merged_into, part.id)
+            if part.merged_into != NONE:
+                count = note(events, count, part.merged_frame, Kind.MERGE, part.merged_into, part.id)
         elif look.ended and leads and part.vanished_frame != NONE and part.missed_looks >= MISSES:
             count = note(events, count, part.vanished_frame, Kind.DEATH, part.id, 0)
     return count

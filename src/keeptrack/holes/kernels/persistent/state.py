@@ -35,7 +35,7 @@ gained_sr, flicker      Its last change of area that no split or merge explains,
 since_…, sightings      When it was first seen apart, and how often since
 missed_…                How long its place has been in view without it
 hidden, vanished_frame  Whether it went out of view, or when it went missing in plain view
-merged_…                When another hole took its place, which, and for how many looks
+merged_…                When another hole took its place, which (if that is an event), and for how many looks
 fixes, …fix_…, drift
 and what follows        The filter that learns its motion; see `motion`
 """
