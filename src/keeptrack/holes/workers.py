@@ -10,7 +10,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from multiprocessing.connection import wait
 from typing import TypeVar
 
@@ -38,15 +38,13 @@ class Workers:
     ) -> Generator[tuple[Task, Result], None, None]:
         """Each task with its result, in order. Only a few are in flight, so memory stays bounded."""
         tasks = iter(tasks)
-        # The first runs here, so that kernels are compiled once, and not by every worker.
-        for task in islice(tasks, 1):
-            yield task, job(task)
-        if not (following := list(islice(tasks, 1))):
-            return
         with self._executor() as (executor, slots):
+            # The first runs here, so that kernels are compiled once, and not by every worker.
+            for task in islice(tasks, 1):
+                yield task, job(task)
             flying: deque[tuple[Task, Future[Result]]] = deque()
             try:
-                for task in chain(following, tasks):
+                for task in tasks:
                     flying.append((task, executor.submit(job, task)))
                     while len(flying) > 2 * slots():
                         task, future = flying.popleft()
