@@ -90,19 +90,31 @@ def samples():
     maps = xr.load_dataset(DATA / "chmap-2010.nc")
     report_both("chmap-2010", *scores(maps["mask"], maps["published_id"]), 0.94)
 
+
+def real_month():
+    """Each method against its own run on everything. The other starts and sides show how much is chance."""
     mask = xr.load_dataset(DATA / "consensus-2011" / "mask.nc")["mask"]
-    in_view = np.cos(np.radians(mask.lat)) * np.cos(np.radians(mask.lon - mask.earth_lon)) >= np.cos(
-        np.radians(70)
+    cosines = (
+        np.cos(np.radians(mask.lat)) * np.cos(np.radians(mask.lon - mask.earth_lon - side))
+        for side in range(0, 360, 45)
     )
-    thinned, hidden = [], []
-    for method in ("published", "persistent"):
+    views = [cosine >= np.cos(np.radians(70)) for cosine in cosines]
+    for method, targets in (("published", (None, None)), ("persistent", (0.90, 0.85))):
         whole = kt.track_holes(mask, method).labels()
-        thinned.append(identity_score(whole[::3], kt.track_holes(mask[::3], method).labels()))
-        hidden.append(
-            identity_score(whole.where(in_view, 0), kt.track_holes(mask.where(in_view), method).labels())
-        )
-    report_both("consensus-2011, every third map", *thinned, 0.90)
-    report_both("consensus-2011, 70° from Earth", *hidden, 0.85)
+        thinned = [
+            identity_score(whole[start::3], kt.track_holes(mask[start::3], method).labels())
+            for start in range(3)
+        ]
+        hidden = [
+            identity_score(whole.where(view, 0), kt.track_holes(mask.where(view), method).labels())
+            for view in views
+        ]
+        report(f"consensus-2011, every third map, {method}", thinned[0], at_least=targets[0])
+        report("  from each of the three starts, mean", np.mean(thinned))
+        report("  worst", min(thinned))
+        report(f"consensus-2011, 70° from Earth, {method}", hidden[0], at_least=targets[1])
+        report("  from eight sides, mean", np.mean(hidden))
+        report("  worst", min(hidden))
 
 
 def main():
@@ -111,3 +123,4 @@ def main():
     rates()
     if DATA.is_dir():
         samples()
+        real_month()

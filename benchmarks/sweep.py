@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
 
 from benchmarks.sweep_cases import PUBLISHED_CASES, crossing_curves, right_pairs
 from benchmarks.timing import best_seconds, one_core, report
@@ -32,10 +33,11 @@ def published_case(name, system, parameters, k):
     print(f"{name}, {len(parameters)} values; independent is scikit-learn's k-means with 20 starts")
     trajectories = simulate(system, parameters).to_numpy()
     continued = cluster_sweep(trajectories, parameters, k)
-    start = time.perf_counter()
-    fits = [KMeans(k, n_init=20, random_state=0).fit(trajectory) for trajectory in trajectories]
-    independent_seconds = time.perf_counter() - start
-    [continued_seconds] = best_seconds(partial(cluster_sweep, trajectories, parameters, k))
+    with one_core(), threadpool_limits(1):  # On data this small, threads slow scikit-learn down.
+        start = time.perf_counter()
+        fits = [KMeans(k, n_init=20, random_state=0).fit(trajectory) for trajectory in trajectories]
+        independent_seconds = time.perf_counter() - start
+        [continued_seconds] = best_seconds(partial(cluster_sweep, trajectories, parameters, k))
 
     centroids = [fit.cluster_centers_ for fit in fits]
     rigid, flexible, smooth = (
