@@ -52,7 +52,7 @@ class Window:
     @property
     def coarser_than_grid(self) -> bool:
         layout = self.catalogue.layout
-        return len(self._rows) < len(layout.lat) or len(self._columns) < (layout.columns >= 0).sum()
+        return len(self._rows) < len(layout.lat) or len(self._columns) < int((layout.columns >= 0).sum())
 
     def picture(self, index: int) -> np.ndarray:
         """The IDs of the catalogue's map at this place, with 0 for no hole, or `UNOBSERVED`."""

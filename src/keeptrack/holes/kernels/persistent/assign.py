@@ -19,8 +19,8 @@ def assign(parts: np.ndarray, looks: np.ndarray, pairs: np.ndarray, table: np.nd
     order = np.argsort(keys, kind="mergesort")  # Stable, so that ties go to the older part.
 
     for reason in (Reason.OVERLAP.value, Reason.PIECE.value, Reason.NEAREST.value):
-        for index in order:
-            pair = pairs[index]
+        for next_best in order:
+            pair = pairs[next_best]
             look = looks[pair.part]
             if reason == Reason.NEAREST.value:
                 fits = pair.verdict == Verdict.TOO_LITTLE_OVERLAP.value and pair.distance_deg <= look.near_deg
