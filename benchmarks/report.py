@@ -11,8 +11,8 @@ import keeptrack as kt
 from benchmarks.samples import two_hourly_maps
 from benchmarks.scale import CYCLE, track, write_archive
 from benchmarks.timing import report, run_command
-from keeptrack.holes.regrid import whole_sun
 from keeptrack.holes.simulate import simulate_sun
+from keeptrack.holes.sphere.regrid import whole_sun
 
 
 def maps_of(values, times):

@@ -12,8 +12,8 @@ import keeptrack as kt
 from benchmarks.samples import repeated, two_hourly_maps
 from benchmarks.timing import best_seconds, one_core, report
 from keeptrack.holes.methods import METHODS
-from keeptrack.holes.regrid import whole_sun
-from keeptrack.holes.workers import Workers
+from keeptrack.holes.run.workers import Workers
+from keeptrack.holes.sphere.regrid import whole_sun
 
 STAGES = {
     "finding runs": "find_runs",

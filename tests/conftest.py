@@ -28,3 +28,9 @@ def command(tmp_path):
         return subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=False, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def cases(data):
+    """The folder of inputs that are easily misread, which is not part of the repository either."""
+    return data.parent / "cases"

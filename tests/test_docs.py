@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes.export import TABLES
-from keeptrack.matching import vote
+from keeptrack.holes.catalogue.export import TABLES
+from keeptrack.holes.methods.published import vote
 from tests.holes.scenes import restless
 
 ROOT = Path(__file__).parents[1]

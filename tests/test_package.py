@@ -8,11 +8,11 @@ import keeptrack as kt
 
 PACKAGE = Path(kt.__file__).parent
 MAY_IMPORT = {
-    "cli": {"report", "holes", "sweep"},
-    "report": {"holes", "sweep", "matching"},
-    "holes": {"matching"},
-    "sweep": {"matching"},
-    "matching": set(),
+    "cli": {"report", "holes", "sweep", "_util"},
+    "report": {"holes", "sweep", "_util"},
+    "holes": {"_util"},
+    "sweep": {"_util"},
+    "_util": set(),
 }
 
 

@@ -6,27 +6,27 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from keeptrack.errors import InputError
+    from keeptrack._util.errors import InputError
     from keeptrack.holes.catalogue import open_catalogue
     from keeptrack.holes.detection import detect_holes
+    from keeptrack.holes.methods.published.vote import knn_vote
     from keeptrack.holes.readers import read_maps
+    from keeptrack.holes.run.tracker import HoleTracker, track_holes
     from keeptrack.holes.settings import Settings
-    from keeptrack.holes.tracker import HoleTracker, track_holes
-    from keeptrack.matching.vote import knn_vote
     from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
 
 # Imported on first use, so that the command's help does not wait for NumPy.
 _HOMES = {
-    "HoleTracker": "holes.tracker",
-    "InputError": "errors",
+    "HoleTracker": "holes.run.tracker",
+    "InputError": "_util.errors",
     "Settings": "holes.settings",
     "cluster_sweep": "sweep",
     "detect_holes": "holes.detection",
-    "knn_vote": "matching.vote",
+    "knn_vote": "holes.methods.published.vote",
     "open_catalogue": "holes.catalogue",
     "open_sweep": "sweep",
     "read_maps": "holes.readers",
-    "track_holes": "holes.tracker",
+    "track_holes": "holes.run.tracker",
     "track_sweep": "sweep",
 }
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from keeptrack.holes import sun
+from keeptrack.holes.sphere import sun
 
 START = np.datetime64("2020-01-01", "ns")
 LAT, LON = np.arange(-89.0, 90, 2), np.arange(1.0, 360, 2)

@@ -3,12 +3,12 @@ import pytest
 import xarray as xr
 from scipy import ndimage
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes import detection
 from keeptrack.holes.detection import detect_holes
 from keeptrack.holes.detection.smoothing import smooth
-from keeptrack.holes.grid import Layout
 from keeptrack.holes.readers import read_maps
+from keeptrack.holes.sphere.grid import Layout
 from tests.holes.readers import builders as b
 
 LAT, LON = np.arange(-89.5, 90), np.arange(0.5, 360)

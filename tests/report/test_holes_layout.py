@@ -6,10 +6,12 @@ import pytest
 
 import keeptrack as kt
 from benchmarks.report import specks
-from keeptrack.report import holes, holes_film, holes_lineage
-from keeptrack.report.holes_colours import hole_colours
-from keeptrack.report.holes_lineage import lineage_of
-from keeptrack.report.holes_maps import UNOBSERVED, Window
+from keeptrack.report.holes import film as holes_film
+from keeptrack.report.holes import lineage as holes_lineage
+from keeptrack.report.holes import page as holes
+from keeptrack.report.holes.colours import hole_colours
+from keeptrack.report.holes.lineage import lineage_of
+from keeptrack.report.holes.maps import UNOBSERVED, Window
 from keeptrack.report.page import embedded_json
 from tests.holes.scenes import LAT, LON, cap, caps, restless, stack, times_at
 from tests.report.hole_scenes import brightness, drifting, passing_behind

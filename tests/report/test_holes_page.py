@@ -3,8 +3,8 @@ import pytest
 
 import keeptrack as kt
 from benchmarks.report import specks
-from keeptrack.report import holes_lineage
-from keeptrack.report.holes import write_holes_report
+from keeptrack.report.holes import lineage as holes_lineage
+from keeptrack.report.holes.page import write_holes_report
 from tests.holes.scenes import caps, stack
 from tests.report.hole_scenes import brightness, drifting, id_at, parting_and_joining, passing_behind
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from benchmarks.sweep_cases import crossing_curves
-from keeptrack.report import sweep as report
+from keeptrack.report.sweep import page as report
 from keeptrack.sweep import cluster_sweep, track_sweep
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.report.sweep_plot import plot_sweep
 from keeptrack.sweep import cluster_sweep, track_sweep
 

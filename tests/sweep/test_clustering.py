@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from benchmarks.sweep_cases import PUBLISHED_CASES
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, parallel, simulate, track_sweep
 from keeptrack.sweep.demo import lorenz_sweep
 

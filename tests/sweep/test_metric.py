@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.sweep import track_sweep
 
 CENTROIDS = np.random.default_rng(0).random((5, 6, 4)) * [1, 10, 100, 1]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.sweep import track_sweep
 
 LINE = [[0], [10], [20]]

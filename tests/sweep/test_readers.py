@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.sweep.readers import track_files
 from keeptrack.sweep.readers.names import parameters_in_names
 

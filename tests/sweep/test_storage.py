@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
 from keeptrack.sweep.view import View
 

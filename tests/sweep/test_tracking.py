@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.sweep import ordering, track_sweep
 
 every_method = pytest.mark.parametrize("method", ["smooth", "flexible", "rigid"])

@@ -7,9 +7,9 @@ import sys
 
 import typer
 
+from keeptrack._util.errors import InputError
 from keeptrack.cli import holes, sweep
 from keeptrack.cli.demo import demo
-from keeptrack.errors import InputError
 
 app = typer.Typer(
     help="Give things detected separately in each frame one lasting identity.",

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import check_destination, whole_file
 from keeptrack.cli.holes_track import print_summary
 from keeptrack.cli.options import Overwrite
-from keeptrack.errors import InputError
-from keeptrack.output import check_destination, whole_file
 
 _FILES = ("maps.nc", "holes.sqlite", "holes.html", "sweep.nc", "sweep.html")
 
@@ -34,10 +34,10 @@ def demo(
 
 
 def _holes(maps_path: Path, catalogue_path: Path, page: Path, overwrite: bool) -> None:
+    from keeptrack.holes.run.tracker import track_holes
     from keeptrack.holes.score import identity_score
     from keeptrack.holes.simulate import simulate_sun
-    from keeptrack.holes.tracker import track_holes
-    from keeptrack.report.holes import write_holes_report
+    from keeptrack.report.holes.page import write_holes_report
 
     print("Tracking the holes of a simulated Sun, seen from Earth for three rotations…", file=sys.stderr)
     # In this scene both splits and merges happen on the side that faces Earth.
@@ -53,7 +53,7 @@ def _holes(maps_path: Path, catalogue_path: Path, page: Path, overwrite: bool) -
 
 
 def _sweep(path: Path, page: Path, overwrite: bool) -> None:
-    from keeptrack.report.sweep import write_sweep_report
+    from keeptrack.report.sweep.page import write_sweep_report
     from keeptrack.sweep.demo import lorenz_sweep
 
     print("Tracking clusters through a sweep of the Lorenz system…", file=sys.stderr)

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import check_destination
 from keeptrack.cli.holes_options import CataloguePath, End, Start
 from keeptrack.cli.options import Overwrite
 from keeptrack.cli.progress import progress_bar
-from keeptrack.errors import InputError
-from keeptrack.output import check_destination
 
 
 def report(
@@ -48,7 +48,7 @@ def report(
         if shown < len(chosen):
             thinned = f", with {shown:,} of the {len(chosen):,} maps. Choose a part with --start and --end."
     else:
-        from keeptrack.report.holes import write_holes_report
+        from keeptrack.report.holes.page import write_holes_report
 
         write_holes_report(chosen, output, euv=images, title=catalogue.name, overwrite=overwrite)
     print(f"Wrote {output}{thinned}", file=sys.stderr)

@@ -11,7 +11,7 @@ from keeptrack.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from keeptrack.holes.catalogue import Catalogue
-    from keeptrack.holes.tracker import Update
+    from keeptrack.holes.run.tracker import Update
 
 _LISTED = 20
 
@@ -59,8 +59,8 @@ def track(
     If the output is a catalogue already, the maps that it lacks are added: the same command carries on after
     an interruption, and takes in each day's new maps.
     """
+    from keeptrack.holes.run.tracker import HoleTracker
     from keeptrack.holes.settings import Settings
-    from keeptrack.holes.tracker import HoleTracker
 
     settings = Settings.load(
         config,

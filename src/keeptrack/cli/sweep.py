@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import check_destination
 from keeptrack.cli.options import Config, Overwrite
-from keeptrack.errors import InputError
-from keeptrack.output import check_destination
 
 app = typer.Typer(
     help="Track cluster centroids through a parameter sweep.", no_args_is_help=True, rich_markup_mode=None
@@ -88,7 +88,7 @@ def report(
 ) -> None:
     """Write one HTML page, which opens offline, that shows the tracks and how they were found."""
     check_destination(output, overwrite)
-    from keeptrack.report.sweep import write_sweep_report
+    from keeptrack.report.sweep.page import write_sweep_report
     from keeptrack.sweep import open_sweep
 
     write_sweep_report(open_sweep(tracked), output, title=tracked.name, overwrite=overwrite)

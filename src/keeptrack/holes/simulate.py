@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from keeptrack.holes import sun
-from keeptrack.holes.grid import DIMS
-from keeptrack.holes.regrid import whole_sun
+from keeptrack.holes.sphere import sun
+from keeptrack.holes.sphere.grid import DIMS
+from keeptrack.holes.sphere.regrid import whole_sun
 
 _CLEARANCE_DEG = 8.0
 _PARTING_DEG_DAY = 5.0

@@ -10,10 +10,10 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from PIL import GifImagePlugin, Image
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike, whole_file
 from keeptrack.holes.catalogue import Catalogue
-from keeptrack.output import PathLike, whole_file
-from keeptrack.report.holes_maps import Backdrop, Window, evenly_spread
+from keeptrack.report.holes.maps import Backdrop, Window, evenly_spread
 from keeptrack.report.holes_plot import OPACITY_OVER_EUV, draw_map
 from keeptrack.report.palette import HOLE_PALETTE
 

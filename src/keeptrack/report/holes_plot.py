@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 
 from keeptrack.holes.catalogue import Catalogue
 from keeptrack.holes.catalogue.tables import as_time
-from keeptrack.report.holes_colours import hole_colours
-from keeptrack.report.holes_lineage import Lineage, lineage_of
-from keeptrack.report.holes_maps import UNOBSERVED, Backdrop, Window, check_has_maps
+from keeptrack.report.holes.colours import hole_colours
+from keeptrack.report.holes.lineage import Lineage, lineage_of
+from keeptrack.report.holes.maps import UNOBSERVED, Backdrop, Window, check_has_maps
 from keeptrack.report.palette import HOLE_PALETTE
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from keeptrack import __version__
-from keeptrack.output import PathLike, whole_file
+from keeptrack._util.files import PathLike, whole_file
 from keeptrack.report.palette import PALETTE
 
 
@@ -22,7 +22,7 @@ def write_page(
 ) -> None:
     """Fill a template that extends `base.html`. Its scripts see `data`; all of `context` is escaped."""
     environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader("keeptrack.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     page = environment.get_template(template).render(
         title=title,

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats
+from keeptrack._util.errors import InputError
 from keeptrack.report.palette import colour_of
 from keeptrack.sweep import Sweep
+from keeptrack.sweep.matching.assignment import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats
+from keeptrack._util.errors import InputError
 from keeptrack.sweep import checks
 from keeptrack.sweep.continuation import Cloud, Clusters, continue_from, steadied
+from keeptrack.sweep.matching.assignment import Floats
 from keeptrack.sweep.parallel import on_all_cores
 from keeptrack.sweep.result import Sweep
 from keeptrack.sweep.settings import SweepSettings

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats, Indices
+from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
 from keeptrack.sweep.kmeans import lloyd, spread_seeds
+from keeptrack.sweep.matching.assignment import Floats, Indices
 from keeptrack.sweep.parallel import on_all_cores
 
 TOLERANCE = 1e-4  # Of the mean variance, as in scikit-learn.

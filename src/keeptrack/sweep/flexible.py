@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats
-from keeptrack.matching.totals import least_totals
-from keeptrack.matching.tree import Link, is_feasible, propose_links
+from keeptrack._util.errors import InputError
+from keeptrack.sweep.matching.assignment import Floats
+from keeptrack.sweep.matching.totals import least_totals
+from keeptrack.sweep.matching.tree import Link, is_feasible, propose_links
 from keeptrack.sweep.metric import Distances
 from keeptrack.sweep.parallel import on_all_cores
 

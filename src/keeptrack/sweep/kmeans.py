@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from keeptrack.matching.assignment import Floats, Indices
-from keeptrack.matching.jit import helper, inlined, kernel
+from keeptrack._util.jit import helper, inlined, kernel
+from keeptrack.sweep.matching.assignment import Floats, Indices
 
 MAX_ITERATIONS = 300
 

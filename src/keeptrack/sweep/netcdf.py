@@ -6,8 +6,8 @@ from pathlib import Path
 
 import xarray as xr
 
-from keeptrack.errors import InputError
-from keeptrack.output import PathLike, whole_file
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike, whole_file
 
 SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
 

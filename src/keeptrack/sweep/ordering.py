@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keeptrack.matching.assignment import Floats, Indices
+from keeptrack.sweep.matching.assignment import Floats, Indices
 
 
 def by_first_visit(labels: Indices, count: int) -> Indices:

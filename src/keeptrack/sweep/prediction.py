@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats
+from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
+from keeptrack.sweep.matching.assignment import Floats
 
 
 def bracket(

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats, Indices
-from keeptrack.matching.tree import Link
-from keeptrack.output import PathLike
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike
 from keeptrack.sweep import ordering
 from keeptrack.sweep.flexible import Proposal
+from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.matching.tree import Link
 from keeptrack.sweep.prediction import bracket, leave_one_out_errors
 from keeptrack.sweep.transitions import Transitions, blend, count_transitions
 from keeptrack.sweep.view import View

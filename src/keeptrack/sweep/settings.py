@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from keeptrack.config import BaseSettings
+from keeptrack._util.settings import BaseSettings
 
 _AnyCase = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats
+from keeptrack._util.errors import InputError
 from keeptrack.sweep import checks
+from keeptrack.sweep.matching.assignment import Floats
 from keeptrack.sweep.systems import SYSTEMS, State, System
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from keeptrack.matching.assignment import Floats, Indices, assign, matched
+from keeptrack.sweep.matching.assignment import Floats, Indices, assign, matched
 from keeptrack.sweep.metric import Distances
 
 # Bends alone would join any centroids that happen to lie in a line, however far apart.

@@ -9,9 +9,9 @@ import pandas as pd
 import xarray as xr
 
 from keeptrack import __version__
-from keeptrack.delimited import write_csv
-from keeptrack.errors import InputError
-from keeptrack.output import PathLike, check_destination
+from keeptrack._util.delimited import write_csv
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike, check_destination
 from keeptrack.sweep import netcdf
 from keeptrack.sweep.flexible import Proposal
 from keeptrack.sweep.result import Sweep

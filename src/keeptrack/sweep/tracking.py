@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.matching.assignment import Floats, Indices, assign, margins, matched
-from keeptrack.matching.tree import Link, choose_reference, complete_links
 from keeptrack.sweep import checks, ordering
 from keeptrack.sweep.flexible import propose
+from keeptrack.sweep.matching.assignment import Floats, Indices, assign, margins, matched
+from keeptrack.sweep.matching.tree import Link, choose_reference, complete_links
 from keeptrack.sweep.metric import Distances
 from keeptrack.sweep.result import Sweep
 from keeptrack.sweep.settings import SweepSettings

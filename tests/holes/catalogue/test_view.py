@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes import sun
+from keeptrack.holes.sphere import sun
 from tests.holes.scenes import assert_same_tables, caps, from_earth, restless, stack
 
 MAPS = from_earth(restless(4, 12), 110)

@@ -5,9 +5,9 @@ import xarray as xr
 
 import keeptrack as kt
 from benchmarks.accuracy import SCENES, event_counts
-from keeptrack.holes import sun
 from keeptrack.holes.score import identity_score
 from keeptrack.holes.simulate import simulate_sun
+from keeptrack.holes.sphere import sun
 from tests.holes.scenes import LAT, LON, START, cap, caps, events_of, from_earth, ids_by_frame, stack
 
 HOLE, EMPTY = caps((10, 100, 12)), caps()

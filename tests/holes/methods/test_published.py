@@ -3,8 +3,8 @@ import pytest
 import xarray as xr
 
 import keeptrack as kt
-from keeptrack.holes import sun
 from keeptrack.holes.score import identity_score
+from keeptrack.holes.sphere import sun
 from tests.holes import oracle
 from tests.holes.scenes import caps, events_of, ids_by_frame, restless, stack
 

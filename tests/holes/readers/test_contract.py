@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import ReadSettings, open_series, read_maps
 from tests.holes.readers import builders as b
 

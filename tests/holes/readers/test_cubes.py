@@ -11,7 +11,7 @@ import pytest
 import xarray as xr
 from sunpy.coordinates import sun
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.detection import detect_holes
 from keeptrack.holes.readers import ReadSettings, maps, open_series, read_maps, series
 from keeptrack.holes.readers.formats import netcdf4

@@ -6,7 +6,7 @@ import sunpy.map
 import xarray as xr
 from astropy.io import fits
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import read_maps
 from tests.holes.readers import builders as b
 

@@ -8,10 +8,10 @@ import pytest
 from astropy.io import fits
 from sunpy.coordinates import sun
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.detection import detect_holes
-from keeptrack.holes.projection import cosine_between
 from keeptrack.holes.readers import ReadSettings, open_series, read_maps
+from keeptrack.holes.sphere.projection import cosine_between
 from tests.holes.readers import builders as b
 
 POINTINGS = {

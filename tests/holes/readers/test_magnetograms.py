@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import ReadSettings, open_series
 from tests.holes.readers import builders as b
 

@@ -5,7 +5,7 @@ import pytest
 import xarray as xr
 from PIL import Image
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import ReadSettings, open_series, read_maps
 from tests.holes.readers import builders as b
 

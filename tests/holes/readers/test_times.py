@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from xarray.coding.times import encode_cf_datetime
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.times import day_comes_first, decode_times, parse_time
 
 

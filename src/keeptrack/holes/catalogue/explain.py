@@ -8,7 +8,7 @@ import pandas as pd
 
 from keeptrack.holes.catalogue.tables import as_time
 from keeptrack.holes.catalogue.view import Catalogue
-from keeptrack.holes.methods.published import Published
+from keeptrack.holes.methods.published.method import Published
 from keeptrack.holes.records import CANDIDATE, Reason, Verdict
 
 _REASONS = {

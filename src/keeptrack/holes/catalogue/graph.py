@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 
 _NODE_COLUMNS = ["id", "time", "frame", "area_sr", "lat", "lon", "polarity"]
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from keeptrack.holes.frames import Regions
-from keeptrack.holes.grid import DIMS, Grid
 from keeptrack.holes.records import record
+from keeptrack.holes.regions.frames import Regions
+from keeptrack.holes.sphere.grid import DIMS, Grid
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -24,7 +24,7 @@ _KINDS = {
 def stack(catalogue: "Catalogue", name: str) -> "xr.DataArray":
     import xarray as xr
 
-    from keeptrack.holes.lazy import lazy_frames
+    from keeptrack._util.lazy import lazy_frames
 
     span, layout, (dtype, long_name) = catalogue.span, catalogue.layout, _KINDS[name]
     query = "SELECT frame + displacement FROM frames WHERE frame >= ? AND frame < ? ORDER BY frame"
@@ -73,8 +73,8 @@ def _paint(
 
 
 def hull(regions: Regions, key: int, grid: Grid) -> np.ndarray:
-    from keeptrack.holes.kernels.geometry import Geometry, longitude_span
-    from keeptrack.holes.kernels.outline import convex_hull
+    from keeptrack.holes.regions.geometry import Geometry, longitude_span
+    from keeptrack.holes.regions.outline import convex_hull
 
     index = key - regions.table["region"][0]
     runs = regions.runs[regions.run_starts[index] : regions.run_starts[index + 1]]

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes import sun
-from keeptrack.holes.catalogue.database import Database
+from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.readers.times import parse_time
 from keeptrack.holes.records import REGION, Reason, record
+from keeptrack.holes.sphere import sun
 
 
 def read_frames(database: Database, span: range) -> pd.DataFrame:

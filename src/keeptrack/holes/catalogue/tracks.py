@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes import sun
+from keeptrack.holes.sphere import sun
 
 
 def tracks_of(

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike
 from keeptrack.holes.catalogue import rasters, tables
-from keeptrack.holes.catalogue.database import Database
 from keeptrack.holes.catalogue.events import name_events, read_events_off_links
-from keeptrack.holes.catalogue.schema import unpack_arrays
+from keeptrack.holes.catalogue.store.database import Database
+from keeptrack.holes.catalogue.store.schema import unpack_arrays
 from keeptrack.holes.catalogue.tracks import crossings_of, tracks_of
-from keeptrack.holes.frames import Regions
 from keeptrack.holes.records import EVENT, LINK, REGION
-from keeptrack.output import PathLike
+from keeptrack.holes.regions.frames import Regions
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -168,7 +168,7 @@ class Catalogue:
 
     def export(self, path: PathLike, table: str | None = None, *, overwrite: bool = False) -> None:
         """Write a table, the labels, the outlines or the graph. The extension of `path` chooses."""
-        from keeptrack.holes.export import export
+        from keeptrack.holes.catalogue.export import export
 
         export(self, path, table, overwrite)
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import DIMS, Layout
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import Series, read_maps
 from keeptrack.holes.readers.inputs import timed
 from keeptrack.holes.readers.magnetograms import open_magnetograms
 from keeptrack.holes.readers.maps import GivenSettings, load_settings
 from keeptrack.holes.readers.timeline import Timeline
+from keeptrack.holes.sphere.grid import DIMS, Layout
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -31,7 +31,7 @@ def detect_holes(
     """
     import xarray as xr
 
-    from keeptrack.holes.lazy import lazy_frames
+    from keeptrack._util.lazy import lazy_frames
     from keeptrack.holes.readers.formats.xarray_objects import open_object
 
     settings = load_settings(settings, scale=scale, detect=True)

@@ -11,8 +11,8 @@ from keeptrack.holes.detection.levels import (
     without_limb_brightening,
 )
 from keeptrack.holes.detection.smoothing import smooth
-from keeptrack.holes.grid import Grid
 from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.sphere.grid import Grid
 
 _BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an active region.
 _MAX_DEPTH = 8.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keeptrack.holes.grid import Grid
+from keeptrack.holes.sphere.grid import Grid
 
 
 def smooth(values: np.ndarray, grid: Grid, reach_deg: float) -> np.ndarray:

@@ -4,15 +4,15 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.catalogue.database import Database
-from keeptrack.holes.frames import Regions
-from keeptrack.holes.grid import Grid
-from keeptrack.holes.kernels.grouping import Grouping
-from keeptrack.holes.methods.persistent import Persistent
-from keeptrack.holes.methods.published import Published
+from keeptrack._util.errors import InputError
+from keeptrack.holes.catalogue.store.database import Database
+from keeptrack.holes.methods.persistent.method import Persistent
+from keeptrack.holes.methods.published.method import Published
 from keeptrack.holes.records import Matches
+from keeptrack.holes.regions.frames import Regions
+from keeptrack.holes.regions.grouping import Grouping
 from keeptrack.holes.settings import Settings
+from keeptrack.holes.sphere.grid import Grid
 
 
 class Method(Protocol):

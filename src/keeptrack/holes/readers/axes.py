@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import from_radians, from_sine
 from keeptrack.holes.readers.encoding import Encoding, as_float
 from keeptrack.holes.readers.times import day_comes_first, decode_times, parse_time

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import Layout
-from keeptrack.holes.projection import cosine_between
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.loading import brightness_scale, load_field, load_maps
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
+from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.projection import cosine_between
 
 
 @dataclass(frozen=True)

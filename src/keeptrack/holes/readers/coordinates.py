@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import DIMS, Layout, check_size
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.sphere.grid import DIMS, Layout, check_size
 
 
 def shared_layout(lat: np.ndarray, lon: np.ndarray, dims: tuple[str, ...] = DIMS) -> Layout:

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import Layout, check_size
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.axes import (
     Variable,
     describe,
@@ -24,6 +23,7 @@ from keeptrack.holes.readers.settings import MEANINGS, ReadSettings
 from keeptrack.holes.readers.source import Axes, Pixels, Source, check_count
 from keeptrack.holes.readers.times import NO_TIME, parse_time
 from keeptrack.holes.readers.units import gauss_per, interpret_units
+from keeptrack.holes.sphere.grid import Layout, check_size
 
 _TIME_ATTRIBUTES = ("time", "date-obs", "date_obs", "t_obs", "time_coverage_start")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike
 from keeptrack.holes.readers.formats import format_of
 from keeptrack.holes.readers.listing import read_listing
-from keeptrack.output import PathLike
 
 _MAPS = re.compile(r".*\.(nc4?|netcdf|cdf|h5|hdf5?|he5|(fits?|fts)(\.gz|\.fz)?|fz|jp2)", re.IGNORECASE)
 _LISTS = (".csv", ".tsv")

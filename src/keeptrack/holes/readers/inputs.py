@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.files import find_files
 from keeptrack.holes.readers.formats import open_file
 from keeptrack.holes.readers.settings import ReadSettings

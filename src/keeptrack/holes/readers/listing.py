@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from keeptrack.delimited import Table, read_table
-from keeptrack.errors import InputError
+from keeptrack._util.delimited import Table, read_table
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.times import day_comes_first, parse_time
 
 _FILE = (

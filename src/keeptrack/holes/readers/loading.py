@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes import projection, sun
-from keeptrack.holes.grid import Layout
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source, blaming
 from keeptrack.holes.readers.timeline import Views
 from keeptrack.holes.readers.units import gauss_per
-from keeptrack.holes.regrid import area_average, nearest
+from keeptrack.holes.sphere import projection, sun
+from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.regrid import area_average, nearest
 
 _POINTS = {"field": projection.LATTICE, "brightness": projection.QUINCUNX}
 

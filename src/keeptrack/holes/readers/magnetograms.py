@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import Layout
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.inputs import open_inputs
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Timeline
 from keeptrack.holes.readers.units import gauss_per
+from keeptrack.holes.sphere.grid import Layout
 
 
 def open_magnetograms(br: Any, settings: ReadSettings) -> tuple[Timeline, list[tuple[str, str]]]:

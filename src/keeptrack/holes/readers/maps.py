@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import DIMS, Layout
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike
 from keeptrack.holes.readers.batch import Batch, Block
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.series import Series, open_series
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.output import PathLike
+from keeptrack.holes.sphere.grid import DIMS, Layout
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -40,7 +40,7 @@ def read_maps(
     """
     import xarray as xr
 
-    from keeptrack.holes.lazy import lazy_frames
+    from keeptrack._util.lazy import lazy_frames
 
     series = open_series(paths, load_settings(settings, variable=variable, values=values))
     if series.failure:

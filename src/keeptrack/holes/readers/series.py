@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import Layout
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.batch import Batch
 from keeptrack.holes.readers.inputs import open_inputs
 from keeptrack.holes.readers.loading import brightness_scale
@@ -17,7 +16,8 @@ from keeptrack.holes.readers.source import BATCH_PIXELS, Source
 from keeptrack.holes.readers.timeline import Timeline
 from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.readers.views import group_views
-from keeptrack.holes.regrid import cells_under, whole_sun
+from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.regrid import cells_under, whole_sun
 
 IMAGE_GRID = 720, 360
 _LEAST_COVERAGE = 0.8

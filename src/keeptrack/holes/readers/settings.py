@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
-from keeptrack.config import BaseSettings
-from keeptrack.holes.grid import check_size
+from keeptrack._util.settings import BaseSettings
 from keeptrack.holes.readers.times import parse_time
+from keeptrack.holes.sphere.grid import check_size
 
 MEANINGS = ("mask", "labels", "signed", "brightness", "field")
 

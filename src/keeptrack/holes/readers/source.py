@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import Layout
-from keeptrack.holes.projection import Camera
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.encoding import Encoding
+from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.projection import Camera
 
 MAX_MAPS = 5_000_000
 BATCH_PIXELS = 8_000_000

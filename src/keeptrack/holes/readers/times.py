@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 
 NO_TIME = np.datetime64("NaT", "ns")
 STATE_A_TIME = (

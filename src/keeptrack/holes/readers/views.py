@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.projection import Camera, cosine_between
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
+from keeptrack.holes.sphere.projection import Camera, cosine_between
 
 _SAME_PLACE_DEG = 3.0
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.output import PathLike
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike
 from keeptrack.sweep import netcdf
 from keeptrack.sweep.checks import at
 from keeptrack.sweep.clustering import cluster

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.sweep import netcdf, storage
 from keeptrack.sweep.readers.piece import PARAMETER_NAMES, TIME_NAMES, Piece, kind_called, single_number
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 
 _NUMBER = re.compile(r"(?P<sign>-?)(?P<digits>\d+(?:[.,p]\d+)?(?:e[+-]?\d+)?)", re.IGNORECASE)
 

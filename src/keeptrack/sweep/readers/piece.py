@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats
+from keeptrack._util.errors import InputError
+from keeptrack.sweep.matching.assignment import Floats
 
 PARAMETER_NAMES = ("parameter", "parameters", "param", "params", "beta", "betas", "β")
 TIME_NAMES = ("time", "times", "t")

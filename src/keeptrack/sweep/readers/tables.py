@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from keeptrack.delimited import Table, read_table
-from keeptrack.errors import InputError
-from keeptrack.matching.assignment import Floats, Indices
+from keeptrack._util.delimited import Table, read_table
+from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
+from keeptrack.sweep.matching.assignment import Floats, Indices
 from keeptrack.sweep.readers.piece import PARAMETER_NAMES, TIME_NAMES, Kind, Piece
 
 _CLOCK_NAMES = (*TIME_NAMES, "sample", "step")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.io import netcdf_file
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.axes import text_of
 from keeptrack.holes.readers.cube import find_maps
 from keeptrack.holes.readers.formats.netcdf4 import DEFAULT_FILLS

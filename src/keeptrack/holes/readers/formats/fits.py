@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from astropy.io import fits
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import MAX_PIXELS, check_size
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import instruments
 from keeptrack.holes.readers.encoding import Encoding
 from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import InFile, Source
+from keeptrack.holes.sphere.grid import MAX_PIXELS, check_size
 
 _warnings_lock = threading.RLock()
 

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import check_size
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import instruments
 from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import InFile, Source
+from keeptrack.holes.sphere.grid import check_size
 
 _MAX_XML_BYTES = 1_000_000
 _LOGARITHMIC_AIA_CHANNELS = (94, 131, 193, 211, 304, 335)  # JP2Gen gives 171 Å a square root instead.

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.lib import format as npy
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import stated_layout
 from keeptrack.holes.readers.cube import pick_name
 from keeptrack.holes.readers.encoding import as_float

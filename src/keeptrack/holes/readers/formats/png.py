@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PIL.PngImagePlugin import PngImageFile
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import stated_layout
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import InFile, Source

@@ -5,12 +5,12 @@ from functools import partial
 import h5py
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import check_size
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import from_radians, shared_layout
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import InFile, Source
 from keeptrack.holes.readers.times import NO_TIME
+from keeptrack.holes.sphere.grid import check_size
 
 
 def recognises(file: h5py.File) -> bool:

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes import sun
-from keeptrack.holes.projection import Camera, Observer
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.instruments.wcs import degrees_per_unit, step_matrix
+from keeptrack.holes.sphere import sun
+from keeptrack.holes.sphere.projection import Camera, Observer
 
 _AU_M = 149_597_870_700.0
 _LIGHT_M_DAY = 299_792_458.0 * 86_400

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import Layout
-from keeptrack.holes.projection import Camera
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import stated_layout
 from keeptrack.holes.readers.instruments.disk import camera_of, is_disk
 from keeptrack.holes.readers.instruments.heliographic import (
@@ -20,6 +18,8 @@ from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.times import STATE_A_TIME, parse_time
 from keeptrack.holes.readers.units import interpret_units
+from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.projection import Camera
 
 
 def describe(image: Image, settings: ReadSettings) -> Source:

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from keeptrack.errors import InputError
-from keeptrack.holes.grid import Layout
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import from_sine, shared_layout
 from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.instruments.wcs import degrees_per_unit, step_matrix
+from keeptrack.holes.sphere.grid import Layout
 
 _ROUNDING = 2e-3  # Headers give steps to as few as four digits.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.encoding import Encoding
 from keeptrack.holes.readers.source import Pixels
 from keeptrack.holes.readers.times import NO_TIME, decode_times, parse_time

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.instruments import generic
 from keeptrack.holes.readers.instruments.image import Image
 from keeptrack.holes.readers.settings import ReadSettings

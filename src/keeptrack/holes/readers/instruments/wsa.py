@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from keeptrack.errors import InputError
+from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import shared_layout
 from keeptrack.holes.readers.encoding import Encoding, as_float
 from keeptrack.holes.readers.instruments.heliographic import wrapped

@@ -1,0 +1,83 @@
+"""Writing files so that they appear whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from keeptrack._util.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+_SCRATCH_PREFIX = ".keeptrack-"
+_LOCK_NAME = ".in-use"
+
+
+def check_destination(
+    path: PathLike, overwrite: bool = False, inputs: Iterable[PathLike | None] = ()
+) -> Path:
+    """Refuse a destination that cannot or must not be written. Call it before long work.
+
+    Parameters
+    ----------
+    path
+        The file to be written.
+    overwrite
+        Whether an existing file may be replaced.
+    inputs
+        The files that the work reads. None of them may be the destination, under any name.
+    """
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file name for the output.")
+    if path.exists():
+        _refuse_inputs(path, inputs)
+        if not overwrite:
+            raise InputError(
+                f"{path} already exists. Choose another name, or pass --overwrite (overwrite=True)."
+            )
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+    return path
+
+
+def _refuse_inputs(output: Path, inputs: Iterable[PathLike | None]) -> None:
+    for given in inputs:
+        if given is not None and Path(given).exists() and output.samefile(given):
+            raise InputError(
+                f"{output} is an input too, and writing to it would destroy it. Name another output."
+            )
+
+
+@contextmanager
+def whole_file(
+    path: PathLike, overwrite: bool = False, inputs: Iterable[PathLike | None] = ()
+) -> Iterator[Path]:
+    """Yield a scratch path of the same name, which takes the place of `path` if the block succeeds.
+
+    The parameters are those of `check_destination`.
+    """
+    from filelock import FileLock
+
+    path = check_destination(path, overwrite, inputs)
+    _clear_abandoned_scratch(path.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=path.parent) as folder,
+        FileLock(Path(folder, _LOCK_NAME)),
+    ):
+        scratch = Path(folder, path.name)
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+
+
+def _clear_abandoned_scratch(folder: Path) -> None:
+    """A killed run cannot tidy up, but its lock goes with it."""
+    from filelock import FileLock
+
+    for lock in folder.glob(f"{_SCRATCH_PREFIX}*/{_LOCK_NAME}"):
+        with suppress(OSError), FileLock(lock, timeout=0):
+            shutil.rmtree(lock.parent)

@@ -1,0 +1,55 @@
+"""Validated settings, from keywords, a mapping or a TOML file."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike
+
+
+class BaseSettings(BaseModel):
+    """Frozen settings in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @classmethod
+    def load(cls, given: "Self | Mapping[str, Any] | PathLike | None" = None, **overrides: Any) -> Self:
+        """Settings from an instance, a mapping or a TOML file. Overrides that are not None win."""
+        origin = "settings"
+        if isinstance(given, str | os.PathLike):
+            origin, given = str(given), _read_toml(Path(given))
+        elif isinstance(given, BaseModel):
+            given = given.model_dump(exclude_unset=True)
+        stated = {key: value for key, value in overrides.items() if value is not None}
+        try:
+            return cls.model_validate({**(given or {}), **stated})
+        except ValidationError as error:
+            faults = "; ".join(cls._describe(fault) for fault in error.errors())
+            raise InputError(f"{origin}: {faults}.") from None
+
+    @classmethod
+    def _describe(cls, fault: Mapping[str, Any]) -> str:
+        key = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "extra_forbidden":
+            known = list(cls.model_fields)
+            near = difflib.get_close_matches(key.lower(), known, n=3)
+            return f"unknown setting {key!r} (try {', '.join(near or known)})"
+        reason = fault["msg"].removeprefix("Value error, ")
+        return f"{key} = {fault['input']!r} is not allowed: {reason}" if key else reason
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the name of the settings file.") from None
+    except ValueError as error:
+        raise InputError(
+            f"{path} is not valid TOML in UTF-8: {error}. Correct it and save it again."
+        ) from None

@@ -1,1 +1,0 @@
-"""The default method. For each map: compare → assign → polar → balance → lineage → remember."""

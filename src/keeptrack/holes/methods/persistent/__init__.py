@@ -1,0 +1,1 @@
+"""The default method: one hole, one ID for life."""

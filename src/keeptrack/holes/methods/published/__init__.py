@@ -1,0 +1,1 @@
+"""CHMAP's method, as its documentation states it."""

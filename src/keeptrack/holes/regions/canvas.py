@@ -1,0 +1,106 @@
+"""Overlaps with one map. Its runs are painted once; then any shape meets all its regions in one pass."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keeptrack._util.jit import as_int, helper, leaf, with_room
+from keeptrack.holes.regions.frames import Regions
+from keeptrack.holes.regions.geometry import Geometry, put_run
+
+UNSEEN, EMPTY = -1, 0
+
+
+class Canvas(NamedTuple):
+    """Pixels hold EMPTY, UNSEEN, or 1 + the region's place in its map. The rest is `cover`'s."""
+
+    pixels: np.ndarray
+    totals: np.ndarray
+    met: np.ndarray
+    shared_sr: np.ndarray
+
+
+@helper
+def new_canvas(regions: Regions, geometry: Geometry) -> Canvas:
+    most = 0
+    for frame in range(len(regions.days)):
+        most = max(most, regions.region_starts[frame + 1] - regions.region_starts[frame])
+    pixels = np.zeros((len(geometry.sr_per_deg), len(geometry.lon)), np.int16)
+    return Canvas(pixels, np.zeros(most + 1), np.zeros(most, np.int64), np.zeros(most))
+
+
+@helper
+def runs_of(regions: Regions, region: int) -> np.ndarray:
+    return regions.runs[regions.run_starts[region] : regions.run_starts[region + 1]]
+
+
+@helper
+def unseen_of(regions: Regions, frame: int) -> np.ndarray:
+    return regions.unseen[regions.unseen_starts[frame] : regions.unseen_starts[frame + 1]]
+
+
+@helper
+def paint(canvas: Canvas, regions: Regions, frame: int, erase: bool) -> None:
+    first = regions.region_starts[frame]
+    for region in range(first, regions.region_starts[frame + 1]):
+        fill_runs(canvas.pixels, runs_of(regions, region), EMPTY if erase else 1 + region - first)
+    fill_runs(canvas.pixels, unseen_of(regions, frame), EMPTY if erase else UNSEEN)
+
+
+@leaf
+def fill_runs(pixels: np.ndarray, runs: np.ndarray, value: int) -> None:
+    for run in range(len(runs)):
+        row = np.uint64(runs[run, 0])  # Unsigned indices spare the test for negative ones.
+        for column in range(np.uint64(runs[run, 1]), np.uint64(runs[run, 2])):
+            pixels[row, column] = value
+
+
+@leaf
+def cover(canvas: Canvas, runs: np.ndarray, geometry: Geometry) -> tuple[int, float]:
+    """Lay runs over the map. Returns how many regions they meet, and their area on observed pixels.
+
+    The places of those regions, and the area shared with each, are left in `met` and `shared_sr`.
+    """
+    pixels, totals, met, shared_sr = canvas
+    edges, sr_per_deg = geometry.lon_edges, geometry.sr_per_deg
+    count, observed_sr = 0, 0.0
+    for run in range(len(runs)):
+        row, column, stop = np.uint64(runs[run, 0]), np.uint64(runs[run, 1]), np.uint64(runs[run, 2])
+        while column < stop:
+            start, value = column, pixels[row, column]
+            while column < stop and pixels[row, column] == value:
+                column += np.uint64(1)
+            if value == UNSEEN:
+                continue
+            area = sr_per_deg[row] * (edges[column] - edges[start])
+            observed_sr += area
+            if value != EMPTY:
+                if totals[value] == 0:
+                    met[count] = value - 1
+                    count += 1
+                totals[value] += area
+    for place in range(count):
+        shared_sr[place], totals[met[place] + 1] = totals[met[place] + 1], 0.0
+    return count, observed_sr
+
+
+@helper
+def unseen_part(canvas: Canvas, runs: np.ndarray, found: np.ndarray, count: int) -> tuple[np.ndarray, int]:
+    """Add the parts of runs that lie on unobserved pixels to the first `count` runs of `found`."""
+    pixels = canvas.pixels
+    for run in range(len(runs)):
+        row, column, stop = as_int(runs[run, 0]), as_int(runs[run, 1]), runs[run, 2]
+        while column < stop:
+            start = column
+            while column < stop and pixels[row, column] == UNSEEN:
+                column += 1
+            if column > start:
+                found = with_room(found, count + 1)
+                count = put_run(found, count, row, start, column)
+            column += 1
+    return found, count
+
+
+@helper
+def mean_overlap(shared_sr: float, one_sr: float, other_sr: float) -> float:
+    return min((shared_sr / one_sr + shared_sr / other_sr) / 2, 1.0)

@@ -1,0 +1,1 @@
+"""A run: reading what is new, and replaying the method over it."""

@@ -1,0 +1,101 @@
+"""Where batches of maps are read and measured: a thread, local processes or a Dask cluster."""
+
+import multiprocessing
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from multiprocessing.connection import wait
+from typing import TypeVar
+
+from keeptrack._util.errors import InputError
+
+CONNECT_SECONDS = 10
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int = 1
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.count, int) or not 1 <= self.count <= 1024:
+            raise InputError(f"workers must be a whole number from 1 to 1024, not {self.count!r}.")
+        if self.count > 1 and self.scheduler:
+            raise InputError("give either workers or a scheduler: a cluster has its own workers.")
+
+    def map(
+        self, job: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Generator[tuple[Task, Result], None, None]:
+        """Each task with its result, in order. Only a few are in flight, so memory stays bounded."""
+        tasks = iter(tasks)
+        with self._executor() as (executor, slots):
+            # The first runs here, so that kernels are compiled once, and not by every worker.
+            for task in islice(tasks, 1):
+                yield task, job(task)
+            flying: deque[tuple[Task, Future[Result]]] = deque()
+            try:
+                for task in tasks:
+                    flying.append((task, executor.submit(job, task)))
+                    while len(flying) > 2 * slots():
+                        task, future = flying.popleft()
+                        yield task, future.result()
+                for task, future in flying:
+                    yield task, future.result()
+            except BrokenProcessPool:
+                raise InputError(
+                    "a worker process died, perhaps for want of memory. What was stored is safe: "
+                    "run the same command again with fewer workers."
+                ) from None
+            finally:
+                for _, future in flying:
+                    future.cancel()
+
+    @contextmanager
+    def _executor(self) -> Iterator[tuple[Executor, Callable[[], int]]]:
+        """An executor, and how many tasks it can run at present."""
+        if self.scheduler:
+            with _cluster(self.scheduler) as cluster:
+                yield cluster
+        elif self.count == 1:
+            with ThreadPoolExecutor(1) as thread:
+                yield thread, lambda: 1
+        else:
+            # Forked workers inherit what is loaded; new interpreters would each spend seconds on imports.
+            context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+            with ProcessPoolExecutor(self.count, context, initializer=_follow_parent) as pool:
+                yield pool, lambda: self.count
+
+
+def _follow_parent() -> None:
+    """End this worker when the run ends, even if that is killed."""
+
+    def watch() -> None:
+        wait([parent.sentinel for parent in [multiprocessing.parent_process()] if parent])
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a scheduler needs Dask. Install keeptrack with its extra, [dask].") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address} ({error}). Check the address.") from None
+    with client:
+        # Asked anew each time, because a batch system's workers come and go.
+        yield client.get_executor(pure=False), lambda: max(sum(client.nthreads().values()), 1)

@@ -1,0 +1,1 @@
+"""The Sun's constants, grids, regridding and projection."""

@@ -1,1 +1,0 @@
-"""Matching on plain arrays. Knows no Sun and no files."""

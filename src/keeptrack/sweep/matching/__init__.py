@@ -1,0 +1,1 @@
+"""Assignment and linking trees. Plain arrays in and out."""

@@ -1,0 +1,150 @@
+"""Each format is opened with the library that its users would use."""
+
+import json
+
+import astropy.units as u
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+import sunpy.map
+import xarray as xr
+from astropy.table import QTable
+from astropy.utils import iers
+
+import keeptrack as kt
+from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.export import TABLES
+from tests.holes.scenes import LAT, LON, cap, caps, from_earth, restless, stack
+
+
+@pytest.fixture(scope="module")
+def catalogue():
+    return kt.track_holes(from_earth(restless(5, 9), 120).isel(lat=slice(None, None, -1)))
+
+
+@pytest.fixture(autouse=True)
+def _small_pieces(monkeypatch):
+    monkeypatch.setattr(Catalogue.pieces, "__defaults__", (4,))
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_tables(catalogue, tmp_path, name):
+    table = getattr(catalogue, name)
+    for suffix in ("csv", "ecsv", "parquet"):
+        catalogue.export(tmp_path / f"out.{suffix}", name)
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(tmp_path / "out.parquet"), table, check_dtype=len(table) > 0
+    )
+    for found in (pd.read_csv(tmp_path / "out.csv"), QTable.read(tmp_path / "out.ecsv").to_pandas()):
+        assert (list(found), len(found)) == (list(table), len(table))
+        for column in table.select_dtypes("number"):
+            np.testing.assert_allclose(found[column].astype(float), table[column].astype(float))
+        for column in table.select_dtypes("datetime"):
+            assert pd.to_datetime(found[column]).astype("M8[ns]").equals(table[column])
+
+
+def test_ecsv_has_units(catalogue, tmp_path):
+    catalogue.export(tmp_path / "out.ecsv")
+    table = QTable.read(tmp_path / "out.ecsv")
+    expected = {"area_sr": u.sr, "lon": u.deg, "area_km2": u.km**2, "net_flux_mx": u.Mx, "mean_field_g": u.G}
+    expected |= {"rate_deg_day": u.deg / u.day, "hull_area_deg2": u.deg**2, "elongation": None}
+    assert {name: table[name].unit for name in expected} == expected
+
+
+def test_a_file_name_is_no_formula(tmp_path):
+    with kt.HoleTracker() as tracker:
+        tracker.add(stack([caps()]))
+        tracker._writer.note_skipped([("=1+1.nc", "unreadable")])
+        tracker.catalogue.export(tmp_path / "out.csv", "skipped")
+    assert pd.read_csv(tmp_path / "out.csv")["input"].tolist() == ["'=1+1.nc"]
+
+
+@pytest.mark.parametrize("dims", [("time", "lat", "lon"), ("lon", "lat", "time")])
+def test_netcdf(tmp_path, dims):
+    maps = from_earth(restless(5, 4)).transpose(*dims)
+    catalogue = kt.track_holes(maps)
+    catalogue.export(tmp_path / "out.nc")
+    found = xr.load_dataset(tmp_path / "out.nc")
+    xr.testing.assert_equal(found["labels"], catalogue.labels())
+    xr.testing.assert_equal(found["observed"], maps.notnull())
+    assert (found["observed"].dtype, found["lat"].units, found.Conventions) == (
+        bool,
+        "degrees_north",
+        "CF-1.11",
+    )
+
+
+GRIDS = {
+    "plate carrée": (LAT, LON),
+    "sine, with poles and seam": (np.degrees(np.arcsin(np.linspace(1, -1, 160))), np.linspace(0, 360, 400)),
+    "part, across the seam": (LAT[40:70], np.arange(-59.0, 60, 2) % 360),
+    "uneven": (90 * np.sin(np.linspace(-1.5, 1.5, 150)), LON + 10 * np.sin(np.radians(LON))),
+}
+
+
+@pytest.mark.parametrize(("lats", "lons"), GRIDS.values(), ids=GRIDS)
+def test_fits(tmp_path, lats, lons):
+    values = np.where(cap(10, 40, 8, lats, lons), np.nan, cap(25, 350, 12, lats, lons))
+    catalogue = kt.track_holes(stack([values] * 2, lats=lats, lons=lons))
+    catalogue.export(tmp_path / "out.fits")
+    with iers.conf.set_temp("auto_download", False):
+        _, last = sunpy.map.Map(tmp_path / "out.fits")
+        assert last.date.datetime64 == catalogue.times[1]
+        assert last.coordinate_frame.name == "heliographic_carrington"
+        places = sunpy.map.all_coordinates_from_map(last)
+    assert np.isfinite(places.lat).all()
+    for pixels, lat, lon in ((last.data == 1, 25, 350), (np.isnan(last.data), 10, 40)):
+        assert places.lat.deg[pixels].mean() == pytest.approx(lat, abs=1)
+        assert ((places.lon.deg[pixels] - lon + 180) % 360).mean() == pytest.approx(180, abs=1)
+
+
+@pytest.mark.parametrize("lons", [LON, LON - 1])
+def test_geojson(tmp_path, lons):
+    catalogue = kt.track_holes(restless(5, 2, lons=lons) | cap(0, 0, 12) | cap(90, 0, 15))
+    catalogue.export(tmp_path / "out.geojson")
+    features, labels = (
+        json.loads((tmp_path / "out.geojson").read_text())["features"],
+        catalogue.labels().values,
+    )
+    assert [feature["id"] for feature in features] == catalogue.regions["region"].tolist()
+    drawn = np.zeros_like(labels)
+    for feature, frame in zip(features, catalogue.regions["frame"], strict=True):
+        shape = shapely.geometry.shape(feature["geometry"])
+        assert shape.is_valid
+        assert shapely.box(0, -90, 360, 90).covers(shape)
+        drawn[frame][shapely.intersects_xy(shape, lons, LAT[:, None])] = feature["properties"]["id"]
+    np.testing.assert_array_equal(drawn, labels)
+
+
+def test_graphml(catalogue, tmp_path):
+    catalogue.export(tmp_path / "out.graphml")
+    graph = nx.read_graphml(tmp_path / "out.graphml", node_type=int)
+    assert set(graph.edges) == set(zip(catalogue.links["source"], catalogue.links["target"], strict=True))
+    assert dict(graph.nodes(data="id")) == catalogue.regions["id"].to_dict()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "ecsv", "parquet", "nc", "fits", "geojson", "graphml"])
+def test_a_sun_without_holes_exports(tmp_path, suffix):
+    kt.track_holes(stack([caps()])).export(tmp_path / f"out.{suffix}")
+    assert (tmp_path / f"out.{suffix}").stat().st_size
+
+
+def test_a_failed_export_leaves_the_old_file_and_nothing_else(catalogue, tmp_path, monkeypatch):
+    path = tmp_path / "out.geojson"
+    path.write_text("old")
+    with pytest.raises(kt.InputError, match="already exists"):
+        catalogue.export(path)
+    monkeypatch.setattr("keeptrack.holes.catalogue.export.outlines.outline", None)
+    with pytest.raises(TypeError):
+        catalogue.export(path, overwrite=True)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "message"), [("a.xls", None, r"\.parquet"), ("a.csv", "holes", "history")]
+)
+def test_what_cannot_be_written_is_named(catalogue, tmp_path, name, table, message):
+    with pytest.raises(kt.InputError, match=message):
+        catalogue.export(tmp_path / name, table)
