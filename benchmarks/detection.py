@@ -9,7 +9,7 @@ import xarray as xr
 
 from benchmarks.samples import DATA
 from benchmarks.timing import best_seconds, report
-from keeptrack.holes.detection import detect_holes
+from keeptrack import detect_holes
 from keeptrack.holes.readers import read_maps
 
 

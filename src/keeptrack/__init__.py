@@ -8,9 +8,9 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from keeptrack._util.errors import InputError
     from keeptrack.holes.catalogue import open_catalogue
-    from keeptrack.holes.detection import detect_holes
     from keeptrack.holes.methods.published.vote import knn_vote
-    from keeptrack.holes.readers import read_maps
+    from keeptrack.holes.run.detecting import detect_holes
+    from keeptrack.holes.run.reading import read_maps
     from keeptrack.holes.run.tracker import HoleTracker, track_holes
     from keeptrack.holes.settings import Settings
     from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
@@ -21,11 +21,11 @@ _HOMES = {
     "InputError": "_util.errors",
     "Settings": "holes.settings",
     "cluster_sweep": "sweep",
-    "detect_holes": "holes.detection",
+    "detect_holes": "holes.run.detecting",
     "knn_vote": "holes.methods.published.vote",
     "open_catalogue": "holes.catalogue",
     "open_sweep": "sweep",
-    "read_maps": "holes.readers",
+    "read_maps": "holes.run.reading",
     "track_holes": "holes.run.tracker",
     "track_sweep": "sweep",
 }

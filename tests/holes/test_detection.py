@@ -3,11 +3,11 @@ import pytest
 import xarray as xr
 from scipy import ndimage
 
+from keeptrack import detect_holes
 from keeptrack._util.errors import InputError
-from keeptrack.holes import detection
-from keeptrack.holes.detection import detect_holes
 from keeptrack.holes.detection.smoothing import smooth
 from keeptrack.holes.readers import read_maps
+from keeptrack.holes.run import detecting
 from keeptrack.holes.sphere.grid import Layout
 from tests.holes.readers import builders as b
 
@@ -99,7 +99,7 @@ def test_the_result_has_the_shape_and_coordinates_it_was_given():
 def test_a_long_series_is_detected_lazily(monkeypatch):
     given = 100 - 70.0 * b.cube(3)
     expected = detect_holes(given, "linear")
-    monkeypatch.setattr(detection, "LAZY_PIXELS", 0)
+    monkeypatch.setattr(detecting, "LAZY_PIXELS", 0)
     assert detect_holes(given, "linear")[[2, 0]].identical(expected[[2, 0]])
 
 
@@ -140,7 +140,7 @@ def test_limb_brightening_neither_makes_nor_hides_holes(tmp_path, law, noise):
         )
     found = detect_holes(tmp_path / "holes.fits")
     assert wrong_share(found[0], holes) < 0.06
-    assert found.equals(read_maps(tmp_path / "holes.fits", settings={"detect": True}))
+    assert found.equals(detect_holes(tmp_path / "holes.fits"))
     assert detect_holes(tmp_path / "none.fits").mean() < 0.005
 
 

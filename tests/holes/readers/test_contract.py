@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import pytest
 
+from keeptrack import read_maps
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers import ReadSettings, open_series, read_maps
+from keeptrack.holes.readers import ReadSettings, open_series
 from tests.holes.readers import builders as b
 
 DETECT = {"detect": True}

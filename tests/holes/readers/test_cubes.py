@@ -11,8 +11,8 @@ import pytest
 import xarray as xr
 from sunpy.coordinates import sun
 
+from keeptrack import detect_holes
 from keeptrack._util.errors import InputError
-from keeptrack.holes.detection import detect_holes
 from keeptrack.holes.readers import ReadSettings, maps, open_series, read_maps, series
 from keeptrack.holes.readers.formats import netcdf4
 from tests.holes.readers import builders as b

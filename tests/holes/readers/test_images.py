@@ -8,8 +8,8 @@ import pytest
 from astropy.io import fits
 from sunpy.coordinates import sun
 
+from keeptrack import detect_holes
 from keeptrack._util.errors import InputError
-from keeptrack.holes.detection import detect_holes
 from keeptrack.holes.readers import ReadSettings, open_series, read_maps
 from keeptrack.holes.sphere.projection import cosine_between
 from tests.holes.readers import builders as b
@@ -134,7 +134,7 @@ def test_simultaneous_views_of_unlike_instruments_make_one_map(tmp_path):
             DETECTOR="EUVI", OBSRVTRY=name, HGLN_OBS=lon, **{"DATE-OBS": "2011-02-15T06:35"}
         )
         b.write_fits(tmp_path / f"{name}.fits", b.disk_brightness(header, quiet=9.0), header)
-    (found,) = read_maps(tmp_path, settings={"detect": True})
+    (found,) = detect_holes(tmp_path)
     assert found.time == np.datetime64(b.TIME)
     assert found.sel(lat=slice(-30, 30)).notnull().all()
     assert b.mismatch(found) < 0.07

@@ -1,5 +1,7 @@
 """Two-threshold region growing in one map of EUV brightness."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import ndimage, sparse
 
@@ -10,8 +12,8 @@ from keeptrack.holes.detection.levels import (
     quiet_sun,
     without_limb_brightening,
 )
+from keeptrack.holes.detection.settings import DetectionSettings
 from keeptrack.holes.detection.smoothing import smooth
-from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.sphere.grid import Grid
 
 _BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an active region.
@@ -20,22 +22,36 @@ _LEAST_SPREAD = {"linear": 0.02, "log": 0.0}  # A logarithm of unknown base tell
 _ROUNDING = 1e-6
 
 
+class Detection(NamedTuple):
+    """One map's holes. All but `mask` are known only if details were asked for."""
+
+    mask: np.ndarray
+    """1 in holes, 0 elsewhere and NaN where unobserved."""
+    depth: np.ndarray | None = None
+    """Spreads below the quiet Sun."""
+    spread: float = np.nan
+    """Natural-log units in a spread; NaN on a logarithmic scale of unknown base."""
+    edges: np.ndarray | None = None
+    """0 outside, 1 within the looser edge, 2 within the hole's own too, 3 within the tighter as well."""
+
+
 def find_holes(
     brightness: np.ndarray,
     scale: str,
     grid: Grid,
-    settings: ReadSettings,
+    settings: DetectionSettings,
     mu: np.ndarray | None = None,
     field: np.ndarray | None = None,
-) -> np.ndarray:
-    """1 in holes, 0 elsewhere and NaN where unobserved. All arrays are on `grid`.
+    details: bool = False,
+) -> Detection:
+    """The holes of one map. All arrays are on `grid`.
 
     `mu`, the cosine of the angle from disk centre, is given for a map that was made from one image.
     """
     log = log_brightness(brightness, scale)
     unobserved = np.isnan(log)
     if not np.isfinite(log).any():
-        return np.full(grid.shape, np.nan, np.float32)
+        return Detection(np.full(grid.shape, np.nan, np.float32))
     if mu is not None:
         log = without_limb_brightening(log, mu)
     areas = grid.areas_sr()
@@ -50,7 +66,7 @@ def find_holes(
     if field is not None:
         is_hole &= ~_mixed_polarity(regions, field, areas, settings.min_unipolarity)
     holes = _close(is_hole[regions], grid, settings.closing_deg)
-    return np.where(unobserved, np.float32(np.nan), holes)
+    return Detection(np.where(unobserved, np.float32(np.nan), holes))
 
 
 def _depth(

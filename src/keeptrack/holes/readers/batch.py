@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keeptrack._util.errors import InputError
-from keeptrack.holes.readers.encoding import as_float
-from keeptrack.holes.readers.loading import brightness_scale, load_field, load_maps
+from keeptrack.holes.readers.loading import load_field, load_maps
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
@@ -49,12 +47,9 @@ class Batch:
         return [(source.path or source.name, source.times[0]) if source else None for source in sources]
 
     def load(self) -> Block:
-        """Read the maps, put them on the layout and, if the settings ask for it, detect holes."""
+        """Read the maps and their magnetograms, and put them on the layout."""
         values, fill, meaning, _ = load_maps(self.views, self.layout, self.settings)
-        fields = self._load_fields()
-        if self.settings.detect:
-            values, fill, meaning = self._detect(as_float(values, fill), meaning, fields), np.nan, "mask"
-        return Block(np.ascontiguousarray(values), float(fill), meaning, fields)
+        return Block(np.ascontiguousarray(values), float(fill), meaning, self._load_fields())
 
     def _load_fields(self) -> list[np.ndarray | None] | None:
         if self.field_sources is None:
@@ -63,26 +58,7 @@ class Batch:
         loaded = {key: load_field(source, self.layout, self.settings) for key, source in distinct.items()}
         return [loaded.get(id(source)) for source in self.field_sources]
 
-    def _detect(
-        self, brightness: np.ndarray, meaning: str | None, fields: list[np.ndarray | None] | None
-    ) -> np.ndarray:
-        from keeptrack.holes.detection.growing import find_holes
-
-        scale, grid = brightness_scale(self.views[0], meaning, self.settings), self.layout.grid
-        if scale == "linear" and (brightness < 0).sum() > (brightness >= 0).sum():
-            raise InputError(
-                f"{self.name}: most of it is negative, which linear brightness cannot be. "
-                "If it is logarithmic, pass --scale log (scale='log')."
-            )
-        masks = np.empty(brightness.shape, np.float32)
-        for frame, field in enumerate(fields or [None] * len(masks)):
-            one = self.layout.to_grid(brightness[frame])
-            masks[frame] = self.layout.from_grid(
-                find_holes(one, scale, grid, self.settings, self._mu(frame), field)
-            )
-        return masks
-
-    def _mu(self, frame: int) -> np.ndarray | None:
+    def mu(self, frame: int) -> np.ndarray | None:
         """The cosine of each cell's angle from disk centre, if the map comes from a single image."""
         extras, grid = self.views[0].extras, self.layout.grid
         if len(self.views) > 1 or not {"observer_lat", "observer_lon"} <= extras.keys():

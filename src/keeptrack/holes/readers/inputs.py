@@ -5,16 +5,26 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.files import PathLike
 from keeptrack.holes.readers.files import find_files
 from keeptrack.holes.readers.formats import open_file
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.times import STATE_A_TIME, parse_time
+
+if TYPE_CHECKING:
+    import xarray as xr
+    from sunpy.map import GenericMap, MapSequence
+
+Maps: TypeAlias = (
+    "PathLike | xr.DataArray | xr.Dataset | np.ndarray | GenericMap | MapSequence | Iterable[Maps]"
+)
+"""A file, folder, glob, CSV list, array or SunPy map, or several of these."""
 
 
 @dataclass

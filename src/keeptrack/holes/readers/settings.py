@@ -6,15 +6,15 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
-from keeptrack._util.settings import BaseSettings
+from keeptrack.holes.detection.settings import DetectionSettings
 from keeptrack.holes.readers.times import parse_time
 from keeptrack.holes.sphere.grid import check_size
 
 MEANINGS = ("mask", "labels", "signed", "brightness", "field")
 
 
-class ReadSettings(BaseSettings):
-    """How maps are read, projected and searched for holes."""
+class ReadSettings(DetectionSettings):
+    """How maps are read and projected. One settings file serves detection too, so its keys are allowed."""
 
     variable: str | None = None
     """The variable, FITS extension or WSA plane to read, where a file holds several."""
@@ -58,18 +58,6 @@ class ReadSettings(BaseSettings):
 
     detect: bool = False
     """Find the holes in maps of EUV brightness."""
-    seed_depth: float = Field(3.0, gt=0, lt=8)
-    """A hole needs pixels this many spreads of the quiet Sun below the log brightness around them."""
-    grow_depth: float = Field(1.3, gt=0)
-    """A hole takes in connected pixels that are this many spreads below it."""
-    smoothing_deg: float = Field(1.0, ge=0, le=10)
-    """Log brightness is averaged this far around each pixel, against noise."""
-    background_deg: float = Field(10.0, ge=1, le=180)
-    """The quiet Sun's local level is averaged this far around each pixel, twice over."""
-    closing_deg: float = Field(2.0, ge=0, le=20)
-    """Bright points and inlets up to twice this wide belong to the hole around them."""
-    min_unipolarity: float = Field(0.2, ge=0, le=1)
-    """Given a magnetogram, dark regions with a lower ratio of net to unsigned flux are filaments."""
 
     @property
     def hole_class(self) -> int | None:
@@ -118,8 +106,6 @@ class ReadSettings(BaseSettings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.grow_depth > self.seed_depth:
-            raise ValueError("grow_depth must not exceed seed_depth")
         if self.detect and self.values not in (None, "brightness"):
             raise ValueError(f"detect needs brightness, but values is {self.values!r}; leave one of them out")
         if self.lat_range and max(map(abs, self.lat_range)) > 90:

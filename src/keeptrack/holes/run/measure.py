@@ -20,6 +20,11 @@ _RADIUS_CM = sun.RADIUS_KM * 1e5
 
 def measure(batch: Batch, grouping: Grouping, hole_threshold: float) -> Regions:
     block, layout = batch.load(), batch.layout
+    if batch.settings.detect:
+        from keeptrack.holes.run.detecting import detect_batch
+
+        masks = layout.from_grid(np.array([found.mask for found in detect_batch(batch, block)]))
+        block = Block(masks, np.nan, "mask", block.fields)
     geometry = Geometry.of(layout.grid)
     maps = block.values.view(np.uint8 if block.values.dtype == bool else block.values.dtype)
     maps.flags.writeable = False  # One compiled kernel then serves writable and read-only input.

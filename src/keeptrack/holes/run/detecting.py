@@ -1,0 +1,86 @@
+"""Finding coronal holes in maps of EUV brightness."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from keeptrack._util.errors import InputError
+from keeptrack.holes.detection.growing import Detection, find_holes
+from keeptrack.holes.readers import Batch, Block, Series, read_maps
+from keeptrack.holes.readers.encoding import as_float
+from keeptrack.holes.readers.inputs import timed
+from keeptrack.holes.readers.loading import brightness_scale
+from keeptrack.holes.readers.magnetograms import open_magnetograms
+from keeptrack.holes.readers.maps import GivenSettings, load_settings
+from keeptrack.holes.readers.timeline import Timeline
+from keeptrack.holes.sphere.grid import DIMS, Layout
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+LAZY_PIXELS = 250_000_000
+
+
+def detect_holes(
+    euv_maps: Any, scale: str | None = None, *, br: Any = None, settings: GivenSettings = None
+) -> "xr.DataArray":
+    """Masks with the shape and coordinates of `euv_maps`: 1 is a hole, 0 is none and NaN is unobserved.
+
+    `euv_maps` is a DataArray of one or many maps, or anything that `read_maps` takes. `scale` is "linear" or
+    "log", for brightness whose reader does not know. Given magnetograms as `br`, dark regions of mixed
+    polarity are left out as filaments.
+    """
+    import xarray as xr
+
+    from keeptrack._util.lazy import lazy_frames
+    from keeptrack.holes.readers.formats.xarray_objects import open_object
+
+    settings = load_settings(settings, scale=scale, detect=True)
+    if not isinstance(euv_maps, xr.DataArray | xr.Dataset):
+        brightness = read_maps(euv_maps, settings=settings)
+        return detect_holes(brightness, br=br, settings=settings)
+
+    source = open_object(euv_maps, settings)
+    given = euv_maps if isinstance(euv_maps, xr.DataArray) else euv_maps[source.variable]
+    magnetograms = None
+    if br is not None:
+        if source.stonyhurst:
+            raise InputError(
+                f"{source.name}: br needs Carrington longitudes. Pass the maps through read_maps."
+            )
+        source, (magnetograms, _) = timed(source, None, settings), open_magnetograms(br, settings)
+    assert isinstance(source.geometry, Layout)
+    frames = np.arange(len(source.times))
+    as_given = Timeline([(replace(source, stonyhurst=False),)], source.times, np.zeros_like(frames), frames)
+    detect = partial(_detect, Series(source.geometry, settings, as_given, magnetograms, [], None))
+
+    if given.size > LAZY_PIXELS and given.ndim == 3 and source.geometry.dims == DIMS:
+        detect(frames[:1])  # Any complaint comes now, not at the first use.
+        masks = lazy_frames(detect, given.shape, np.float32)
+    else:
+        order = [DIMS.index(name) for name in source.geometry.dims]
+        masks = detect(frames).transpose(order).reshape(given.shape)
+    return xr.DataArray(xr.Variable(given.dims, masks, {"meaning": "mask"}), given.coords, name="mask")
+
+
+def _detect(series: Series, frames: np.ndarray) -> np.ndarray:
+    wanted = np.isin(np.arange(len(series.times)), frames)
+    masks = [found.mask for batch in series.batches(wanted) for found in detect_batch(batch, batch.load())]
+    return series.layout.from_grid(np.array(masks))
+
+
+def detect_batch(batch: Batch, block: Block, details: bool = False) -> Iterator[Detection]:
+    """The holes in each map of a loaded batch, on its layout's ordered grid."""
+    brightness, layout = as_float(block.values, block.fill), batch.layout
+    scale = brightness_scale(batch.views[0], block.meaning, batch.settings)
+    if scale == "linear" and (brightness < 0).sum() > (brightness >= 0).sum():
+        raise InputError(
+            f"{batch.name}: most of it is negative, which linear brightness cannot be. "
+            "If it is logarithmic, pass --scale log (scale='log')."
+        )
+    for frame, field in enumerate(block.fields or [None] * len(brightness)):
+        one = layout.to_grid(brightness[frame])
+        yield find_holes(one, scale, layout.grid, batch.settings, batch.mu(frame), field, details)
