@@ -3,7 +3,7 @@ import pytest
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import simulate
-from keeptrack.sweep.systems import SYSTEMS
+from keeptrack.sweep.simulation.systems import SYSTEMS
 
 
 @pytest.mark.parametrize("name", SYSTEMS)

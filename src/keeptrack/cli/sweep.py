@@ -33,14 +33,15 @@ def simulate(
     check_destination(output, overwrite)
     import numpy as np
 
-    from keeptrack.sweep import netcdf, simulation
+    from keeptrack.sweep.simulation import solver
+    from keeptrack.sweep.storage import netcdf
 
     if output.suffix.lower() not in netcdf.SUFFIXES:
         raise InputError(f"{output}: trajectories are written as netCDF. End the name in .nc.")
-    low, high = simulation.built_in(system).span
+    low, high = solver.built_in(system).span
     with np.errstate(invalid="ignore"):
         values = np.linspace(low if start is None else start, high if stop is None else stop, count)
-    netcdf.write(simulation.simulate(system, values, samples, dt, transient=transient), output, overwrite)
+    netcdf.write(solver.simulate(system, values, samples, dt, transient=transient), output, overwrite)
     typer.echo(f"Wrote {count} trajectories, from {values[0]:g} to {values[-1]:g}, to {output}", err=True)
 
 
@@ -61,7 +62,7 @@ def track(
     """Track centroids, or with -k cluster trajectories and track those, and print a summary."""
     from keeptrack.sweep.readers import track_files
     from keeptrack.sweep.settings import SweepSettings
-    from keeptrack.sweep.storage import check_output
+    from keeptrack.sweep.storage.sweep_file import check_output
 
     check_output(output, overwrite)
     settings = SweepSettings.load(

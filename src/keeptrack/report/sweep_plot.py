@@ -8,7 +8,7 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.report.palette import colour_of
 from keeptrack.sweep import Sweep
-from keeptrack.sweep.matching.assignment import Floats
+from keeptrack.sweep.types import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices
 
 MAX_CENTROIDS = 5_000
 MAX_MAGNITUDE = 1e100  # Sums of squares must not overflow.

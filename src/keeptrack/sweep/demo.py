@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from keeptrack.sweep.clustering import cluster_sweep
+from keeptrack.sweep.build import cluster_sweep
 from keeptrack.sweep.result import Sweep
-from keeptrack.sweep.simulation import simulate
+from keeptrack.sweep.simulation.solver import simulate
 
 
 def lorenz_sweep() -> Sweep:

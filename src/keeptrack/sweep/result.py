@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
-from keeptrack.sweep import ordering
-from keeptrack.sweep.flexible import Proposal
-from keeptrack.sweep.matching.assignment import Floats, Indices
-from keeptrack.sweep.matching.tree import Link
-from keeptrack.sweep.prediction import bracket, leave_one_out_errors
-from keeptrack.sweep.transitions import Transitions, blend, count_transitions
+from keeptrack.sweep.network.transitions import Transitions, blend, count_transitions
+from keeptrack.sweep.tracking import ordering
+from keeptrack.sweep.tracking.flexible import Proposal
+from keeptrack.sweep.tracking.interpolation import bracket, leave_one_out_errors
+from keeptrack.sweep.tracking.tree import Link
+from keeptrack.sweep.types import Floats, Indices
 from keeptrack.sweep.view import View
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class Sweep:
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write everything as netCDF (.nc), or the centroids alone as CSV (.csv)."""
-        from keeptrack.sweep.storage import save
+        from keeptrack.sweep.storage.sweep_file import save
 
         save(self, path, overwrite)
 
@@ -165,6 +165,6 @@ class Sweep:
 
 def open_sweep(path: PathLike) -> Sweep:
     """Read a sweep that `Sweep.save` or `keeptrack sweep track` wrote as netCDF."""
-    from keeptrack.sweep.storage import load
+    from keeptrack.sweep.storage.sweep_file import load
 
     return load(path)

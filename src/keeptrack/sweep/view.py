@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices
 
 _FITTED_CENTROIDS = 300
 _PATH_SAMPLES = 2_000

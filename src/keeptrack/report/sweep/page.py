@@ -9,9 +9,9 @@ from keeptrack._util.files import PathLike
 from keeptrack.report.page import rounded, write_page
 from keeptrack.report.sweep_plot import axis_names, drawn, widest_plane
 from keeptrack.sweep import Sweep, track_sweep
-from keeptrack.sweep.matching.assignment import Floats, Indices
-from keeptrack.sweep.metric import Distances
-from keeptrack.sweep.prediction import leave_one_out_errors
+from keeptrack.sweep.tracking.interpolation import leave_one_out_errors
+from keeptrack.sweep.tracking.metric import Distances
+from keeptrack.sweep.types import Floats, Indices
 
 # These keep any page under about 25 MB, and quick to write.
 MAX_VALUES = 300

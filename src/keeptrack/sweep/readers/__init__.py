@@ -10,16 +10,15 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
-from keeptrack.sweep import netcdf
+from keeptrack.sweep.build import cluster, match
 from keeptrack.sweep.checks import at
-from keeptrack.sweep.clustering import cluster
 from keeptrack.sweep.readers.arrays import read_netcdf, read_numpy
 from keeptrack.sweep.readers.names import parameters_in_names
 from keeptrack.sweep.readers.piece import Piece
 from keeptrack.sweep.readers.tables import read_csv
 from keeptrack.sweep.result import Sweep
 from keeptrack.sweep.settings import SweepSettings
-from keeptrack.sweep.tracking import match
+from keeptrack.sweep.storage import netcdf
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.sweep import netcdf, storage
 from keeptrack.sweep.readers.piece import PARAMETER_NAMES, TIME_NAMES, Piece, kind_called, single_number
+from keeptrack.sweep.storage import netcdf, sweep_file
 
 _DIMENSION_NAMES = ("dimension", "dim", "coordinate", "coord", "component", "axis", "feature", "variable")
 
@@ -32,7 +32,7 @@ def read_numpy(path: Path, parameter: str | None) -> list[Piece]:
 
 def read_netcdf(path: Path, parameter: str | None) -> list[Piece]:
     with netcdf.opened(path) as dataset:
-        if dataset.attrs.get("format") == storage.FORMAT:
+        if dataset.attrs.get("format") == sweep_file.FORMAT:
             return _tracked_pieces(path)
         variables = {str(name): variable for name, variable in dataset.variables.items()}
         if {"x", "y"} <= set(dataset.data_vars):
@@ -57,7 +57,7 @@ def read_netcdf(path: Path, parameter: str | None) -> list[Piece]:
 
 def _tracked_pieces(path: Path) -> list[Piece]:
     """An earlier result, to be tracked again."""
-    sweep = storage.load(path)
+    sweep = sweep_file.load(path)
     labels: list[Any] = sweep.labels or [None] * len(sweep.parameters)
     sets = zip(sweep.parameters, sweep.centroids, labels, strict=True)
     return [

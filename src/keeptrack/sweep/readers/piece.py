@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.sweep.matching.assignment import Floats
+from keeptrack.sweep.types import Floats
 
 PARAMETER_NAMES = ("parameter", "parameters", "param", "params", "beta", "betas", "β")
 TIME_NAMES = ("time", "times", "t")

@@ -9,8 +9,8 @@ import numpy as np
 from keeptrack._util.delimited import Table, read_table
 from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
-from keeptrack.sweep.matching.assignment import Floats, Indices
 from keeptrack.sweep.readers.piece import PARAMETER_NAMES, TIME_NAMES, Kind, Piece
+from keeptrack.sweep.types import Floats, Indices
 
 _CLOCK_NAMES = (*TIME_NAMES, "sample", "step")
 _IGNORED = re.compile(r"|(input_)?label|(track|cluster|centroid)([_ ]?id)?|id|k|name|index|row|unnamed: \d+")

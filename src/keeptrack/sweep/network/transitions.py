@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices
 
 
 class Transitions(NamedTuple):

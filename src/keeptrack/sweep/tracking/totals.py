@@ -6,7 +6,7 @@ The method is Jonker and Volgenant's: column prices, then a shortest augmenting 
 import numpy as np
 
 from keeptrack._util.jit import helper, inlined, kernel
-from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices
 
 
 @kernel

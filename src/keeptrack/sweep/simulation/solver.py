@@ -10,8 +10,8 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import checks
-from keeptrack.sweep.matching.assignment import Floats
-from keeptrack.sweep.systems import SYSTEMS, State, System
+from keeptrack.sweep.simulation.systems import SYSTEMS, State, System
+from keeptrack.sweep.types import Floats
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
-from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices
 
 # With SciPy's abbreviations. Left to itself, it would fit another scale to each pair of sets.
 _NEEDS_VARIANCE = ("seuclidean", "se", "s")

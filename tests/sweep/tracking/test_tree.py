@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from keeptrack.sweep.matching.tree import choose_reference, complete_links, is_feasible, propose_links
+from keeptrack.sweep.tracking.tree import choose_reference, complete_links, is_feasible, propose_links
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from keeptrack.sweep.kmeans import lloyd, spread_seeds
+from keeptrack.sweep.clustering.kmeans import lloyd, spread_seeds
 
 
 def plain_lloyd(points, centroids):

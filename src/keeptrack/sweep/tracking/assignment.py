@@ -1,13 +1,10 @@
 """One-to-one assignment, and how much each of its matches can be trusted."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from keeptrack._util.jit import helper, kernel
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+from keeptrack.sweep.types import Floats, Indices
 
 
 def assign(costs: Floats) -> Indices:

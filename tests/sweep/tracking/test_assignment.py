@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from keeptrack.sweep.matching.assignment import assign, margins, matched
-from keeptrack.sweep.matching.totals import least_totals
+from keeptrack.sweep.tracking.assignment import assign, margins, matched
+from keeptrack.sweep.tracking.totals import least_totals
 
 
 def matrices(size, count=12):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices
 
 
 def by_first_visit(labels: Indices, count: int) -> Indices:

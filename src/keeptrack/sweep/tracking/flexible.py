@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.sweep.matching.assignment import Floats
-from keeptrack.sweep.matching.totals import least_totals
-from keeptrack.sweep.matching.tree import Link, is_feasible, propose_links
-from keeptrack.sweep.metric import Distances
 from keeptrack.sweep.parallel import on_all_cores
+from keeptrack.sweep.tracking.metric import Distances
+from keeptrack.sweep.tracking.totals import least_totals
+from keeptrack.sweep.tracking.tree import Link, is_feasible, propose_links
+from keeptrack.sweep.types import Floats
 
 MAX_VALUES = 5_000
 _BATCH_DISTANCES = 100_000  # Enough to hide Python's overhead, and few enough to stay in the cache.

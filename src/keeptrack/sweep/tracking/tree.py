@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from keeptrack.sweep.matching.assignment import Floats, assign
+from keeptrack.sweep.tracking.assignment import assign
+from keeptrack.sweep.types import Floats
 
 Link = tuple[int, int]
 

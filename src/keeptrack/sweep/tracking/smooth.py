@@ -10,8 +10,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from keeptrack.sweep.matching.assignment import Floats, Indices, assign, matched
-from keeptrack.sweep.metric import Distances
+from keeptrack.sweep.tracking.assignment import assign, matched
+from keeptrack.sweep.tracking.metric import Distances
+from keeptrack.sweep.types import Floats, Indices
 
 # Bends alone would join any centroids that happen to lie in a line, however far apart.
 LENGTH_WEIGHT = 0.1

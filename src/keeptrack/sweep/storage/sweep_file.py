@@ -12,9 +12,9 @@ from keeptrack import __version__
 from keeptrack._util.delimited import write_csv
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, check_destination
-from keeptrack.sweep import netcdf
-from keeptrack.sweep.flexible import Proposal
 from keeptrack.sweep.result import Sweep
+from keeptrack.sweep.storage import netcdf
+from keeptrack.sweep.tracking.flexible import Proposal
 from keeptrack.sweep.view import View
 
 FORMAT = "keeptrack sweep"

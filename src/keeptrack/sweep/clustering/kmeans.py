@@ -3,7 +3,7 @@
 import numpy as np
 
 from keeptrack._util.jit import helper, inlined, kernel
-from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices
 
 MAX_ITERATIONS = 300
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
-from keeptrack.sweep.matching.assignment import Floats
+from keeptrack.sweep.types import Floats
 
 
 def bracket(

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from keeptrack._util.errors import InputError
-from keeptrack.sweep import ordering, track_sweep
+from keeptrack.sweep import track_sweep
+from keeptrack.sweep.tracking import ordering
 
 every_method = pytest.mark.parametrize("method", ["smooth", "flexible", "rigid"])
 

@@ -7,9 +7,9 @@ from scipy.spatial.distance import cdist
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
-from keeptrack.sweep.kmeans import lloyd, spread_seeds
-from keeptrack.sweep.matching.assignment import Floats, Indices
+from keeptrack.sweep.clustering.kmeans import lloyd, spread_seeds
 from keeptrack.sweep.parallel import on_all_cores
+from keeptrack.sweep.types import Floats, Indices
 
 TOLERANCE = 1e-4  # Of the mean variance, as in scikit-learn.
 ROUGH_TOLERANCE = 0.1  # Usually one iteration: enough to take the means, but not to slide.

@@ -1,0 +1,1 @@
+"""From samples to clusters. Plain arrays in and out."""

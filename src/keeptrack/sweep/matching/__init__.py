@@ -1,1 +1,0 @@
-"""Assignment and linking trees. Plain arrays in and out."""

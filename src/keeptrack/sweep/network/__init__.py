@@ -1,0 +1,1 @@
+"""How the motion passes between clusters, and trajectories made from that."""

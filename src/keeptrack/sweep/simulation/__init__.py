@@ -1,0 +1,1 @@
+"""Trajectories of built-in systems, or of the user's."""

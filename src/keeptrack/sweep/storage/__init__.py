@@ -1,0 +1,1 @@
+"""Files of results. docs/sweep-reference.md describes them."""

@@ -1,0 +1,1 @@
+"""From centroids in any order to tracks."""

@@ -1,0 +1,7 @@
+"""The kinds of array that pass between the parts of a sweep."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
