@@ -5,30 +5,35 @@ Nothing here depends on the base of the logarithm, or on a factor or offset appl
 
 import numpy as np
 
+from keeptrack._util.jit import kernel
+
 QUARTILE = 0.6745
 """Standard deviations from the median to a quartile of a normal distribution."""
 
-_SAMPLES = 20_000
+_BINS = 1021  # A prime, so that whole-numbered brightness does not fall on their edges.
+_LEAST_BINS = 32  # Between the first and last quantile.
+
+_SAMPLES = 4_000  # For the limb; a large map gives more.
+_LONGEST_STEP = 5
 _RINGS = 10
+_RING_PAIRS = np.triu_indices(_RINGS, 1)
+_RING_SAMPLES = 100
+_LEAST_SAMPLES = 10 * _RINGS
+_LEAST_MU_RANGE = 0.2
+_REFITS = 5
 _OUTLIER = 3.0  # Times the median misfit: two standard deviations.
+_CORONA_RADII = 0.1
+_RIDGE = 1e-9 * np.eye(3)  # Keeps the fit solvable where the quiet samples share one μ.
 
 
 def log_brightness(values: np.ndarray, scale: str) -> np.ndarray:
-    """In double precision. Linear values of zero or less, which noise gives in holes, become −∞."""
-    values = np.where(values == np.inf, np.nan, values.astype(float))
-    if scale == "log":
-        return values
-    with np.errstate(divide="ignore"):
-        return np.log(np.maximum(values, 0))
-
-
-def quantiles(values: np.ndarray, areas: np.ndarray, shares: list[float]) -> np.ndarray:
-    """The values below which these shares of the area with finite values lie."""
-    finite = np.isfinite(values)
-    values, areas = values[finite], areas[finite]
-    order = np.argsort(values)
-    below = np.cumsum(areas[order])
-    return values[order[np.searchsorted(below, np.multiply(shares, below[-1]))]]
+    """In single precision. Linear values of zero or less, which noise gives in holes, become −∞."""
+    with np.errstate(divide="ignore", over="ignore"):
+        if scale == "linear":
+            values = np.log(np.maximum(values, np.float32(0)))
+        log = values.astype(np.float32, order="C")
+    log[log == np.inf] = np.nan
+    return log
 
 
 def quiet_sun(log: np.ndarray, areas: np.ndarray) -> tuple[float, float]:
@@ -37,29 +42,103 @@ def quiet_sun(log: np.ndarray, areas: np.ndarray) -> tuple[float, float]:
     return median, min(median - lower, upper - median) / QUARTILE
 
 
+def quantiles(values: np.ndarray, areas: np.ndarray, shares: list[float]) -> list[float]:
+    """The values below which these ascending shares of the area with finite values lie; NaN if it has none.
+
+    They are read off a histogram, which is narrowed for as long as outliers squeeze them into a few bins.
+    """
+    values, areas = np.ravel(values.astype(np.float32, copy=False)), np.ravel(areas)
+    limits = -np.inf, np.inf
+    while True:
+        counts = np.zeros(_BINS + 2)
+        low, high = _fill_histogram(counts, values, areas, *limits)
+        if low > high:
+            return [np.nan] * len(shares)
+        below = np.cumsum(counts)
+        wanted, width = np.multiply(shares, below[-1]), (high - low) / _BINS
+        bins = np.searchsorted(below, wanted)
+        if low == high or bins[-1] - bins[0] >= _LEAST_BINS:
+            return (low + width * (bins - (below[bins] - wanted) / counts[bins])).tolist()
+        limits = low + width * (bins[0] - 2), low + width * (bins[-1] + 1)
+
+
+@kernel
+def _fill_histogram(
+    counts: np.ndarray, values: np.ndarray, areas: np.ndarray, least: float, most: float
+) -> tuple[float, float]:
+    """Bin the range that finite values span within the limits, and return it. The end bins take the rest."""
+    low, high = np.inf, -np.inf
+    for index in range(len(values)):
+        value = np.float64(values[index])
+        if least < value < most:
+            if value < low:
+                low = value
+            if value > high:
+                high = value
+    bins_per_unit = (_BINS - 1e-6) / (high - low) if high > low else 0.0
+    for index in range(len(values)):
+        value = np.float64(values[index])
+        if low <= value <= high:
+            counts[np.uint32((value - low) * bins_per_unit + 1)] += areas[index]
+        elif -np.inf < value < low:
+            counts[0] += areas[index]
+        elif high < value < np.inf:
+            counts[_BINS + 1] += areas[index]
+    return low, high
+
+
 def without_limb_brightening(log: np.ndarray, mu: np.ndarray) -> np.ndarray:
     """Subtract a smooth curve in μ, the cosine of the angle from disk centre, fitted to the quiet Sun."""
-    finite = np.isfinite(log)
-    step = int(finite.sum()) // _SAMPLES + 1
-    sample_mu, sample = mu[finite][::step], log[finite][::step]
-    if len(sample) < 10 * _RINGS or np.ptp(sample_mu) < 0.2:
+    mu = mu.astype(np.float32).clip(0, 1)
+    known = np.flatnonzero(np.isfinite(log))
+    chosen = known[:: min(len(known) // _SAMPLES + 1, _LONGEST_STEP)]
+    slant, path = mu - 1, _log_path(mu)
+    samples = np.array([slant.take(chosen), path.take(chosen), log.take(chosen)])
+    if len(chosen) < _LEAST_SAMPLES or np.ptp(samples[0]) < _LEAST_MU_RANGE:
         return log
 
-    # A line through the medians of rings comes first, because a hole can fill the centre but not most rings.
-    rings = np.array_split(np.argsort(sample_mu), _RINGS)
-    x, y = (np.array([np.median(values[ring]) for ring in rings]) for values in (sample_mu, sample))
-    first, second = np.triu_indices(_RINGS, 1)
-    slope = np.median((y[second] - y[first]) / np.maximum(x[second] - x[first], 1e-9))
-    weights, terms = np.array([np.median(y - slope * (x - 1)), slope, 0]), _limb_terms(sample_mu)
-    for _ in range(5):
-        misfit = np.abs(sample - terms @ weights)
-        quiet = misfit <= _OUTLIER * np.median(misfit)
-        weights = np.linalg.lstsq(terms[quiet], sample[quiet])[0]
-    return log - _limb_terms(mu)[..., 1:] @ weights[1:]
+    level, slope = _line_through_rings(samples[0], samples[2])
+    path_weight = 0.0
+    for _ in range(_REFITS):
+        misfit = np.abs(samples[2] - level - slope * samples[0] - path_weight * samples[1])
+        sums = np.empty((3, 4))
+        _sum_normal_equations(sums, samples, misfit <= _OUTLIER * _median(misfit))
+        level, slope, path_weight = np.linalg.solve(sums[:, :3] + _RIDGE, sums[:, 3]).tolist()
+    return log - (slope * slant + path_weight * path)
 
 
-def _limb_terms(mu: np.ndarray) -> np.ndarray:
-    """A constant, a slope, and the log of the path through a corona a tenth of a radius deep."""
-    mu = mu.clip(0, 1)
-    path = (np.sqrt(mu**2 + 1.1**2 - 1) - mu) / 0.1
-    return np.stack([np.ones_like(mu), mu - 1, np.log(path)], axis=-1)
+@kernel
+def _sum_normal_equations(sums: np.ndarray, samples: np.ndarray, used: np.ndarray) -> None:
+    """The rows of `samples` are x, y and z. To fit z by least squares, sum (1, x, y)ᵀ(1, x, y, z)."""
+    n = x = y = z = xx = xy = xz = yy = yz = 0.0
+    for index in range(len(used)):
+        if used[index]:
+            a, b = np.float64(samples[0, index]), np.float64(samples[1, index])
+            c = np.float64(samples[2, index])
+            n, x, y, z = n + 1, x + a, y + b, z + c
+            xx, xy, xz, yy, yz = xx + a * a, xy + a * b, xz + a * c, yy + b * b, yz + b * c
+    sums[0, 0], sums[0, 1], sums[0, 2], sums[0, 3] = n, x, y, z
+    sums[1, 0], sums[1, 1], sums[1, 2], sums[1, 3] = x, xx, xy, xz
+    sums[2, 0], sums[2, 1], sums[2, 2], sums[2, 3] = y, xy, yy, yz
+
+
+def _line_through_rings(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """A first intercept and slope, from medians: a hole can fill the disk's centre, but not most rings."""
+    step = len(x) // (_RINGS * _RING_SAMPLES) + 1
+    x, y = x[::step], y[::step]
+    rings = np.argsort(x)[: len(x) - len(x) % _RINGS].reshape(_RINGS, -1)
+    x, y = _median(x[rings]), _median(y[rings])
+    inner, outer = _RING_PAIRS
+    slope = _median((y[outer] - y[inner]) / np.maximum(x[outer] - x[inner], 1e-6))
+    return float(_median(y - slope * x)), float(slope)
+
+
+def _median(values: np.ndarray) -> np.ndarray:
+    """The middle one along the last axis. `np.median` takes several times as long on so few."""
+    middle = values.shape[-1] // 2
+    return np.partition(values, middle)[..., middle]
+
+
+def _log_path(mu: np.ndarray) -> np.ndarray:
+    """The log of the line of sight's length within a shell of corona, over its length at disk centre."""
+    return np.log((np.sqrt(mu * mu + ((1 + _CORONA_RADII) ** 2 - 1)) - mu) / _CORONA_RADII)

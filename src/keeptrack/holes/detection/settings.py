@@ -14,6 +14,10 @@ class DetectionSettings(BaseSettings):
     """A hole needs pixels this many spreads of the quiet Sun below the log brightness around them."""
     grow_depth: float = Field(1.3, gt=0)
     """A hole takes in connected pixels that are this many spreads below it."""
+    dark_ratio: float = Field(0.5, gt=0, le=1)
+    """On a linear scale, a seed brighter than this share of the quiet Sun must be beyond any chance dip."""
+    edge_step: float = Field(0.1, ge=0, le=2)
+    """Uncertainties come from moving `grow_depth` this many spreads either way."""
     smoothing_deg: float = Field(1.0, ge=0, le=10)
     """Log brightness is averaged this far around each pixel, against noise."""
     background_deg: float = Field(10.0, ge=1, le=180)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from keeptrack._util.errors import InputError
 from keeptrack.holes.detection.growing import Detection, find_holes
 from keeptrack.holes.readers import Batch, Block, Series, read_maps
 from keeptrack.holes.readers.encoding import as_float
-from keeptrack.holes.readers.inputs import timed
+from keeptrack.holes.readers.inputs import Maps, timed
 from keeptrack.holes.readers.loading import brightness_scale
 from keeptrack.holes.readers.magnetograms import open_magnetograms
 from keeptrack.holes.readers.maps import GivenSettings, load_settings
@@ -25,20 +25,39 @@ LAZY_PIXELS = 250_000_000
 
 
 def detect_holes(
-    euv_maps: Any, scale: str | None = None, *, br: Any = None, settings: GivenSettings = None
+    euv_maps: Maps,
+    scale: str | None = None,
+    *,
+    br: "Maps | None" = None,
+    settings: GivenSettings = None,
+    **overrides: object,
 ) -> "xr.DataArray":
-    """Masks with the shape and coordinates of `euv_maps`: 1 is a hole, 0 is none and NaN is unobserved.
+    """Find the coronal holes in maps of EUV brightness.
 
-    `euv_maps` is a DataArray of one or many maps, or anything that `read_maps` takes. `scale` is "linear" or
-    "log", for brightness whose reader does not know. Given magnetograms as `br`, dark regions of mixed
-    polarity are left out as filaments.
+    Parameters
+    ----------
+    euv_maps
+        A DataArray of one or many maps, or anything that `read_maps` takes.
+    scale
+        "linear" or "log", for brightness whose reader does not know.
+    br
+        Magnetograms. With them, dark regions of mixed polarity are left out as filaments.
+    settings
+        A `Settings`, a mapping or a TOML file.
+    **overrides
+        Any setting of reading or detection, such as ``seed_depth=2.5``.
+
+    Returns
+    -------
+    xarray.DataArray
+        Masks with the shape and coordinates of the maps: 1 is a hole, 0 is none and NaN is unobserved.
     """
     import xarray as xr
 
     from keeptrack._util.lazy import lazy_frames
     from keeptrack.holes.readers.formats.xarray_objects import open_object
 
-    settings = load_settings(settings, scale=scale, detect=True)
+    settings = load_settings(settings, **overrides | {"scale": scale, "detect": True})
     if not isinstance(euv_maps, xr.DataArray | xr.Dataset):
         brightness = read_maps(euv_maps, settings=settings)
         return detect_holes(brightness, br=br, settings=settings)
@@ -51,11 +70,12 @@ def detect_holes(
             raise InputError(
                 f"{source.name}: br needs Carrington longitudes. Pass the maps through read_maps."
             )
-        source, (magnetograms, _) = timed(source, None, settings), open_magnetograms(br, settings)
+        source = timed(source, None, settings)
+        magnetograms, _ = open_magnetograms(br, settings)
     assert isinstance(source.geometry, Layout)
     frames = np.arange(len(source.times))
     as_given = Timeline([(replace(source, stonyhurst=False),)], source.times, np.zeros_like(frames), frames)
-    detect = partial(_detect, Series(source.geometry, settings, as_given, magnetograms, [], None))
+    detect = partial(_masks, Series(source.geometry, settings, as_given, magnetograms, [], None))
 
     if given.size > LAZY_PIXELS and given.ndim == 3 and source.geometry.dims == DIMS:
         detect(frames[:1])  # Any complaint comes now, not at the first use.
@@ -66,21 +86,33 @@ def detect_holes(
     return xr.DataArray(xr.Variable(given.dims, masks, {"meaning": "mask"}), given.coords, name="mask")
 
 
-def _detect(series: Series, frames: np.ndarray) -> np.ndarray:
-    wanted = np.isin(np.arange(len(series.times)), frames)
-    masks = [found.mask for batch in series.batches(wanted) for found in detect_batch(batch, batch.load())]
-    return series.layout.from_grid(np.array(masks))
+def _masks(series: Series, frames: np.ndarray) -> np.ndarray:
+    layout = series.layout
+    masks = np.empty((len(frames), len(layout.lat), len(layout.lon)), np.float32)
+    batches = series.batches(np.isin(np.arange(len(series.times)), frames))
+    detections = (found for batch in batches for found in detect_batch(batch, batch.load()))
+    in_order = _is_in_order(layout)
+    for mask, found in zip(masks, detections, strict=True):
+        mask[:] = found.mask if in_order else layout.from_grid(found.mask)
+    return masks
 
 
 def detect_batch(batch: Batch, block: Block, details: bool = False) -> Iterator[Detection]:
     """The holes in each map of a loaded batch, on its layout's ordered grid."""
     brightness, layout = as_float(block.values, block.fill), batch.layout
     scale = brightness_scale(batch.views[0], block.meaning, batch.settings)
-    if scale == "linear" and (brightness < 0).sum() > (brightness >= 0).sum():
+    if scale == "linear" and np.count_nonzero(brightness < 0) > np.count_nonzero(brightness >= 0):
         raise InputError(
             f"{batch.name}: most of it is negative, which linear brightness cannot be. "
             "If it is logarithmic, pass --scale log (scale='log')."
         )
+    in_order = _is_in_order(layout)
     for frame, field in enumerate(block.fields or [None] * len(brightness)):
-        one = layout.to_grid(brightness[frame])
+        one = brightness[frame] if in_order else layout.to_grid(brightness[frame])
         yield find_holes(one, scale, layout.grid, batch.settings, batch.mu(frame), field, details)
+
+
+def _is_in_order(layout: Layout) -> bool:
+    """Whether maps are on the ordered grid as they come."""
+    rows, columns = np.arange(len(layout.lat)), np.arange(len(layout.lon))
+    return np.array_equal(layout.rows, rows) and np.array_equal(layout.columns, columns)

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 import xarray as xr
@@ -5,13 +6,16 @@ from scipy import ndimage
 
 from keeptrack import detect_holes
 from keeptrack._util.errors import InputError
-from keeptrack.holes.detection.smoothing import smooth
+from keeptrack.holes.detection.growing import find_holes
+from keeptrack.holes.detection.settings import DetectionSettings
 from keeptrack.holes.readers import read_maps
 from keeptrack.holes.run import detecting
 from keeptrack.holes.sphere.grid import Layout
 from tests.holes.readers import builders as b
 
 LAT, LON = np.arange(-89.5, 90), np.arange(0.5, 360)
+
+needs_compiling = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="minutes of work without compiling")
 
 
 def euv(holes=b.scene, noise=0.1, depth=0.25, lat=LAT, lon=LON):
@@ -144,25 +148,84 @@ def test_limb_brightening_neither_makes_nor_hides_holes(tmp_path, law, noise):
     assert detect_holes(tmp_path / "none.fits").mean() < 0.005
 
 
-def test_smoothing_equals_the_plain_mean_over_its_window():
-    grid, reach = Layout(b.sine_rows(9), np.arange(10.0, 360, 30)).grid, 25
-    values = np.random.default_rng(0).normal(size=grid.shape)
-    values[2:4, 5] = np.nan
-    sines, expected = np.sin(np.radians(grid.lat_edges)), np.full(grid.shape, np.nan)
-    for row, column in np.argwhere(np.isfinite(values)):
-        band = np.sin(np.radians(np.clip(grid.lat[row] + np.array([-reach, reach]), -90, 90)))
-        half = np.minimum(reach / np.cos(np.radians(grid.lat)), 180)[:, None]
-        east = grid.lon_edges - grid.lon[column]
-        widths = sum(np.diff(np.clip(east + turn, -half, half)) for turn in (-360, 0, 360)) / half
-        weights = np.diff(np.clip(sines, *band))[:, None] * widths * np.isfinite(values)
-        expected[row, column] = np.average(np.nan_to_num(values), weights=weights)
-    np.testing.assert_allclose(smooth(values, grid, reach), expected, atol=1e-12)
+def smooth_noise(seed, grain_px):
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(90, 180)), grain_px, mode="wrap")
+    return xr.DataArray(noise / noise.std(), {"lat": np.arange(-89.0, 90, 2), "lon": np.arange(1.0, 360, 2)})
 
 
+@pytest.mark.parametrize("contrast", [0.01, 0.05, 0.12])
+@pytest.mark.parametrize("grain_px", [1, 3])
+def test_slight_smooth_noise_is_no_hole(contrast, grain_px):
+    assert not detect_holes(100 * np.exp(contrast * smooth_noise(0, grain_px)), "linear").any()
+
+
+@pytest.mark.parametrize(("contrast", "ratio"), [(0.02, 0.75), (0.05, 0.65), (0.12, 0.5)])
+def test_a_faint_hole_is_found_in_it(contrast, ratio):
+    noise = smooth_noise(0, 1)
+    hole = b.cap(noise.lat.values[:, None], noise.lon.values, 20, 100, 12)
+    found = detect_holes(100 * np.exp(contrast * noise) * np.where(hole, ratio, 1), "linear").values
+    assert found[hole].mean() > 0.95
+    assert found[~hole].sum() < 0.3 * hole.sum()
+
+
+def test_settings_are_keywords_too():
+    given = np.exp(0.05 * smooth_noise(0, 2))
+    found = detect_holes(given, "linear", dark_ratio=1, seed_depth=2)
+    assert found.any()
+    assert found.equals(detect_holes(given, settings={"scale": "linear", "dark_ratio": 1, "seed_depth": 2}))
+    with pytest.raises(InputError, match="try seed_depth"):
+        detect_holes(given, "linear", seed_dept=2)
+
+
+@pytest.mark.parametrize(
+    "lon", [np.arange(-61.0, 80, 2), np.arange(1.0, 360, 2) + 10 * np.sin(np.radians(np.arange(1, 360, 2)))]
+)
+def test_partial_and_uneven_longitudes(lon):
+    def hole(lat, lon):
+        return b.cap(lat, lon, 10, 5, 20)
+
+    assert wrong_share(detect_holes(euv(hole, lat=LAT[20:150:2], lon=lon), "linear"), hole) < 0.06
+
+
+def test_details_give_the_contrast_and_nested_edges():
+    def bowl(lat, lon):
+        return np.exp(-(lat**2 + (lon - 180) ** 2) / 20**2)
+
+    given = euv(depth=1, noise=0.05) * np.exp(-bowl(LAT[:, None], LON))
+    given[:, :100] = np.nan
+    grid, settings = Layout(LAT, LON).grid, DetectionSettings(edge_step=0.3)
+    found = find_holes(given.values, "linear", grid, settings, details=True)
+    assert np.exp(-found.depth[88:92, 178:182].mean() * found.spread) == pytest.approx(np.exp(-1), rel=0.1)
+    np.testing.assert_array_equal(np.isnan(found.depth), given.isnull())
+    for level, step in ((1, -0.3), (2, 0), (3, 0.3)):
+        moved = find_holes(given.values, "linear", grid, DetectionSettings(grow_depth=1.3 + step))
+        np.testing.assert_array_equal(found.edges >= level, moved.mask == 1)
+    assert np.bincount(found.edges.ravel(), minlength=4).min() > 0
+    assert np.isnan(find_holes(np.log(given.values), "log", grid, settings, details=True).spread)
+
+
+def test_an_unobserved_map_has_details_too():
+    found = find_holes(
+        np.full((180, 360), np.nan), "log", Layout(LAT, LON).grid, DetectionSettings(), details=True
+    )
+    assert np.isnan(found.depth).all()
+    assert not found.edges.any()
+
+
+@needs_compiling
 def test_real_maps_agree_with_peoples_masks_in_both_halves_of_the_month(data):
     from benchmarks.detection import intersection_over_union
 
     given, drawn = (read_maps(data / "consensus-2011" / name) for name in ("euv.nc", "mask.nc"))
     found = detect_holes(given, "log")
     assert min(intersection_over_union(found, half) for half in (drawn[:13], drawn[13:])) >= 0.6
+    assert intersection_over_union(found, drawn) >= 0.65
     assert detect_holes(10 ** (given[:5].astype(float) / 80), "linear").equals(found[:5])
+
+
+@needs_compiling
+def test_real_images_agree_with_another_detector(data):
+    from benchmarks.detection import intersection_over_union
+
+    given = xr.load_dataset(data / "aia-15-dates.nc")
+    assert intersection_over_union(detect_holes(given["euv"], "linear"), given["mask"]) >= 0.72

@@ -1,0 +1,110 @@
+"""Each kernel of detection against a plain, slow version."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from keeptrack.holes.detection import levels
+from keeptrack.holes.detection.morphology import close, grow
+from keeptrack.holes.detection.smoothing import smooth
+from keeptrack.holes.detection.window import Window
+from keeptrack.holes.sphere.grid import Layout
+
+GRIDS = {
+    "even": Layout(np.arange(-85.0, 90, 10), np.arange(5.0, 360, 10)).grid,
+    "sine, with poles": Layout(np.degrees(np.arcsin(np.linspace(-1, 1, 9))), np.arange(0.0, 360, 30)).grid,
+    "uneven, with a gap": Layout(
+        np.array([-20, -12, 0, 5, 11, 30.0]), np.array([335, 350, 3, 9, 20, 38.0])
+    ).grid,
+}
+every_grid = pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
+
+
+def window_weights(grid, row, column, reach):
+    band = np.sin(np.radians(np.clip(grid.lat[row] + np.array([-reach, reach]), -90, 90)))
+    half = np.minimum(reach / np.cos(np.radians(grid.lat)), 180)[:, None]
+    east = grid.lon_edges - grid.lon[column]
+    widths = sum(np.diff(np.clip(east + turn, -half, half)) for turn in (-360, 0, 360)) / half
+    return np.diff(np.clip(np.sin(np.radians(grid.lat_edges)), *band))[:, None] * widths
+
+
+def plain_smooth(values, grid, reach):
+    means = np.full(grid.shape, np.nan)
+    for row, column in np.argwhere(np.isfinite(values)):
+        weights = window_weights(grid, row, column, reach) * np.isfinite(values)
+        means[row, column] = np.average(np.nan_to_num(values), weights=weights)
+    return means
+
+
+@every_grid
+@pytest.mark.parametrize("reach", [1, 25, 180])
+def test_smoothing_is_the_mean_over_its_window(grid, reach):
+    values = np.random.default_rng(0).normal(size=grid.shape)
+    values[2:4, 5] = np.nan
+    once = plain_smooth(values, grid, reach)
+    np.testing.assert_allclose(smooth(values, grid, reach), once, atol=1e-5)
+    np.testing.assert_allclose(
+        smooth(values, grid, reach, times=2), plain_smooth(once, grid, reach), atol=1e-5
+    )
+
+
+@every_grid
+@pytest.mark.parametrize("reach", [5, 16])
+def test_closing_widens_and_shrinks_each_bit_over_that_window(grid, reach):
+    def widened(pixels):
+        return plain_smooth(pixels.astype(float), grid, reach) > 1e-9
+
+    drawn = np.random.default_rng(1).random(grid.shape)
+    sets = {1: drawn < 0.04, 2: drawn > 0.8}
+    closed = close((sets[1] + 2 * sets[2]).astype(np.uint8), grid, reach)
+    for bit, pixels in sets.items():
+        np.testing.assert_array_equal(closed & bit > 0, pixels | ~widened(~widened(pixels)))
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.45, 1])
+def test_growing_numbers_each_seeded_area(share):
+    rng = np.random.default_rng(2)
+    allowed, seeds = rng.random((12, 17)) < share, rng.random((12, 17)) < 0.1
+    expected, count = np.zeros(allowed.shape, int), 0
+    for seed in np.argwhere(seeds & allowed):
+        if not expected[tuple(seed)]:
+            count += 1
+            expected[tuple(seed)] = count
+            for _ in range(allowed.sum()):
+                expected[allowed & ndimage.maximum_filter(expected == count, 3, mode=("nearest", "wrap"))] = (
+                    count
+                )
+    np.testing.assert_array_equal(grow(seeds, allowed), expected)
+
+
+@pytest.mark.parametrize("outlier", [0, -1e4, 3e38, -np.inf, np.nan])
+def test_quantiles_are_those_of_a_sort_whatever_the_outliers(outlier):
+    rng = np.random.default_rng(3)
+    values, areas, shares = rng.normal(size=8000), rng.random(8000), [0.25, 0.5, 0.75]
+    values[::50] = outlier
+    finite = np.isfinite(values)
+    expected = np.quantile(values[finite], shares, weights=areas[finite], method="inverted_cdf")
+    np.testing.assert_allclose(levels.quantiles(values, areas, shares), expected, atol=0.02)
+
+
+def test_quantiles_of_an_even_map_are_exact_and_of_none_unknown():
+    assert levels.quiet_sun(np.array([1.0, 7, 7, 7, 7, 7]), np.ones(6)) == (7, 0)
+    assert np.isnan(levels.quantiles(np.array([np.nan, -np.inf]), np.ones(2), [0.25, 0.5])).all()
+
+
+def test_normal_equations_are_a_matrix_product():
+    rng = np.random.default_rng(4)
+    samples, used, sums = rng.normal(size=(3, 50)).astype(np.float32), rng.random(50) < 0.7, np.empty((3, 4))
+    levels._sum_normal_equations(sums, samples, used)
+    terms = np.vstack([np.ones(50), samples])[:, used]
+    np.testing.assert_allclose(sums, terms[:3] @ terms.T)
+
+
+@pytest.mark.parametrize("columns", [[7], [33, 34, 35, 0, 2], [3, 4, 20], range(35), range(36)])
+def test_smoothing_a_window_is_smoothing_the_whole_map(columns):
+    grid = GRIDS["even"]
+    values = np.full(grid.shape, np.nan, np.float32)
+    values[4:, columns] = np.random.default_rng(5).normal(size=(14, len(columns)))
+    window = Window.around(np.isfinite(values), grid)
+    smoothed = window.paste(smooth(window.cut(values), window.grid, 25), np.nan)
+    np.testing.assert_allclose(smoothed, smooth(values, grid, 25), atol=1e-6)
