@@ -100,3 +100,19 @@ def test_written_text_is_never_a_formula_and_numbers_are_untouched(tmp_path):
     lines = (tmp_path / "out.csv").read_text().splitlines()
     assert lines == ["'=name,value,kind", "'=1+1,-1.5,'+a", "' @x,2.0,b", "plain,3.0,b"]
     assert table["=name"][0] == "=1+1"
+
+
+@pytest.mark.parametrize("units", ["-,m/s", "[1],[kg m^-2]", ",°C", "1,m"])
+def test_a_row_of_units_is_not_the_header(read, units):
+    table = read(f"a,b\n{units}\n1,2\n")
+    assert (table.header, table.units_line, table.rows) == (["a", "b"], 2, [["1", "2"]])
+
+
+@pytest.mark.parametrize("row", ["1,four", "one,4"])
+def test_a_first_row_with_a_slip_is_not_the_header(read, row):
+    with pytest.raises(InputError, match=r"line 2.* is not a number"):
+        read(f"a,b\n{row}\n1,2\n").numbers([0, 1])
+
+
+def test_fortran_exponents_are_read(read):
+    assert read("1.5D+02 -2.0d-1\n").numbers([0, 1]).tolist() == [[150, -0.2]]

@@ -56,15 +56,20 @@ def track(
     seed: Annotated[int | None, Option(help="The seed for k-means.  [default: 0]")] = None,
     dt: Annotated[float | None, Option(help="The time between samples, in place of the file's.")] = None,
     parameter: Annotated[str | None, Option(metavar="NAME", help="The parameter's column or array.")] = None,
+    columns: Annotated[
+        str | None, Option(metavar="A,B,C", help="The coordinates' columns, by name or number from 1.")
+    ] = None,
+    time_column: Annotated[str | None, Option(metavar="NAME", help="The time's column, likewise.")] = None,
     config: Config = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Track centroids, or with -k cluster trajectories and track those, and print a summary."""
-    from keeptrack.sweep.readers import track_files
+    from keeptrack.sweep.readers import read_files
     from keeptrack.sweep.settings import SweepSettings
     from keeptrack.sweep.storage.sweep_file import check_output
 
     check_output(output, overwrite)
+    check_destination(output, overwrite, inputs=[*inputs, config])
     settings = SweepSettings.load(
         config,
         method=method,
@@ -74,8 +79,12 @@ def track(
         seed=seed,
         dt=dt,
         parameter=parameter,
+        columns=columns,
+        time_column=time_column,
     )
-    sweep = track_files(inputs, settings)
+    given = read_files(inputs, settings)
+    typer.echo(given.description, err=True)
+    sweep = given.track()
     sweep.save(output, overwrite)
     typer.echo(repr(sweep))
     typer.echo(f"Wrote {output}", err=True)
@@ -88,7 +97,7 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Write one HTML page, which opens offline, that shows the tracks and how they were found."""
-    check_destination(output, overwrite)
+    check_destination(output, overwrite, inputs=[tracked])
     from keeptrack.report.sweep.page import write_sweep_report
     from keeptrack.sweep import open_sweep
 

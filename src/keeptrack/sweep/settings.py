@@ -1,6 +1,6 @@
 """What can be chosen about a sweep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -8,6 +8,15 @@ from pydantic import BeforeValidator, Field
 from keeptrack._util.settings import BaseSettings
 
 _AnyCase = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
+
+
+def _column_list(given: object) -> object:
+    """Columns are given as "A,B,C" or as a list, and by name or by number."""
+    if isinstance(given, str):
+        given = given.split(",")
+    if isinstance(given, Iterable):
+        return tuple(str(column).strip() for column in given)
+    return given
 
 
 class SweepSettings(BaseSettings):
@@ -31,3 +40,7 @@ class SweepSettings(BaseSettings):
     """The time between samples. Unset, times are counted in samples."""
     parameter: str | None = None
     """The name of the parameter's column or variable in the input files."""
+    columns: Annotated[tuple[str, ...], BeforeValidator(_column_list), Field(min_length=1)] | None = None
+    """The coordinates' columns, by name or by number from 1. Unset, all that have no other role."""
+    time_column: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    """The time's column, likewise. Unset, the one that is called so."""

@@ -1,12 +1,15 @@
+import os
+import pickle
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 import xarray as xr
+from scipy.io import savemat
 
 from keeptrack._util.errors import InputError
-from keeptrack.sweep.readers import track_files
-from keeptrack.sweep.readers.names import parameters_in_names
+from keeptrack.sweep.readers import read_files, track_files
 
 VALUES = [1.5, 2.0]
 GIVEN = np.array([[[0, 1], [5, 6], [9, 2]], [[5.5, 6], [9, 2.5], [0.5, 1]]])
@@ -14,11 +17,6 @@ TRACKED = [[[0, 1], [5, 6], [9, 2]], [[0.5, 1], [5.5, 6], [9, 2.5]]]
 VISITS = np.tile([0, 0, 1, 1, 2, 2], 4)
 TRAJECTORIES = np.array(TRACKED)[:, VISITS]
 TIMES = 0.25 * np.arange(len(VISITS))
-
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def csv(name, header, row, sets=GIVEN, values=VALUES):
@@ -113,29 +111,10 @@ def test_a_result_can_be_tracked_again(name):
 
 
 @pytest.mark.parametrize(
-    ("names", "values"),
-    [
-        (["v2_rho-1.csv", "v2_rho-2.5.csv"], [1, 2.5]),
-        (["mu-0.5.csv", "mu0.5.csv"], [-0.5, 0.5]),
-        (["mu_-2.csv", "mu_-1e-3.csv"], [-2, -0.001]),
-        (["c6p5/states.csv", "c7/states.csv"], [6.5, 7]),
-    ],
-)
-def test_values_in_file_names(names, values):
-    assert parameters_in_names(list(map(Path, names))) == values
-
-
-@pytest.mark.parametrize("names", [["a.csv", "b.csv"], ["run1_28.csv", "run2_29.csv"]])
-def test_names_that_do_not_show_one_value_are_refused(names):
-    with pytest.raises(InputError, match="exactly one number"):
-        parameters_in_names(list(map(Path, names)))
-
-
-@pytest.mark.parametrize(
     ("text", "settings", "message"),
     [
         ("beta,x\n1,0\n1,1\n2,0\n2,1\n3,0\n", {}, "β = 3 has 1 centroids"),
-        ("beta,x,y\n1,0,0\n2,0,\n", {}, "Centroid 0 at β = 2 holds nan"),
+        ("beta,x,y\n1,0,0\n2,0,\n", {}, "line 3: column 'y' is empty, NaN or infinite at β = 2"),
         ("beta,x\n1,0\n,1\n", {}, "line 3 has no parameter value"),
         ("u,v,rho\n0,1,5\n2,3,5\n4,5,6\n6,7,6\n", {}, "not clear which column"),
         ("x,y\n0,1\n2,3\n", {}, "not clear which column"),
@@ -174,3 +153,91 @@ def test_among_many_files_those_at_fault_are_named():
         np.savez(name, centroids=GIVEN[0], beta=value)
     with pytest.raises(InputError, match=r"^b.npz, c.npz: β = 2 is repeated"):
         track_files(["a.npz", "b.npz", "c.npz"])
+
+
+def test_a_file_given_twice_is_not_two_runs():
+    np.save("rho_1.npy", TRAJECTORIES[0])
+    with pytest.raises(InputError, match="given twice"):
+        read_files(["rho_1.npy", "./rho_1.npy"], {"k": 3})
+
+
+def test_a_clock_in_an_array_is_refused_until_it_is_named():
+    for value, trajectory in zip(VALUES, TRAJECTORIES, strict=True):
+        np.save(f"rho_{value}.npy", np.column_stack([TIMES, trajectory]))
+    paths = sorted(Path().glob("*.npy"))
+    with pytest.raises(InputError, match=r"column '1' only rises.*--time-column 1.*--columns 2,3\."):
+        read_files(paths, {"k": 3})
+    assert assert_tracked(paths, k=3, time_column=1).dt == 0.25
+    assert assert_tracked(paths, k=3, columns="2,3").dt is None
+
+
+def test_arrays_and_their_components_can_be_chosen_by_name():
+    array = xr.DataArray(TRAJECTORIES, {"rho": VALUES, "tau": TIMES, "dim": ["u", "v"]}, name="state")
+    array.to_dataset("dim").assign(p=array[..., 0] + 1).transpose().to_netcdf("split.nc")
+    with pytest.raises(InputError, match=r"not clear which.*--columns"):
+        read_files("split.nc", {"k": 3})
+    given = read_files("split.nc", {"k": 3}, columns="u,v", time_column="tau")
+    assert given.description.endswith("rho, 1.5 to 2. Time: tau, dt = 0.25.\nCoordinates: u, v. Left out: p.")
+    assert np.array_equal(given.points, TRAJECTORIES)
+    array.to_netcdf("one.nc")
+    given = read_files("one.nc", {"k": 3}, columns=["v"], time_column="tau")
+    assert np.array_equal(given.points, TRAJECTORIES[..., 1:])
+
+
+def test_netcdf_may_have_an_axis_of_runs():
+    array = xr.DataArray(TRAJECTORIES, {"rho": VALUES, "time": TIMES, "dim": ["x", "y"]}, name="state")
+    xr.concat([array, array + 1], "seed").to_netcdf("runs.nc")
+    given = read_files("runs.nc", {"k": 3})
+    assert given.parameters == VALUES * 2
+    assert np.array_equal(given.points, [*TRAJECTORIES, *TRAJECTORIES + 1])
+
+    array.swap_dims(rho="run").to_netcdf("sweep1.nc")
+    with pytest.raises(InputError, match="--parameter one of rho"):
+        read_files("sweep1.nc", {"k": 3})
+    assert_tracked("sweep1.nc", k=3, parameter="rho")
+
+
+def write_workbook(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+
+
+def write_zarr(path):
+    path.mkdir()
+    (path / "zarr.json").write_text("{}")
+
+
+@pytest.mark.parametrize("name", ["data", "data.csv", "data.npz", "data.nc"])
+@pytest.mark.parametrize(
+    ("write", "called"),
+    [
+        (write_workbook, "Excel"),
+        (write_zarr, "Zarr"),
+        (lambda path: savemat(path, {"x": GIVEN}, appendmat=False), "MATLAB"),
+        (lambda path: path.write_bytes(pickle.dumps([1.5, 2.5])), "pickle"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named_whatever_the_file_is_called(name, write, called):
+    write(Path(name))
+    with pytest.raises(InputError, match=f"{called}.* does not read. Save its numbers as CSV"):
+        read_files(name)
+
+
+def test_an_array_under_another_name_is_read_once_renamed_as_advised():
+    with Path("c.dat").open("wb") as file:
+        np.savez(file, centroids=GIVEN, beta=VALUES)
+    with pytest.raises(InputError, match=r"end its name in \.npz"):
+        read_files("c.dat")
+    assert_tracked(Path("c.dat").rename("c.npz"))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".npy", ".nc"])
+def test_names_with_stray_bytes_and_escapes_are_read(suffix):
+    for value, points in zip(VALUES, GIVEN, strict=True):
+        np.savetxt("c.csv", points, header="u\x1b[31m v")
+        np.save("c.npy", points)
+        xr.DataArray(points, name="centroids").to_netcdf("c.nc")
+        Path("c" + suffix).rename(os.fsdecode(b"caf\xe9\x1b[31m_rho_") + f"{value}{suffix}")
+    paths = list(Path().glob("caf*"))
+    assert_tracked(paths)
+    assert all(map(str.isprintable, read_files(paths).description.split("\n")))
