@@ -15,7 +15,7 @@ DEEPEST = 8.0
 _BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an active region.
 _DARKEST_SHARE = 0.002  # Of the observed area.
 _LEAST_LINEAR_SPREAD = 0.035  # With the next, no hole is less than a fifth darker than the quiet Sun.
-_BEYOND_CHANCE = 6.0  # Standard deviations that smooth noise does not reach in a thousand maps.
+_BEYOND_CHANCE = 6.0  # Standard deviations: a normal variable passes them once in a billion times.
 _ROUNDING = 1e-5
 
 
@@ -31,10 +31,10 @@ class Depths(NamedTuple):
 def depths(log: np.ndarray, scale: str, grid: Grid, settings: DetectionSettings) -> Depths:
     """The depths of a map of log brightness that has a finite pixel."""
     areas = grid.areas_sr()
-    median, scatter = quiet_sun(log, areas)
+    median, map_scatter = quiet_sun(log, areas)
     log = log - median
     # Clipped, so that a large hole cannot become its own background.
-    quiet = log.clip(-QUARTILE * scatter, _BRIGHTEST_QUIET * scatter)
+    quiet = log.clip(-QUARTILE * map_scatter, _BRIGHTEST_QUIET * map_scatter)
     contrast = log - smooth(quiet, grid, settings.background_deg, times=2)
     level, scatter = quiet_sun(contrast, areas)
 
@@ -42,7 +42,9 @@ def depths(log: np.ndarray, scale: str, grid: Grid, settings: DetectionSettings)
     least_seed = 0.0
     if scale == "linear":
         scatter = max(scatter, _LEAST_LINEAR_SPREAD)
-        least_seed = min(-np.log(settings.dark_ratio), _BEYOND_CHANCE * scatter)
+        # The clipped background leaves a broad dip its whole depth, so chance goes by the map's own scatter.
+        beyond_chance = _BEYOND_CHANCE * max(scatter, map_scatter)
+        least_seed = min(-np.log(settings.dark_ratio), beyond_chance)
     spread = max(scatter, _ROUNDING * (abs(median) + 1))
     # A model's quiet Sun can be so even that its slightest dip would count as deep.
     if (contrast < level - DEEPEST * spread).any():
