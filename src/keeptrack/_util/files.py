@@ -1,5 +1,6 @@
 """Writing files so that they appear whole or not at all."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -64,6 +65,7 @@ def whole_file(
     path = check_destination(path, overwrite, inputs)
     _clear_abandoned_scratch(path.parent)
     with (
+        _explaining_a_full_disk(path),
         tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=path.parent) as folder,
         FileLock(Path(folder, _LOCK_NAME)),
     ):
@@ -72,6 +74,19 @@ def whole_file(
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
+
+
+@contextmanager
+def _explaining_a_full_disk(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise InputError(
+            f"{path.name} could not be written: {os.strerror(error.errno).lower()}. No file was changed. "
+            "Free some disk space, or write it elsewhere."
+        ) from None
 
 
 def _clear_abandoned_scratch(folder: Path) -> None:

@@ -1,6 +1,8 @@
 """Each format is opened with the library that its users would use."""
 
 import json
+import subprocess
+import sys
 
 import astropy.units as u
 import networkx as nx
@@ -17,6 +19,8 @@ import keeptrack as kt
 from keeptrack.holes.catalogue import Catalogue
 from keeptrack.holes.catalogue.export import TABLES
 from tests.holes.scenes import LAT, LON, cap, caps, from_earth, restless, stack
+
+SUFFIXES = ["csv", "ecsv", "parquet", "nc", "fits", "geojson", "graphml"]
 
 
 @pytest.fixture(scope="module")
@@ -118,14 +122,19 @@ def test_geojson(tmp_path, lons):
     np.testing.assert_array_equal(drawn, labels)
 
 
-def test_graphml(catalogue, tmp_path):
-    catalogue.export(tmp_path / "out.graphml")
+@pytest.mark.parametrize("first", [0, 3])
+def test_graphml_holds_the_graph(catalogue, tmp_path, first):
+    part = catalogue.during(catalogue.times[first])
+    part.export(tmp_path / "out.graphml")
     graph = nx.read_graphml(tmp_path / "out.graphml", node_type=int)
-    assert set(graph.edges) == set(zip(catalogue.links["source"], catalogue.links["target"], strict=True))
-    assert dict(graph.nodes(data="id")) == catalogue.regions["id"].to_dict()
+    links = part.links[part.links["source"].isin(part.regions["region"])]
+    assert set(graph.edges) == set(zip(links["source"], links["target"], strict=True)) != set()
+    assert graph.is_directed()
+    assert dict(graph.nodes) == dict(part.graph().nodes)
+    assert dict(graph.edges) == dict(part.graph().edges)
 
 
-@pytest.mark.parametrize("suffix", ["csv", "ecsv", "parquet", "nc", "fits", "geojson", "graphml"])
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_sun_without_holes_exports(tmp_path, suffix):
     kt.track_holes(stack([caps()])).export(tmp_path / f"out.{suffix}")
     assert (tmp_path / f"out.{suffix}").stat().st_size
@@ -136,7 +145,7 @@ def test_a_failed_export_leaves_the_old_file_and_nothing_else(catalogue, tmp_pat
     path.write_text("old")
     with pytest.raises(kt.InputError, match="already exists"):
         catalogue.export(path)
-    monkeypatch.setattr("keeptrack.holes.catalogue.export.outlines.outline", None)
+    monkeypatch.setattr("keeptrack.holes.catalogue.export.outlines.polygons_of", None)
     with pytest.raises(TypeError):
         catalogue.export(path, overwrite=True)
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
@@ -148,3 +157,52 @@ def test_a_failed_export_leaves_the_old_file_and_nothing_else(catalogue, tmp_pat
 def test_what_cannot_be_written_is_named(catalogue, tmp_path, name, table, message):
     with pytest.raises(kt.InputError, match=message):
         catalogue.export(tmp_path / name, table)
+
+
+def test_ecsv_keeps_awkward_text(tmp_path):
+    skipped = pd.DataFrame({"input": ["#1.nc", 'a "b", c.nc'], "reason": ["=cut short", "it's damaged"]})
+    catalogue = kt.track_holes(stack([caps()]))
+    catalogue.skipped = skipped
+    catalogue.export(tmp_path / "out.ecsv", "skipped")
+    assert QTable.read(tmp_path / "out.ecsv").to_pandas().values.tolist() == skipped.values.tolist()
+
+
+def test_the_catalogue_itself_is_never_overwritten(tmp_path):
+    catalogue = kt.track_holes(stack([caps()]), output=tmp_path / "run.nc")
+    (tmp_path / "link.csv").symlink_to(tmp_path / "run.nc")
+    for name in ("run.nc", "link.csv"):
+        with pytest.raises(kt.InputError, match="is an input too"):
+            catalogue.export(tmp_path / name, overwrite=True)
+    assert len(kt.open_catalogue(tmp_path / "run.nc")) == 1
+
+
+ON_A_FULL_DISK = """
+import resource, sys
+from pathlib import Path
+import keeptrack as kt
+
+catalogue, folder = kt.open_catalogue(sys.argv[1]), Path(sys.argv[2])
+_, unlimited = resource.getrlimit(resource.RLIMIT_FSIZE)
+for suffix in sys.argv[3:]:
+    path = folder / f"out.{suffix}"
+    catalogue.export(path)
+    whole = path.read_bytes()
+    for share in (0, 0.02, 0.3, 0.6, 0.95):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (int(share * len(whole)), unlimited))
+        try:
+            catalogue.export(path, overwrite=True)
+        except kt.InputError as error:
+            print(error)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (unlimited, unlimited))
+        assert path.read_bytes() == whole
+"""
+
+
+def test_a_full_disk_gives_a_message_and_keeps_the_old_file(tmp_path):
+    pytest.importorskip("resource")
+    kt.track_holes(restless(5, 4), output=tmp_path / "run.sqlite")
+    line = [sys.executable, "-c", ON_A_FULL_DISK, tmp_path / "run.sqlite", tmp_path, *SUFFIXES]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.count("could not be written: file too large") == 5 * len(SUFFIXES)
+    assert not list(tmp_path.glob(".*"))

@@ -1,12 +1,13 @@
 """Writing a catalogue in the formats of other programs. Files appear whole or not at all."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, whole_file
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.export.contract import Exportable
 
 TABLES = ("regions", "history", "tracks", "links", "events", "crossings", "frames", "skipped")
 
@@ -22,7 +23,8 @@ _FORMATS = {
 }
 
 
-def export(catalogue: Catalogue, path: PathLike, table: str | None = None, overwrite: bool = False) -> None:
+def export(catalogue: Exportable, path: PathLike, table: str | None = None, overwrite: bool = False) -> None:
+    """Write the format that the extension names. `Catalogue.export` documents the parameters."""
     path = Path(path)
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"{path}: the extension names no format. Choose from {', '.join(_FORMATS)}.")
@@ -33,7 +35,11 @@ def export(catalogue: Catalogue, path: PathLike, table: str | None = None, overw
             f"{path}: a {path.suffix} file cannot hold {table!r}. Choose from {', '.join(contents)}."
         )
     if not len(catalogue):
-        raise InputError(f"{catalogue.database.name} holds no maps yet. Run `keeptrack holes track` again.")
+        raise InputError(
+            f"{catalogue.path or 'the catalogue'} holds no maps yet. Run `keeptrack holes track` again."
+        )
     write: Callable[..., None] = getattr(import_module(f"{__name__}.{module}"), function)
-    with whole_file(path, overwrite) as scratch:
-        write(catalogue, scratch, *([name] if contents is TABLES else []))
+    if contents is TABLES:
+        write = partial(write, name=name)
+    with whole_file(path, overwrite, inputs=[catalogue.path]) as scratch:
+        write(catalogue, scratch)

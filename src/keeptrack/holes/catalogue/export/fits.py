@@ -7,7 +7,7 @@ import numpy as np
 from astropy.io import fits
 
 import keeptrack
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.export.contract import Exportable
 from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Layout, unevenness
@@ -16,7 +16,7 @@ _BLANK = -1
 _EVEN = 0.01
 
 
-def write_labels(catalogue: Catalogue, path: Path) -> None:
+def write_labels(catalogue: Exportable, path: Path) -> None:
     grid = catalogue.layout.grid
     lat, lon, axes = _even_axes(catalogue.layout)
     rows = np.searchsorted(grid.lat_edges[1:-1], lat)

@@ -1,5 +1,6 @@
 """Labels as CF netCDF."""
 
+import math
 from pathlib import Path
 
 import h5netcdf
@@ -7,36 +8,38 @@ import numpy as np
 import xarray as xr
 
 import keeptrack
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack._util.hdf5 import UnfailingFile, unfailing_file
+from keeptrack.holes.catalogue.export.contract import Exportable
 
 _PIXELS_AT_ONCE = 4_000_000
+_COMPRESSION = 3
+# "dtype" is how xarray marks booleans, which netCDF lacks.
+_FLAGS = {"dtype": "bool", "flag_values": np.array([0, 1], np.int8), "flag_meanings": "unobserved observed"}
 
 
-def write_labels(catalogue: Catalogue, path: Path) -> None:
+def write_labels(catalogue: Exportable, path: Path) -> None:
     labels, observed = catalogue.labels(), catalogue.observed()
-    _write_coordinates(labels, catalogue.method, path)
-    chunks = tuple(1 if dim == "time" else size for dim, size in labels.sizes.items())
-    step = max(1, _PIXELS_AT_ONCE // int(np.prod(chunks)))
-    with h5netcdf.File(path, "a") as file:
-        for maps, dtype in ((labels, np.int32), (observed, np.int8)):
-            stored = file.create_variable(
-                maps.name, maps.dims, dtype, chunks=chunks, compression="gzip", compression_opts=3
-            )
-            stored.attrs.update(maps.attrs)
-            for start in range(0, len(catalogue), step):
-                span = slice(start, min(start + step, len(catalogue)))
-                place = tuple(span if dim == "time" else slice(None) for dim in maps.dims)
-                stored[place] = maps.isel(time=span).to_numpy().astype(dtype, copy=False)
-        # "dtype" is how xarray marks booleans, which netCDF lacks.
-        flags = {
-            "dtype": "bool",
-            "flag_values": np.array([0, 1], np.int8),
-            "flag_meanings": "unobserved observed",
-        }
-        file["observed"].attrs.update(flags)
+    with unfailing_file(path) as output:
+        _write_coordinates(labels, catalogue.method, output)
+        with h5netcdf.File(output, "r+") as file:
+            _write_maps(labels, np.int32, file, output)
+            _write_maps(observed.assign_attrs(_FLAGS), np.int8, file, output)
 
 
-def _write_coordinates(labels: xr.DataArray, method: str, path: Path) -> None:
+def _write_maps(maps: xr.DataArray, dtype: type, file: h5netcdf.File, output: UnfailingFile) -> None:
+    chunks = tuple((dict(maps.sizes) | {"time": 1}).values())
+    stored = file.create_variable(
+        maps.name, maps.dims, dtype, chunks=chunks, compression="gzip", compression_opts=_COMPRESSION
+    )
+    stored.attrs.update(maps.attrs)
+    count, step = maps.sizes["time"], max(1, _PIXELS_AT_ONCE // math.prod(chunks))
+    for start in range(0, count, step):
+        output.check()
+        place = dict.fromkeys(maps.dims, slice(None)) | {"time": slice(start, min(start + step, count))}
+        stored[tuple(place.values())] = maps.isel(place).to_numpy().astype(dtype, copy=False)
+
+
+def _write_coordinates(labels: xr.DataArray, method: str, output: UnfailingFile) -> None:
     attributes = {
         "Conventions": "CF-1.11",
         "title": "Coronal hole IDs",
@@ -50,4 +53,4 @@ def _write_coordinates(labels: xr.DataArray, method: str, path: Path) -> None:
     ):
         coordinates[name].attrs.update(standard_name=standard_name, axis=axis)
     encoding = {name: {"_FillValue": None} for name in ("lat", "lon")}
-    coordinates.to_netcdf(path, engine="h5netcdf", encoding=encoding)
+    coordinates.to_netcdf(output, engine="h5netcdf", encoding=encoding)  # type: ignore[call-overload]

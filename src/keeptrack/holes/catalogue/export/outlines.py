@@ -1,37 +1,53 @@
 """Regions as GeoJSON: the edges of their pixels in Carrington degrees, 0…360, cut at the seam."""
 
 import json
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import shapely
 
-from keeptrack.holes.catalogue import Catalogue
-from keeptrack.holes.sphere.grid import Grid
+from keeptrack.holes.catalogue.export.contract import Exportable
+from keeptrack.holes.regions.tracing import Polygons, polygons_of
 
 _PROPERTIES = ["region", "time", "id", "area_sr", "lat", "lon", "polarity"]
+_MAPS_AT_ONCE = 128
 
 
-def write_outlines(catalogue: Catalogue, path: Path) -> None:
+def write_outlines(catalogue: Exportable, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         file.write('{"type": "FeatureCollection", "features": [')
         separator = "\n"
-        for piece in catalogue.pieces(128):
-            regions, table = piece.shapes(piece.span.start, piece.span.stop), piece.regions[_PROPERTIES]
-            table = table.assign(time=np.datetime_as_string(table["time"].to_numpy(), "s", timezone="UTC"))
-            shapes = np.split(regions.runs, regions.run_starts[1:-1])
-            for properties, runs in zip(table.to_dict("records"), shapes, strict=False):
-                geometry = outline(runs, catalogue.layout.grid).__geo_interface__
-                feature = {"type": "Feature", "id": properties["region"], "properties": properties}
-                file.write(separator + json.dumps(feature | {"geometry": geometry}))
+        for piece in catalogue.pieces(_MAPS_AT_ONCE):
+            for feature in _features(piece):
+                file.write(separator + feature)
                 separator = ",\n"
         file.write("\n]}\n")
 
 
-def outline(runs: np.ndarray, grid: Grid) -> shapely.Geometry:
-    turns = np.array([[-360], [0], [360]])
-    low, high = ((grid.lon_edges[runs[:, side]] + turns).clip(0, 360).round(6) for side in (1, 2))
-    south, north = (grid.lat_edges[runs[:, 0] + side].round(6) for side in (0, 1))
-    merged = shapely.union_all(shapely.box(low, south, high, north)[low < high])
-    # Readers take a side of more than 180° to go round the other way.
-    return shapely.orient_polygons(shapely.segmentize(shapely.simplify(merged, 0), 90))
+def _features(piece: Exportable) -> Iterator[str]:
+    shapes, table = piece.shapes(piece.span.start, piece.span.stop), piece.regions[_PROPERTIES]
+    table = table.assign(time=np.datetime_as_string(table["time"].to_numpy(), "s", timezone="UTC"))
+    geometries = _geometries(polygons_of(shapes.runs, shapes.run_starts, piece.layout.grid))
+    for properties, geometry in zip(table.to_dict("records"), geometries, strict=True):
+        members = f'"id": {properties["region"]}, "properties": {json.dumps(properties)}'
+        yield f'{{"type": "Feature", {members}, "geometry": {geometry}}}'
+
+
+def _geometries(traced: Polygons) -> Iterator[str]:
+    """Each region's as JSON. Spelling numbers is the slow part, so each edge of the grid is spelt once."""
+    lons = np.array([f"[{lon}," for lon in traced.lons.tolist()], object)
+    lats = np.array([f"{lat}]," for lat in traced.lats.tolist()], object)
+    words = np.column_stack([lons[traced.columns], lats[traced.rows]]).ravel().tolist()
+    rings = [
+        f"[{''.join(words[2 * start : 2 * stop]).removesuffix(',')}]"
+        for start, stop in pairwise(traced.ring_starts.tolist())
+    ]
+    polygons = [
+        f"[{','.join(rings[start:stop])}]" for start, stop in pairwise(traced.polygon_starts.tolist())
+    ]
+    for start, stop in pairwise(traced.region_starts.tolist()):
+        if stop - start == 1:
+            yield f'{{"type": "Polygon", "coordinates": {polygons[start]}}}'
+        else:
+            yield f'{{"type": "MultiPolygon", "coordinates": [{",".join(polygons[start:stop])}]}}'

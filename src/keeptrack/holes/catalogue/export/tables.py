@@ -1,6 +1,7 @@
 """Tables as CSV, ECSV and Parquet."""
 
-import io
+import csv
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from keeptrack._util import delimited
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.export.contract import Exportable
 
 _BY_MAP = ("regions", "history", "links", "frames")
 _UNITS_BY_ENDING = {
@@ -22,6 +23,7 @@ _UNITS_BY_ENDING = {
     "_g": "G",
     "_days": "d",
 }
+_ECSV_TYPES = {"b": "bool", "i": "int64", "u": "uint64", "f": "float64"}
 
 
 def unit_of(column: str) -> str | None:
@@ -30,49 +32,51 @@ def unit_of(column: str) -> str | None:
     return next((unit for ending, unit in _UNITS_BY_ENDING.items() if column.endswith(ending)), None)
 
 
-def _pieces(catalogue: Catalogue, name: str) -> Iterator[pd.DataFrame]:
+def _pieces(catalogue: Exportable, name: str) -> Iterator[pd.DataFrame]:
     for piece in catalogue.pieces() if name in _BY_MAP else [catalogue]:
         yield getattr(piece, name)
 
 
-def _with_times_as_text(catalogue: Catalogue, name: str) -> Iterator[pd.DataFrame]:
+def _with_times_as_text(catalogue: Exportable, name: str) -> Iterator[pd.DataFrame]:
     """One spelling throughout a file, however the times of each piece happen to fall."""
-    unit: Literal["s", "us"] = "us" if (catalogue.times.view(np.int64) % 1_000_000_000).any() else "s"
+    unit: Literal["s", "us"] = "s"
+    if (catalogue.times != catalogue.times.astype("datetime64[s]")).any():
+        unit = "us"
     for table in _pieces(catalogue, name):
-        times = table.select_dtypes("datetime")
-        spelt = {
-            column: pd.Series(np.datetime_as_string(values.to_numpy(), unit), dtype="string").mask(
-                values.isna()
-            )
-            for column, values in times.items()
-        }
+        spelt = {}
+        for column, times in table.select_dtypes("datetime").items():
+            text = np.datetime_as_string(times.to_numpy(), unit)
+            spelt[column] = pd.Series(text, times.index, "string").mask(times.isna())
         yield table.assign(**spelt)
 
 
-def write_csv(catalogue: Catalogue, path: Path, name: str) -> None:
+def write_csv(catalogue: Exportable, path: Path, name: str) -> None:
     delimited.write_csv(_with_times_as_text(catalogue, name), path)
 
 
-def write_ecsv(catalogue: Catalogue, path: Path, name: str) -> None:
-    from astropy.table import MaskedColumn, Table
-
-    def column(values: pd.Series) -> MaskedColumn:
-        numeric = pd.api.types.is_numeric_dtype(values)
-        filled = values.fillna(0) if numeric else values.astype("string").fillna("")
-        data = filled.to_numpy(getattr(values.dtype, "numpy_dtype", values.dtype) if numeric else str)
-        return MaskedColumn(data, str(values.name), mask=values.isna(), unit=unit_of(str(values.name)))
-
+def write_ecsv(catalogue: Exportable, path: Path, name: str) -> None:
+    """ECSV is CSV under a header. Astropy's writer takes ten times as long, and cannot stream."""
     meta = {"table": name, "method": catalogue.method, "time_scale": "utc"}
     with path.open("w", encoding="utf-8", newline="") as file:
         for index, table in enumerate(_with_times_as_text(catalogue, name)):
-            text = io.StringIO()
-            Table([column(values) for _, values in table.items()], meta=meta).write(text, format="ascii.ecsv")
-            lines = text.getvalue().splitlines(keepends=True)
-            names_line = next(number for number, line in enumerate(lines) if not line.startswith("#"))
-            file.writelines(lines[names_line + 1 :] if index else lines)
+            if index == 0:
+                file.writelines(f"# {line}\n" for line in _ecsv_header(table, meta))
+            # Text is quoted, or a name that starts with # would make its row a comment.
+            table.to_csv(file, index=False, header=index == 0, quoting=csv.QUOTE_NONNUMERIC)
 
 
-def write_parquet(catalogue: Catalogue, path: Path, name: str) -> None:
+def _ecsv_header(table: pd.DataFrame, meta: dict[str, str]) -> Iterator[str]:
+    """Lines of YAML, of which JSON is a part."""
+    yield from ("%ECSV 1.0", "---", "delimiter: ','", "datatype:")
+    for name, dtype in table.dtypes.items():
+        column = {"name": name, "datatype": _ECSV_TYPES.get(dtype.kind, "string")}
+        if dtype.kind in "iuf" and (unit := unit_of(name)):
+            column["unit"] = unit
+        yield f"- {json.dumps(column)}"
+    yield f"meta: {json.dumps(meta)}"
+
+
+def write_parquet(catalogue: Exportable, path: Path, name: str) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 
