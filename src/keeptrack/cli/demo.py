@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from keeptrack._util.errors import InputError
-from keeptrack._util.files import check_destination, whole_file
+from keeptrack._util.files import check_destination
+from keeptrack._util.hdf5 import write_netcdf
 from keeptrack.cli.holes_track import print_summary
 from keeptrack.cli.options import Overwrite
 
@@ -42,9 +43,8 @@ def _holes(maps_path: Path, catalogue_path: Path, page: Path, overwrite: bool) -
     print("Tracking the holes of a simulated Sun, seen from Earth for three rotations…", file=sys.stderr)
     # In this scene both splits and merges happen on the side that faces Earth.
     maps = simulate_sun(164, cadence_days=0.5, seed=11, view_deg=80, lineage=0.7, start="2015-05-01").maps
-    with whole_file(maps_path, overwrite) as scratch:
-        packing = {name: {"zlib": True, "chunksizes": (1, *maps[name].shape[1:])} for name in maps}
-        maps.to_netcdf(scratch, engine="h5netcdf", encoding=packing)
+    packing = {str(name): {"zlib": True, "chunksizes": (1, *maps[name].shape[1:])} for name in maps}
+    write_netcdf(maps, maps_path, overwrite, encoding=packing)
     catalogue = track_holes(maps_path, output=catalogue_path, variable="mask", overwrite=overwrite)
     print_summary(catalogue)
     score = identity_score(maps["truth"], catalogue.labels())
