@@ -112,7 +112,17 @@ def test_a_row_of_units_is_not_the_header(read, units):
 def test_a_first_row_with_a_slip_is_not_the_header(read, row):
     with pytest.raises(InputError, match=r"line 2.* is not a number"):
         read(f"a,b\n{row}\n1,2\n").numbers([0, 1])
+    with pytest.raises(InputError, match=r"line 1.* is not a number"):
+        read(f"{row}\n1,2\n").numbers([0, 1])
 
 
 def test_fortran_exponents_are_read(read):
     assert read("1.5D+02 -2.0d-1\n").numbers([0, 1]).tolist() == [[150, -0.2]]
+
+
+@pytest.mark.parametrize("interruption", ["", "\n", "# a comment\n", "a,b\n"])
+def test_a_long_table_gives_all_its_numbers_and_their_lines(read, interruption):
+    rows = [f"{index},0.5\n" for index in range(500)]
+    table = read("".join(["a,b\n", *rows[:400], interruption, *rows[400:], "\n"]))
+    assert table.numbers([1, 0]).tolist() == [[0.5, index] for index in range(500)]
+    assert table.lines[-1] == 501 + bool(interruption)

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, whole_file
 from keeptrack._util.formats import refuse_foreign
-from keeptrack._util.layout import Row, choose_delimiter, find_layout, is_comment, split, usual_width
+from keeptrack._util.layout import BLANKS, Row, choose_delimiter, find_layout, is_comment, split, usual_width
 from keeptrack._util.numerals import to_numbers
 
 if TYPE_CHECKING:
@@ -32,13 +32,16 @@ class Table:
     header: list[str]
     """Column names as written; empty strings where the file gives none."""
     rows: list[list[str]]
-    lines: list[int]
+    """All of them, unless there are `values`: then only the first few."""
+    lines: Sequence[int]
     """The line of the file on which each row ends."""
     delimiter: str
     preamble: list[str]
     """The lines above the data."""
     units_line: int | None
     """The line of units under the header, if there is one."""
+    values: NDArray[np.float64] | None = None
+    """All the cells, if all are plain numbers. NumPy reads these ten times faster than text."""
 
     def find(self, *names: str) -> int | None:
         """The index of the column with the first of these names that occurs, in any letter case."""
@@ -52,6 +55,8 @@ class Table:
 
     def numbers(self, columns: Sequence[int]) -> NDArray[np.float64]:
         """These columns as a (rows, columns) array, with NaN for empty cells."""
+        if self.values is not None:
+            return self.values[:, columns]
 
         def locate(index: int) -> str:
             row, place = divmod(index, len(columns))
@@ -81,26 +86,58 @@ def read_table(path: PathLike, names: Collection[str] = ()) -> Table:
     refuse_foreign(path, "Save it as CSV.")
     lines = _read_lines(path)
     try:
-        delimiter, rows = _rows_of(lines)
-        comments = sum(1 for _ in takewhile(lambda row: is_comment(row.cells), rows))
-        sample = rows[: comments + _SAMPLE_ROWS]
-        layout = find_layout(lines, sample, delimiter, {name.casefold() for name in names})
+        return _table_of(path, lines, {name.casefold() for name in names})
     except csv.Error as error:
         raise InputError(f"{path} cannot be read as CSV: {error}. Check for an unclosed quote.") from None
 
+
+def _table_of(path: Path, lines: list[str], names: set[str]) -> Table:
+    if lines and (declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE)):  # As Excel may write it.
+        delimiter, lines = declared[1], ["", *lines[1:]]
+    else:
+        uncommented = (line for line in lines if not line.startswith("#"))
+        delimiter = choose_delimiter(list(islice(uncommented, _SAMPLE_ROWS)))
+    comments = sum(1 for _ in takewhile(lambda line: line.startswith("#"), lines))
+    rows = split(lines, delimiter)
+    sample = list(islice(rows, comments + _SAMPLE_ROWS))
+    layout = find_layout(lines, sample, delimiter, names)
+
     # Files that were joined or resumed repeat their opening lines.
-    opening = [row.cells for row in rows[: layout.start] if not is_comment(row.cells)]
-    body = [row for row in rows[layout.start :] if not is_comment(row.cells) and row.cells not in opening]
+    opening = [row.cells for row in sample[: layout.start] if not is_comment(row.cells)]
+    later = chain(sample[layout.start :], rows)
+    data = (row for row in later if not is_comment(row.cells) and row.cells not in opening)
+    body = list(islice(data, _SAMPLE_ROWS))
     if not body:
         raise InputError(f"{path} holds no rows of data. Check that it is the right file.")
-    header = layout.header or [""] * usual_width(body[:_SAMPLE_ROWS])
+    header = layout.header or [""] * usual_width(body)
+    preamble, rest = lines[: body[0].line - 1], lines[body[0].line - 1 :]
+    values = _plain_numbers(rest, delimiter, len(header))
+    if values is not None:
+        numbered = range(body[0].line, body[0].line + len(values))
+        start = [row.cells for row in body]
+        return Table(path, header, start, numbered, delimiter, preamble, layout.units_line, values)
+
+    body.extend(data)
     cells = _padded(body, len(header), path, delimiter)
     used = [column for column, name in enumerate(header) if name or any(row[column] for row in cells)]
     if len(used) < len(header):
         header = [header[column] for column in used]
         cells = [[row[column] for column in used] for row in cells]
-    preamble = lines[: body[0].line - 1]
     return Table(path, header, cells, [row.line for row in body], delimiter, preamble, layout.units_line)
+
+
+def _plain_numbers(lines: list[str], delimiter: str, width: int) -> NDArray[np.float64] | None:
+    """The lines as an array, if they hold nothing but a full row of ordinary numbers each."""
+    if delimiter == ";":
+        return None  # Its points may mark thousands.
+    try:
+        values = np.loadtxt(
+            lines, delimiter=None if delimiter == BLANKS else delimiter, comments=None, ndmin=2
+        )
+    except ValueError:
+        return None
+    has_gaps = any(map(str.strip, lines[len(values) :]))
+    return None if has_gaps or values.shape[1] != width else values
 
 
 def _read_lines(path: Path) -> list[str]:
@@ -113,15 +150,6 @@ def _read_lines(path: Path) -> list[str]:
             return file.readlines()
     except UnicodeDecodeError:
         raise InputError(f"{path} is not text in UTF-8. Save it as 'CSV UTF-8'.") from None
-
-
-def _rows_of(lines: list[str]) -> tuple[str, list[Row]]:
-    """The delimiter and the rows. Excel may declare the delimiter on the first line."""
-    if lines and (declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE)):
-        return declared[1], list(split(["", *lines[1:]], declared[1]))
-    uncommented = (line for line in lines if not line.startswith("#"))
-    delimiter = choose_delimiter(list(islice(uncommented, _SAMPLE_ROWS)))
-    return delimiter, list(split(lines, delimiter))
 
 
 def _padded(body: list[Row], width: int, path: Path, delimiter: str) -> list[list[str]]:

@@ -125,19 +125,28 @@ def find_layout(lines: list[str], rows: list[Row], delimiter: str, names: set[st
         return Layout([], first_data or 0)
 
     _, index, header = min(candidates, key=lambda candidate: candidate[0])
+    if (
+        any(map(is_number, header))
+        and not _is_numbered(header)
+        and names.isdisjoint(map(str.casefold, header))
+    ):
+        return Layout([], index)  # The first row of data, with a slip in it.
     if index + 1 < len(rows) and _is_units(rows[index + 1].cells):
         return Layout(header, index + 2, units_line=rows[index + 1].line)
     return Layout(header, index + 1)
 
 
 def _is_data(cells: list[str], names: set[str]) -> bool:
-    if is_comment(cells) or cells[0].casefold() in names or _is_units(cells):
+    if is_comment(cells) or cells[0].casefold() in names or _is_units(cells) or _is_numbered(cells):
         return False
-    if len(cells) > 2 and not is_number(cells[0]) and cells[1:] == list(map(str, range(len(cells) - 1))):
-        return False  # pandas calls its columns 0, 1, 2 …
     filled = [cell for cell in cells if not is_gap(cell)]
     values = sum(map(_is_value, filled))
     return 2 * values > len(filled) or (2 * values == len(filled) and _is_value(cells[0]))
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    """pandas heads the columns of an array 0, 1, 2 …, after that of its index."""
+    return len(cells) > 2 and not is_number(cells[0]) and cells[1:] == list(map(str, range(len(cells) - 1)))
 
 
 def _is_units(cells: list[str]) -> bool:

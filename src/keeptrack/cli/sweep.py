@@ -83,8 +83,8 @@ def track(
         time_column=time_column,
     )
     given = read_files(inputs, settings)
-    typer.echo(given.description, err=True)
     sweep = given.track()
+    typer.echo(given.description, err=True)
     sweep.save(output, overwrite)
     typer.echo(repr(sweep))
     typer.echo(f"Wrote {output}", err=True)

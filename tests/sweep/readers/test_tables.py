@@ -181,15 +181,18 @@ def test_stating_the_columns_keeps_the_parameter_of_each_file():
 @pytest.mark.parametrize(
     ("write", "header", "row", "settings"),
     [
-        (one_file, "t,u,v,Re", "{t},{x},{y},{Re}", {"k": 4}),
+        (one_file, "u,v,Re", "{x},{y},{Re}", {"k": 4}),
         (one_file, "mode,Re,u,v", "{i},{Re},{x},{y}", {}),
     ],
 )
 def test_an_unclear_parameter_is_refused_and_the_advice_works(write, header, row, settings):
     paths = write(header, row, count=5)
     (settings,) = advised(paths, settings, "not clear which column is the parameter")
-    given = read_files(paths, settings, columns="u,v")
-    assert_circles(given, dt=given.settings.dt, count=5)
+    assert_circles(read_files(paths, settings, columns="u,v"), dt=None, count=5)
+
+
+def test_the_one_column_that_tells_equal_times_apart_is_the_parameter():
+    assert_circles(read_files(one_file("u,v,t,Re", "{x},{y},{t},{Re}"), {"k": 4}))
 
 
 def test_a_temperature_is_not_sorted_as_a_time():

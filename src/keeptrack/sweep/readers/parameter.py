@@ -54,9 +54,12 @@ def _among_samples(sheet: Sheet) -> int | None:
     for column in sheet.roles.parameter_options:
         if _sorts_rows(sheet, column):
             return column
-    for column in _besides_axes(sheet):
-        if _sorts_rows(sheet, column) and _distinct(sheet, column) > 1:
-            raise _unclear(sheet, column)
+    others = [column for column in _besides_axes(sheet) if _distinct(sheet, column) > 1]
+    sorting = [column for column in others if _sorts_rows(sheet, column)]
+    if len(sorting) == 1 and _times_repeat(sheet):
+        return sorting[0]
+    if sorting:
+        raise _unclear(sheet, sorting[0])
     return None
 
 
@@ -101,8 +104,15 @@ def _sorts_rows(sheet: Sheet, column: int) -> bool:
     if _in_blocks(sheet, column):
         return True
     counts = np.unique(sheet.numbers[column], return_counts=True)[1]
-    times_repeat = sheet.clock is None or _distinct(sheet, sheet.clock) < len(sheet.lines)
-    return counts.min() > 1 and times_repeat
+    return counts.min() > 1 and (sheet.clock is None or _times_repeat(sheet))
+
+
+def _times_repeat(sheet: Sheet) -> bool:
+    """Whether one run has a time twice, so that some column must tell its rows apart."""
+    if sheet.clock is None:
+        return False
+    moments = np.column_stack([sheet.runs, sheet.numbers[sheet.clock]])
+    return len(np.unique(moments, axis=0)) < len(moments)
 
 
 def _unclear(sheet: Sheet, suspect: int | None) -> InputError:

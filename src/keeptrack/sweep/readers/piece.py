@@ -52,7 +52,7 @@ class Piece:
 
 def plain(name: str) -> str:
     """A column's name without its unit and in lower case, with spaces between its words."""
-    return re.sub(r"[\s_-]+", " ", _UNIT.sub("", name)).strip().casefold()
+    return re.sub(r"[\s_#-]+", " ", _UNIT.sub("", name)).strip().casefold()
 
 
 def listed(names: Sequence[str]) -> str:

@@ -5,6 +5,8 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+
 from keeptrack._util.delimited import Table
 from keeptrack._util.errors import InputError
 from keeptrack._util.numerals import is_gap, is_number
@@ -26,6 +28,7 @@ _TIMES = (
 _COUNTERS = ("sample", "step", "time step", "timestep", "time iter", "iteration", "iter", "frame", "snapshot")
 _RUN = re.compile(rf"({'|'.join(RUN_NAMES)}|trajectory)( ?id)?")
 _LABEL = re.compile(r"|(input )?label|(track|cluster|centroid)( ?id)?|id|k|name|index|row|unnamed: \d+")
+_REMARKS = re.compile(r"(note|remark|comment)s?")
 _SOLVER_STATE = ("delta time", "iters per timestep", "inner iter", "outer iter", "time step")
 AXIS = re.compile(r"[xyz] ?\d*")
 MEASURE = re.compile(
@@ -114,6 +117,8 @@ def _time_column(table: Table, names: list[str], free: list[int]) -> int | None:
 
 def _only_labels(table: Table, column: int) -> bool:
     """Whether a column holds no fraction. If it does, k is an energy and not a cluster's number."""
+    if table.values is not None:
+        return np.array_equal(table.values[:, column], table.values[:, column].round(), equal_nan=True)
     cells = {row[column] for row in table.rows}
     return not any(is_number(cell) and not _is_whole(cell) for cell in cells if not cell.isdecimal())
 
@@ -135,9 +140,9 @@ def _holds_data(table: Table, names: list[str], column: int) -> bool:
     if _LABEL.fullmatch(name):
         return not _only_labels(table, column)
     cells = [row[column] for row in table.rows]
-    if any(character.isdigit() for cell in cells for character in cell):
+    if table.values is not None or any(character.isdigit() for cell in cells for character in cell):
         return True
-    return any(cells) and all(map(is_gap, cells))  # Numbers that are all missing are no remarks.
+    return all(map(is_gap, cells)) and not _REMARKS.fullmatch(name)  # Missing numbers are not words.
 
 
 def _parameter_options(
@@ -158,4 +163,4 @@ def _parameter_options(
 
 def _is_stiffness_or_temperature(table: Table, taken: list[int]) -> bool:
     """Whether the first column repeats its values, as a time would not."""
-    return 0 not in taken and len({row[0] for row in table.rows}) < len(table.rows)
+    return 0 not in taken and len(np.unique(table.numbers([0]))) < len(table.lines)

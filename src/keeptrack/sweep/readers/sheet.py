@@ -44,12 +44,17 @@ def read_sheet(path: Path, settings: SweepSettings, alone: bool) -> Sheet:
     wanted = {*roles.coordinates, *roles.parameter_options, clock}
     columns = [column for column in range(len(table.header)) if column in wanted]
     values = table.numbers(columns)  # Together, so that any cell can settle the decimal mark for all.
-    runs = np.zeros(len(values), np.intp)
-    if roles.run is not None:
-        runs = np.unique([row[roles.run] for row in table.rows], return_inverse=True)[1]
     numbers = dict(zip(columns, values.T, strict=True))
     labels, lines = column_labels(table), np.array(table.lines)
-    return Sheet(path, labels, roles, numbers, clock, runs, lines, table.units_line)
+    return Sheet(path, labels, roles, numbers, clock, _runs(table, roles.run), lines, table.units_line)
+
+
+def _runs(table: Table, column: int | None) -> Indices:
+    if column is None:
+        return np.zeros(len(table.lines), np.intp)
+    if table.values is not None:
+        return np.unique(table.values[:, column], return_inverse=True)[1]
+    return np.unique([row[column] for row in table.rows], return_inverse=True)[1]
 
 
 def _refuse_numbered_header(table: Table) -> None:
