@@ -12,6 +12,7 @@ import pytest
 import shapely
 import sunpy.map
 import xarray as xr
+from astropy.io import fits
 from astropy.table import QTable
 from astropy.utils import iers
 
@@ -102,6 +103,14 @@ def test_fits(tmp_path, lats, lons):
     for pixels, lat, lon in ((last.data == 1, 25, 350), (np.isnan(last.data), 10, 40)):
         assert places.lat.deg[pixels].mean() == pytest.approx(lat, abs=1)
         assert ((places.lon.deg[pixels] - lon + 180) % 360).mean() == pytest.approx(180, abs=1)
+
+
+def test_fits_conforms_and_holds_every_label(catalogue, tmp_path):
+    catalogue.export(tmp_path / "out.fits")
+    with fits.open(tmp_path / "out.fits") as hdus:
+        hdus.verify("exception")
+        found = np.array([hdus["LABELS", frame + 1].data for frame in range(len(catalogue))])
+    np.testing.assert_array_equal(found, catalogue.labels().where(catalogue.observed()).sortby("lat"))
 
 
 @pytest.mark.parametrize("lons", [LON, LON - 1])
