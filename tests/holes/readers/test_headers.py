@@ -102,7 +102,7 @@ def test_wsa_gives_its_field_on_request(tmp_path):
         ({"CTYPE1": "RA---CAR"}, "neither Carrington"),
         ({"CRVAL1": "unknown"}, "has no CRVAL1"),
         ({"DATE-OBS": ""}, "states no time"),
-        ({"QUALITY": 4, "TELESCOP": "SDO/HMI"}, r"marks it as bad \(QUALITY = 0x4\)"),
+        ({"QUALITY": 256, "TELESCOP": "SDO/HMI"}, r"marks it as bad \(QUALITY = 0x100\)"),
     ],
 )
 def test_a_doubtful_header_is_refused_with_the_reason(tmp_path, changes, cause):

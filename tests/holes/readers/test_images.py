@@ -128,8 +128,8 @@ def test_frames_marked_as_bad_are_left_out_and_listed(tmp_path, write, flag):
 
 
 def test_simultaneous_views_of_unlike_instruments_make_one_map(tmp_path):
-    b.aia(tmp_path / "aia.fits", HGLN_OBS=60.0)
-    for name, lon in (("A", -40.0), ("B", 180.0)):
+    b.aia(tmp_path / "aia.fits")
+    for name, lon in (("A", -120.0), ("B", 120.0)):
         header = b.disk_header(
             DETECTOR="EUVI", OBSRVTRY=name, HGLN_OBS=lon, **{"DATE-OBS": "2011-02-15T06:35"}
         )

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import from_radians, from_sine
 from keeptrack.holes.readers.encoding import Encoding, as_float
-from keeptrack.holes.readers.times import day_comes_first, decode_times, parse_time
+from keeptrack.holes.readers.times import checked_times, day_comes_first, decode_times, parse_time
 
 _FRAME = r"(?:carr(?:ington)?|cr|helio(?:graphic)?|hg[cs]?|stonyhurst|solar|grid)*"
 _SUFFIX = r"(?:s|deg|degrees|rad|radians|cent(?:er|re)s?|carr(?:ington)?)?"
@@ -32,6 +31,8 @@ class Variable(Protocol):
     def dtype(self) -> np.dtype: ...
     @property
     def attrs(self) -> Mapping[Any, Any]: ...
+    @property
+    def encoding(self) -> Mapping[Any, Any]: ...
     @property
     def values(self) -> np.ndarray: ...
 
@@ -64,9 +65,13 @@ def describe(name: str, variable: Variable) -> str:
     return " ".join(map(_letters, (name, *labels)))
 
 
+def encoding_of(variable: Variable) -> Encoding:
+    return Encoding.from_attributes(variable.attrs, variable.encoding, variable.dtype)
+
+
 def numbers_of(variable: Variable) -> np.ndarray:
     """A coordinate's values, unpacked; integers stay integers unless one is missing."""
-    values, fill = Encoding.from_attributes(variable.attrs).decode(np.ravel(variable.values))
+    values, fill = encoding_of(variable).decode(np.ravel(variable.values))
     return as_float(values, fill) if (values == fill).any() else values
 
 
@@ -85,14 +90,10 @@ def latitudes(name: str, variable: Variable) -> np.ndarray:
     # A title such as "latitude, uniform in sine latitude" does not make degrees sines.
     if re.search(r"sine?(of)?(lat|deg)|\bslat|costheta| sine?$", words) and reach <= 1.001:
         return from_sine(values)
+    like_radians = reach < 1.02 * np.pi and np.ptp(values) > 1.6 and _near_zero(values)
     if _in_radians(name, variable):
         values = from_radians(values)
-    elif (
-        not _in_degrees(name, variable)
-        and reach < 1.02 * np.pi
-        and np.ptp(values) > 1.6
-        and _near_zero(values)
-    ):
+    elif like_radians and not _in_degrees(name, variable):
         raise _unstated(name, values, "radians or sines", "'radians', 'sine latitude' or 'degrees'")
     if "colat" in words or "polarangle" in words:
         return 90 - values
@@ -115,17 +116,17 @@ def times_of(name: str, variable: Variable) -> np.ndarray | None:
     if values.dtype == "S1":  # Classic netCDF spells text out along a last axis.
         values = np.ascontiguousarray(values).view(f"S{values.shape[-1]}")
     if values.dtype.kind == "M":
-        if np.isnat(values).any():
-            raise InputError("a map's time is missing. Give every map a time, or remove those without.")
-        return values.ravel().astype("datetime64[ns]")
+        return checked_times(values.ravel(), np.dtype(variable.encoding.get("dtype", int)).kind == "f")
     texts = [_as_text(value) for value in values.ravel()]
     day_first = day_comes_first(texts)
     return np.array([parse_time(text, day_first) for text in texts])
 
 
 def _as_text(value: Any) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat()
+    if getattr(value, "calendar", "standard") not in ("standard", "gregorian", "proleptic_gregorian"):
+        raise InputError(
+            f"its calendar is {value.calendar!r}, which has no real dates. Use the standard one."
+        )
     return value.decode() if isinstance(value, bytes) else str(value)
 
 

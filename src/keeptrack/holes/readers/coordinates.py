@@ -6,7 +6,14 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.settings import ReadSettings
+from keeptrack.holes.readers.source import Pixels
 from keeptrack.holes.sphere.grid import DIMS, Layout, check_size
+
+_SQUARE_WITHIN = 1.25
+_DISKS_NEED_HEADERS = (
+    "A full disk is no grid of latitude and longitude, so it needs a FITS header with its pointing and time: "
+    "copy that of the image that it came from, or export it from JSOC as 'fits' and not 'as-is'."
+)
 
 
 def shared_layout(lat: np.ndarray, lon: np.ndarray, dims: tuple[str, ...] = DIMS) -> Layout:
@@ -19,10 +26,19 @@ def _layout(lat: bytes, lon: bytes, dims: tuple[str, ...]) -> Layout:
     return Layout(np.frombuffer(lat).copy(), np.frombuffer(lon).copy(), dims)
 
 
-def stated_layout(rows: int, columns: int, settings: ReadSettings) -> Layout:
-    """The layout of a map that has no coordinates of its own."""
+def stated_layout(shape: tuple[int, ...], pixels: Pixels, settings: ReadSettings) -> Layout:
+    """The layout of maps that have no coordinates of their own. Rows and columns are their last axes."""
+    rows, columns = shape[-2:]
     check_size(rows, columns)
+    square = max(rows, columns) < _SQUARE_WITHIN * min(rows, columns)
+    if square and _shows_a_disk(pixels.take(np.arange(1)).read()[0]):
+        raise InputError(f"it is a full-disk image without coordinates. {_DISKS_NEED_HEADERS}")
     if settings.lat_range is None or settings.lon_range is None:
+        if square:
+            raise InputError(
+                f"it has no coordinates, and is square like a full-disk image. {_DISKS_NEED_HEADERS} "
+                "Only if it is a map in latitude and longitude, give it coordinates or state its ranges."
+            )
         raise InputError(
             "it has no latitude and longitude coordinates. Add them, or state where its rows and columns "
             "begin and end with --lat-range and --lon-range (lat_range=(90, -90), lon_range=(0, 360))."
@@ -37,6 +53,24 @@ def stated_layout(rows: int, columns: int, settings: ReadSettings) -> Layout:
     if settings.lat_spacing == "sine":
         return shared_layout(from_sine(centres(np.sin(np.radians(settings.lat_range)), rows)), lon)
     return shared_layout(centres(np.array(settings.lat_range), rows), lon)
+
+
+def _shows_a_disk(image: np.ndarray) -> bool:
+    """Whether the middle of an image is Sun, and all beyond the circle that fits into it is sky."""
+    step = max(1, len(image) // 128)
+    image = image[::step, ::step].astype(float)
+    y, x = (np.linspace(-1, 1, side) for side in image.shape)
+    radius = np.hypot(y[:, None], x)
+    middle, corners = image[radius < 0.7], image[radius > 0.97]
+    if min(image.shape) < 16 or np.isnan(middle).mean() > 0.5:
+        return False
+    if np.isnan(corners).all():
+        return True
+    if len(np.unique(image)) <= 2:  # A mask with a hole in its middle.
+        return False
+    sun, sky = np.nanmedian(middle), np.nanmedian(corners)
+    like_sun = [np.mean(abs(part - sun) < abs(part - sky)) for part in (middle, corners)]
+    return bool(like_sun[0] > 0.75 and like_sun[1] < 0.03)
 
 
 def from_radians(angles: np.ndarray) -> np.ndarray:

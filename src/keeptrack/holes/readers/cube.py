@@ -10,6 +10,7 @@ from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.axes import (
     Variable,
     describe,
+    encoding_of,
     latitudes,
     longitudes,
     numbers_of,
@@ -18,12 +19,14 @@ from keeptrack.holes.readers.axes import (
     times_of,
 )
 from keeptrack.holes.readers.coordinates import shared_layout, stated_layout
-from keeptrack.holes.readers.encoding import Encoding
 from keeptrack.holes.readers.settings import MEANINGS, ReadSettings
 from keeptrack.holes.readers.source import Axes, Pixels, Source, check_count
 from keeptrack.holes.readers.times import NO_TIME, parse_time
 from keeptrack.holes.readers.units import gauss_per, interpret_units
 from keeptrack.holes.sphere.grid import Layout, check_size
+
+FindPixels = Callable[[str, Axes, int], Pixels]
+"""Given a variable's name, its axes and the number of its maps."""
 
 _TIME_ATTRIBUTES = ("time", "date-obs", "date_obs", "t_obs", "time_coverage_start")
 
@@ -32,10 +35,10 @@ def find_maps(
     variables: Mapping[str, Variable],
     attrs: Mapping[Any, Any],
     settings: ReadSettings,
-    pixels: Callable[[str, Axes, int], Pixels],
+    pixels: FindPixels,
     chosen: str | None = None,
 ) -> Source:
-    """Describe one variable's maps. `pixels` is given its name, its axes and the number of maps."""
+    """Describe one variable's maps: the `chosen` one's, if there is no choice."""
     roles = {name: role_of(name, variable) for name, variable in variables.items() if name != chosen}
     name = chosen or _choose(variables, roles, settings)
     maps = variables[name]
@@ -47,12 +50,15 @@ def find_maps(
     lat, lon = (_coordinate(role, maps, variables, roles) for role in ("lat", "lon"))
     if lat and lon:
         axes = _find_axes(maps, variables[lat].dims[0], variables[lon].dims[0])
-        layout = _layout(latitudes(lat, variables[lat]), longitudes(lon, variables[lon]), axes)
     else:
         axes = _find_axes(maps, *maps.dims[-2:])
-        layout = stated_layout(maps.shape[-2], maps.shape[-1], settings)
-
     count = 1 if axes.time is None else maps.shape[axes.time]
+    stored = pixels(name, axes, count)
+    if lat and lon:
+        layout = _layout(latitudes(lat, variables[lat]), longitudes(lon, variables[lon]), axes)
+    else:
+        layout = stated_layout(maps.shape, stored, settings)
+
     time_dims = () if axes.time is None else (maps.dims[axes.time],)
     units = text_of(maps.attrs, "units") or None
     meaning, scale = interpret_units(units)
@@ -61,8 +67,8 @@ def find_maps(
     return Source(
         layout,
         _times(maps, variables, roles, {**attrs, **maps.attrs}, time_dims, count),
-        pixels(name, axes, count),
-        Encoding.from_attributes(maps.attrs),
+        stored,
+        encoding_of(maps),
         meaning=stated_meaning if stated_meaning in MEANINGS else meaning,
         hinted=stated_meaning in MEANINGS,
         scale=stated_scale if stated_scale in ("linear", "log") else scale,

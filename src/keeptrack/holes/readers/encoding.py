@@ -1,4 +1,8 @@
-"""From stored numbers to values: fill values, valid ranges and packing."""
+"""From stored numbers to values: fill values, valid ranges and packing, for FITS and netCDF alike.
+
+xarray's decoder knows neither valid ranges nor netCDF's default fill values. It also turns a mask of bytes
+into floating point, which slows a long run by over a quarter: see `benchmarks/readers.py`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,33 +12,53 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 
+# What netCDF leaves in parts that were never written. It survives being opened and saved again.
+_UNWRITTEN_INTEGERS = {"i2": -32767, "i4": -2147483647, "u4": 4294967295}
+_UNWRITTEN_REALS_ABOVE = 9e36
+
 
 @dataclass(frozen=True)
 class Encoding:
     fills: tuple[float, ...] = ()
+    """Stored numbers that mean unobserved."""
     valid: tuple[float, float] | None = None
+    """The least and the greatest value, once unpacked."""
     packing: tuple[float, float] | None = None
     """The factor and the offset."""
     unsigned: bool = False
     """Whether signed integers stand for unsigned ones, which classic netCDF lacks."""
 
     @classmethod
-    def from_attributes(cls, attrs: Mapping[str, Any]) -> "Encoding":
-        """What the attributes of the CF conventions say."""
-
-        def numbers(*names: str) -> list[float]:
-            return [float(number) for name in names for number in np.ravel(attrs.get(name, []))]
-
-        low, high = numbers("valid_range") or (
-            *(numbers("valid_min") or [-np.inf]),
-            *(numbers("valid_max") or [np.inf]),
+    def from_attributes(
+        cls, attrs: Mapping[str, Any], undone: Mapping[str, Any], dtype: np.dtype
+    ) -> "Encoding":
+        """What the CF attributes say. `undone` holds those that xarray has applied already."""
+        stated = {**undone, **attrs}
+        stored = np.dtype(undone.get("dtype", dtype))
+        unsigned = "true" in str(stated.get("_Unsigned")).lower() and stored.kind == "i"
+        fills = _numbers(attrs, "_FillValue") + _numbers(attrs, "missing_value")
+        low, high = _numbers(stated, "valid_range") or (
+            *(_numbers(stated, "valid_min") or [-np.inf]),
+            *(_numbers(stated, "valid_max") or [np.inf]),
         )
-        packing = (*numbers("scale_factor"), 1.0)[0], (*numbers("add_offset"), 0.0)[0]
+        if unsigned:
+            span = 256**stored.itemsize
+            fills = [fill % span for fill in fills]
+            low, high = (limit + span * (-np.inf < limit < 0) for limit in (low, high))
+
+        unwritten = _UNWRITTEN_INTEGERS.get(stored.str[1:])
+        if unwritten and not unsigned and stated.get("_FillValue") is None:
+            fills.append(unwritten)
+            if _packing(undone) and unwritten < 0:
+                low = max(low, unwritten + 1)
+        if packing := _packing(stated):
+            margin = 0.5 * (stored.kind != "f")  # Unpacking rounds.
+            low, high = sorted(limit * packing[0] + packing[1] for limit in (low - margin, high + margin))
         return cls(
-            fills=tuple({fill for fill in numbers("_FillValue", "missing_value") if not np.isnan(fill)}),
+            fills=tuple({fill for fill in fills if not np.isnan(fill)}),
             valid=(low, high) if np.isfinite([low, high]).any() else None,
-            packing=None if packing == (1, 0) else packing,
-            unsigned=str(attrs.get("_Unsigned")).lower() == "true",
+            packing=_packing(attrs),
+            unsigned=unsigned,
         )
 
     def decode(self, stored: np.ndarray, stated_fill: float | None = None) -> tuple[np.ndarray, float]:
@@ -44,10 +68,13 @@ class Encoding:
         native = stored.dtype.newbyteorder("=")
         if native.kind == "f":
             native = np.dtype(np.float32 if native.itemsize <= 4 else np.float64)
-        values, fills = stored.astype(native, copy=False), set(self.fills)
+        values = stored.astype(native, copy=False)
         if self.unsigned and native.kind == "i":
             values = values.view(f"u{native.itemsize}")
-            fills = {fill % 256**native.itemsize for fill in fills}
+        if native.kind == "f" and (unwritten := values > _UNWRITTEN_REALS_ABOVE).any():
+            values = np.where(unwritten, np.nan, values)
+
+        fills = set(self.fills)
         if stated_fill is not None:
             fills.add(stated_fill)
         if not (fills or self.valid or self.packing):
@@ -59,12 +86,12 @@ class Encoding:
         with np.errstate(over="ignore"):  # A fill value may be too large for single precision.
             for fill in fills:
                 unobserved |= values == fill
+            if self.packing:
+                values = values * np.float64(self.packing[0]) + self.packing[1]
+            if self.packing and stated_fill is not None:
+                unobserved |= np.isclose(values, stated_fill, rtol=1e-6, atol=0)
             if self.valid:
                 unobserved |= (values < self.valid[0]) | (values > self.valid[1])
-        if self.packing:
-            values = values * np.float64(self.packing[0]) + self.packing[1]
-            if stated_fill is not None:
-                unobserved |= np.isclose(values, stated_fill, rtol=1e-6, atol=0)
         return np.where(unobserved, np.nan, as_float(values)), np.nan
 
 
@@ -72,3 +99,12 @@ def as_float(values: np.ndarray, fill: float = np.nan) -> np.ndarray:
     """The smallest floating-point type that holds the values, with NaN for `fill`."""
     floats = values.astype(np.result_type(values.dtype, np.float32), copy=False)
     return floats if np.isnan(fill) else np.where(values == fill, np.nan, floats)
+
+
+def _numbers(attrs: Mapping[str, Any], name: str) -> list[float]:
+    return [float(number) for number in np.ravel(attrs.get(name, [])) if number is not None]
+
+
+def _packing(attrs: Mapping[str, Any]) -> tuple[float, float] | None:
+    factor, offset = _numbers(attrs, "scale_factor") or [1.0], _numbers(attrs, "add_offset") or [0.0]
+    return None if (factor, offset) == ([1], [0]) else (factor[0], offset[0])

@@ -42,7 +42,7 @@ def open_inputs(inputs: Any, settings: ReadSettings) -> Opened:
     opened = Opened()
     for name, stated_time, opener in _openers(inputs, settings):
         try:
-            source = timed(opener(), stated_time, settings)
+            sources = _all_timed(opener(), stated_time, settings)
         except InputError as error:
             if settings.skip_unreadable and name:
                 opened.skipped.append((name, str(error).removeprefix(f"{name}: ")))
@@ -52,10 +52,11 @@ def open_inputs(inputs: Any, settings: ReadSettings) -> Opened:
                 opened.failure = error
                 opened.sound_until = max(source.times.max() for source in opened.sources)
             continue
-        if source.flaw and not settings.keep_flagged:
-            opened.skipped.append((source.name, f"its header marks it as bad ({source.flaw})."))
-        else:
-            opened.sources.append(source)
+        for source in sources:
+            if source.flaw and not settings.keep_flagged:
+                opened.skipped.append((source.name, f"its header marks it as bad ({source.flaw})."))
+            else:
+                opened.sources.append(source)
     if opened.skipped and not opened.sources:
         name, reason = opened.skipped[0]
         way_out = " To use it all the same, set keep_flagged = true." * ("marks it as bad" in reason)
@@ -67,7 +68,7 @@ def open_inputs(inputs: Any, settings: ReadSettings) -> Opened:
 
 def _openers(
     inputs: Any, settings: ReadSettings
-) -> Iterator[tuple[str | None, np.datetime64 | None, Callable[[], Source]]]:
+) -> Iterator[tuple[str | None, np.datetime64 | None, Callable[[], list[Source]]]]:
     """For each input: its name if it is a file, the time that a list gives it, and how to open it."""
     items = list(_flatten(inputs))
     paths = [item for item in items if isinstance(item, str | os.PathLike)]
@@ -102,23 +103,34 @@ def _is_a(given: Any, module: str, *classes: str) -> bool:
     return loaded is not None and isinstance(given, tuple(getattr(loaded, name) for name in classes))
 
 
-def _open_object(given: Any, settings: ReadSettings) -> Source:
+def _open_object(given: Any, settings: ReadSettings) -> list[Source]:
     if _is_a(given, "xarray", "DataArray", "Dataset"):
         from keeptrack.holes.readers.formats import xarray_objects
 
-        return xarray_objects.open_object(given, settings)
+        return [xarray_objects.open_object(given, settings)]
     if _is_a(given, "sunpy.map", "GenericMap"):
         from keeptrack.holes.readers.formats import sunpy_maps
 
-        return sunpy_maps.open_object(given, settings)
+        return [sunpy_maps.open_object(given, settings)]
     if isinstance(given, np.ndarray):
         from keeptrack.holes.readers.formats import numpy_arrays
 
-        return numpy_arrays.open_object(given, settings)
+        return [numpy_arrays.open_object(given, settings)]
     raise InputError(
         f"An object of type {type(given).__name__} cannot be read as maps. Give file names, a folder, "
         "an xarray DataArray or Dataset, SunPy maps or a NumPy array."
     )
+
+
+def _all_timed(sources: list[Source], listed: np.datetime64 | None, settings: ReadSettings) -> list[Source]:
+    """The maps in the extensions of one file get their times as those of a cube do."""
+    if len(sources) == 1:
+        return [timed(sources[0], listed, settings)]
+    own = np.concatenate([source.times for source in sources])
+    if np.isnat(own).any() and not np.isnat(own).all():
+        raise InputError(f"{sources[0].name}: only some of its extensions state a time. Give each DATE-OBS.")
+    times = timed(replace(sources[0], times=own), listed, settings).times
+    return [replace(source, times=times[[index]]) for index, source in enumerate(sources)]
 
 
 def timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings) -> Source:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack.holes.readers.blanks import near_side, without_blank_patches
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source, blaming
@@ -14,6 +15,7 @@ from keeptrack.holes.sphere import projection, sun
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.regrid import area_average, nearest
 
+_MOST_HOLES = 100
 _POINTS = {"field": projection.LATTICE, "brightness": projection.QUINCUNX}
 
 
@@ -68,7 +70,11 @@ def brightness_scale(source: Source, meaning: str | None, settings: ReadSettings
 
 
 def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSettings) -> Loaded:
-    values, fill, meaning, _ = _interpret(source.pixels.read(), source, settings)
+    values, fill, meaning, _ = _without_blanks(
+        _interpret(source.pixels.read(), source, settings), source, settings
+    )
+    if settings.view == "earth":
+        values, fill = near_side(as_float(values, fill), own, _disk_centres(source), settings), np.nan
     if not source.stonyhurst and (own is layout or own.matches(layout)):
         return Loaded(values, fill, meaning)
     moved = np.empty((len(values), len(layout.lat), len(layout.lon)), np.result_type(values, np.float32))
@@ -86,6 +92,20 @@ def _shifts_deg(source: Source) -> np.ndarray:
     return sun.earth_lon(sun.to_days(source.times)) if source.stonyhurst else np.zeros(len(source.times))
 
 
+def _disk_centres(source: Source) -> np.ndarray:
+    """Each map's latitude and longitude that faced Earth, or its own observer if it names one."""
+    days = sun.to_days(source.times)
+    lat = source.extras.get("observer_lat", sun.earth_lat(days))
+    lon = source.extras.get("observer_lon", sun.earth_lon(days))
+    return np.column_stack([lat, lon - _shifts_deg(source)])
+
+
+def _without_blanks(loaded: Loaded, source: Source, settings: ReadSettings) -> Loaded:
+    if loaded.meaning == "brightness" or (loaded.meaning is None and settings.detect):
+        return loaded._replace(values=without_blank_patches(loaded.values, settings.scale or source.scale))
+    return loaded
+
+
 def _load_image(source: Source, camera: projection.Camera, layout: Layout, settings: ReadSettings) -> Loaded:
     expected = settings.values or source.meaning or ("brightness" if settings.detect else "")
     points = _POINTS.get(expected, projection.CENTRE)
@@ -96,9 +116,26 @@ def _load_image(source: Source, camera: projection.Camera, layout: Layout, setti
     if meaning == "field":
         projected[0, shown] = samples.mean(axis=0) / mu[shown]  # From the line of sight to the vertical.
     else:
-        # A median drops spikes, and is the same pixel on a linear and on a logarithmic scale.
-        projected[0, shown] = np.sort(samples, axis=0)[len(samples) // 2]
-    return Loaded(projected, np.nan, meaning, mu)
+        projected[0, shown] = _median(samples)
+    if meaning == "brightness" and settings.values is None and _is_drawn(samples[0]):
+        meaning = "mask" if _is_binary(samples[0], np.nan) else "labels"
+    return _without_blanks(Loaded(projected, np.nan, meaning, mu), source, settings)
+
+
+def _median(samples: np.ndarray) -> np.ndarray:
+    """Of one row or five. It drops spikes, and is the same pixel on a linear and on a logarithmic scale."""
+    if len(samples) == 1:
+        return samples[0]
+    # Ten times faster than sorting. As there, NaN counts as the greatest.
+    low, high = np.fmin, np.maximum
+    a, b, c, d, e = samples
+    second, third = high(low(a, b), low(c, d)), low(high(a, b), high(c, d))
+    return high(low(second, third), low(high(second, third), e))
+
+
+def _is_drawn(disk: np.ndarray) -> bool:
+    """Whether a disk under a telescope's header is rather a few numbered holes on a ground of zeros."""
+    return bool(0.5 * disk.size < (disk == 0).sum() < disk.size and len(np.unique(disk)) <= _MOST_HOLES)
 
 
 def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Loaded:

@@ -24,12 +24,16 @@ class ReadSettings(DetectionSettings):
     """A number that means unobserved, besides those that the file declares."""
     scale: Literal["linear", "log"] | None = None
     """The scale of brightness. It overrides what the file says."""
+    view: Literal["earth", "whole"] | None = None
+    """Whether maps show the whole Sun, or only Earth's side with zeros for the rest."""
+    view_deg: float = Field(70.0, gt=0, le=90)
+    """With view = "earth": up to this angle from disk centre, a zero means that there is no hole."""
     skip_unreadable: bool = False
     """Leave out and list files that cannot be read, instead of stopping."""
     keep_flagged: bool = False
     """Use maps that their header marks as bad."""
     realisation: NonNegativeInt | Literal["mean"] = "mean"
-    """The member of an ADAPT ensemble, counted from 0, or the mean of all."""
+    """The member of an ADAPT or HipFT ensemble, counted from 0, or the mean of all."""
 
     time: str | None = None
     """The time, in UTC, of a file that states none."""
@@ -47,7 +51,7 @@ class ReadSettings(DetectionSettings):
     grid: tuple[int, int] | None = None
     """Columns and rows of a whole-Sun grid to put every map on. Full-disk images get 720 × 360 without it."""
     limb_margin_deg: float = Field(10.0, ge=0, lt=90)
-    """In a full-disk image, the surface within this angle of the limb is unobserved."""
+    """In a full-disk image or with view = "earth", all within this angle of the limb is unobserved."""
     combine_minutes: float = Field(15.0, ge=0, le=1440)
     """Full-disk images from different spacecraft that are at most this far apart make one map."""
 
@@ -77,7 +81,7 @@ class ReadSettings(DetectionSettings):
             raise ValueError(f"choose from {', '.join(MEANINGS)}, or class:N for the class number of holes")
         return text
 
-    @field_validator("scale", "lat_spacing", "range_marks", "realisation", mode="before")
+    @field_validator("scale", "view", "lat_spacing", "range_marks", "realisation", mode="before")
     @classmethod
     def _any_case(cls, given: Any) -> Any:
         if not isinstance(given, str):

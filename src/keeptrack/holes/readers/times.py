@@ -1,10 +1,15 @@
-"""Times as headers, netCDF files and people write them, turned into UTC."""
+"""Times as headers, netCDF files and people write them, turned into UTC.
+
+The libraries do the reading. What is here repairs solar spellings, and refuses what they would guess at.
+"""
 
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, timezone
 
 import numpy as np
+from dateutil import parser
 
 from keeptrack._util.errors import InputError
 
@@ -14,148 +19,151 @@ STATE_A_TIME = (
     "or pass a CSV list with the columns 'file' and 'time'."
 )
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DATES = (
-    r"(?P<year>\d{4})[-/.: ]\s*(?P<month>\d\d?|[a-z]{3,9})[-/.: ]\s*(?P<day>\d\d?)",
-    r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
-    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>[a-z]{3,9})\.?[-/, ]*(?P<year>\d{4}|\d\d(?![\d:]))",
-    r"(?P<month>[a-z]{3,9})\.?[-/ ](?P<day>\d\d?)(?:st|nd|rd|th)?[-/, ]+(?P<year>\d{4})",
-    r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>\d{4}|\d\d)",
-)
-_CLOCK = (
-    r"(?:(?:[t_, -]*| at )(?P<hour>\d\d?)h?"
-    r"(?:[:.-]?(?P<minute>\d\d?)m?(?:[:.-]?(?P<seconds>\d\d?(?:[.,]\d*)?)s?)?)?)?"
-    r" *(?P<half>[ap])?(?(half)\.?m\.?)"
-    r"[_ ]*(?P<zone>z|utc?|gmt|tai)? *(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
-)
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_SECONDS = {
-    "week": 604_800.0,
-    **dict.fromkeys(("day", "d"), 86_400.0),
-    **dict.fromkeys(("hour", "hr", "h"), 3_600.0),
-    **dict.fromkeys(("minute", "min"), 60.0),
-    **dict.fromkeys(("second", "sec", "s"), 1.0),
-    **dict.fromkeys(("millisecond", "msec", "ms"), 1e-3),
-    **dict.fromkeys(("microsecond", "usec", "us"), 1e-6),
-    **dict.fromkeys(("nanosecond", "ns"), 1e-9),
-}
-_UNIX_EPOCH = datetime(1970, 1, 1)
-_JULIAN_EPOCHS = {"jd": 2_440_587.5, "mjd": 40_587.0}
+_EXAMPLE = "Write it like 2011-01-20T18:00:00."
 _YEARS = 1700, 2250  # Within reach of datetime64[ns].
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.: ] ?(\d\d?)[-/.: ] ?(\d\d?)T?")
+_YEAR_LAST = re.compile(r"\b(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})\b")
+_RESPELLINGS = (
+    (r"_", " "),
+    (r"(\d)H:?(\d\d?)M(?::?([\d.]+)S)?", lambda clock: ":".join(filter(None, clock.groups()))),  # 23h:00m:00s
+    (r"([ T]\d\d?)([-.])(\d\d)\2(\d\d) ?Z?$", r"\1:\3:\4"),  # 23-00-00, as in file names
+    (r"([ T]\d\d?)[-.](\d\d)$", r"\1:\2"),
+    (r"([AP])\.M\.?", r"\1M"),
+    (r"(UTC?|GMT) ?(?=[+-])", ""),  # dateutil gives "UTC+2" the opposite sign, as POSIX does.
+    (r"(?<=\d) ?UT$", " UTC"),
+)
+_ROUNDING = np.timedelta64(2, "us")
+_JULIAN_EPOCHS = {"jd": 2_440_587.5, "mjd": 40_587.0}
+_SHORT_UNITS = {"d": "days", "h": "hours", "hr": "hours", "min": "minutes", "s": "seconds", "sec": "seconds"}
+_SHORT_UNITS |= {"ms": "milliseconds", "msec": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 
 
 def parse_time(text: str, day_first: bool | None = None) -> np.datetime64:
     """One date, with or without a time of day. A date such as 01/02/2024 needs `day_first`."""
-    moment = _parse(text, day_first)
+    plain, in_tai = re.subn(r"[ _]*TAI$", "", " ".join(text.upper().split()))
+    plain, leap_second = re.subn(r"(?<=\d:59:)60", "59", plain)
+    try:
+        moment = _read(plain, day_first)
+    except InputError as error:
+        raise InputError(f"{text!r} {error}. {_EXAMPLE}") from None
+    except (ValueError, OverflowError):
+        raise InputError(f"{text!r} cannot be read as a time. {_EXAMPLE}") from None
     if not _YEARS[0] <= moment.year <= _YEARS[1]:
         raise InputError(f"the time {text!r} is not between {_YEARS[0]} and {_YEARS[1]}. Correct its year.")
-    return np.datetime64(moment, "ns")
+    if moment.tzinfo:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
+    if in_tai:
+        moment -= _tai_lead(moment)
+    return np.datetime64(moment + timedelta(seconds=leap_second), "ns")
 
 
 def day_comes_first(texts: Sequence[str]) -> bool | None:
     """The order that some date of a column proves, such as 25/01/2011; None if none does."""
-    for text in texts:
-        parts = _match(text)
-        if parts and parts.get("first") and max(int(parts["first"]), int(parts["second"])) > 12:
-            return int(parts["first"]) > 12
+    for parts in filter(None, map(_YEAR_LAST.search, texts)):
+        if max(int(parts[1]), int(parts[3])) > 12:
+            return int(parts[1]) > 12
     return None
 
 
 def decode_times(numbers: np.ndarray, units: str, calendar: str = "standard") -> np.ndarray:
     """Numbers in CF units, such as "hours since 2011-01-20", or Julian dates."""
-    if not np.isfinite(numbers).all() or (numbers == np.iinfo(np.int64).min).any():  # xarray's NaT
-        raise InputError("a map's time is missing. Give every map a time, or remove those without.")
+    import xarray as xr
+
     name = re.sub(r"[\W_]|(date|day)s?$", "", units.lower()).replace("julian", "jd").replace("modified", "m")
     if name in _JULIAN_EPOCHS:
-        milliseconds = np.round((numbers.astype(float) - _JULIAN_EPOCHS[name]) * 86_400e3)
-        return decode_times(milliseconds, "ms since 1970-01-01")
+        numbers = np.round((numbers.astype(float) - _JULIAN_EPOCHS[name]) * 86_400e3)
+        units = "milliseconds since 1970-01-01"
     unit, since, origin = (part.strip() for part in units.lower().partition(" since "))
-    step = _SECONDS.get(unit) or _SECONDS.get(unit.removesuffix("s"))
-    if not since or step is None:
+    if not since:
         raise InputError(
             f"its times are numbers in the units {units!r}, which give no date. "
             "Set the units to, for example, 'hours since 2011-01-20 00:00'."
         )
-    start_us = (_epoch(origin, calendar.lower()) - _UNIX_EPOCH) // timedelta(microseconds=1)
-    years = 1970 + (start_us / 1e6 + numbers.astype(float) * step) / 31_556_952
-    if ((years < _YEARS[0]) | (years > _YEARS[1] + 1)).any():
+    # Some count from the year 1, which nanoseconds cannot reach.
+    ancient = re.fullmatch(r"(\d{1,3}|0\d{3}|1[0-6]\d\d)(-\d\d?-\d\d?\b.*)", origin)
+    if ancient:
+        origin = ancient[1].zfill(4) + ancient[2]
+    elif not re.fullmatch(r"\d{4}-\d\d?-\d\d?([ t]\d[\d:.]*)?", origin):
+        origin = str(parse_time(origin))
+    unit = _SHORT_UNITS.get(unit) or _SHORT_UNITS.get(unit.removesuffix("s"), unit)
+    numbers = numbers.astype(float if numbers.dtype.kind == "f" else np.int64)
+    if unit.startswith("week"):
+        numbers, unit = numbers * 7, "days"
+    attrs = {
+        "units": f"{unit} since {origin.upper()}",
+        "calendar": calendar.lower().replace("utc", "standard"),
+    }
+    coder = xr.coders.CFDatetimeCoder(use_cftime=False, time_unit="us" if ancient else "ns")
+    try:
+        times = coder.decode(xr.Variable("time", numbers, attrs)).values
+    except (ValueError, OverflowError, KeyError):
+        raise InputError(
+            f"its times, in {units!r} of the calendar {calendar!r}, are no real dates. Count days, hours or "
+            f"seconds, in the standard calendar, from a date between {_YEARS[0]} and {_YEARS[1]}."
+        ) from None
+    return checked_times(times, from_fractions=numbers.dtype.kind == "f")
+
+
+def checked_times(times: np.ndarray, from_fractions: bool) -> np.ndarray:
+    """Times in nanoseconds. Those decoded from fractions are rid of their rounding errors."""
+    if np.isnat(times).any():
+        raise InputError("a map's time is missing. Give every map a time, or remove those without.")
+    years = times.astype("datetime64[Y]").astype(int) + 1970
+    if ((years < _YEARS[0]) | (years > _YEARS[1])).any():
         raise InputError(f"a time is not between {_YEARS[0]} and {_YEARS[1]}. Check the times and units.")
-    whole = numbers.astype(np.int64)
-    if step < 1e-6:
-        offsets_us, rest_ns = np.divmod(whole, 1000)
-    else:
-        step_us, rest_ns = round(step * 1e6), np.zeros_like(whole)
-        offsets_us = whole * step_us + np.round((numbers - whole) * float(step_us)).astype(np.int64)
-    # An origin that xarray wrote can have nanoseconds, which `datetime` lacks.
-    if beyond_us := re.search(r"\.\d{6}(\d{1,3})", origin):
-        rest_ns = rest_ns + int(beyond_us[1].ljust(3, "0"))
-    return ((offsets_us + start_us) * 1000 + rest_ns).astype("datetime64[ns]")
+    if from_fractions:
+        times = (times + np.timedelta64(500, "ns")).astype("datetime64[us]")
+        milliseconds = (times + np.timedelta64(500, "us")).astype("datetime64[ms]")
+        times = np.where(abs(times - milliseconds) <= _ROUNDING, milliseconds, times)
+    return times.astype("datetime64[ns]")
 
 
 def show_time(time: np.datetime64) -> str:
     return str(np.datetime_as_string(time, unit="s"))
 
 
-def _epoch(origin: str, calendar: str) -> datetime:
-    if calendar not in ("standard", "gregorian", "proleptic_gregorian", "utc"):
-        raise InputError(f"its calendar is {calendar!r}, which has no real dates. Use the standard calendar.")
-    start = _parse(re.sub(r"^\d{1,3}(?=-\d\d?-\d\d?\b)", lambda year: year[0].zfill(4), origin), None)
-    if calendar != "proleptic_gregorian" and start < datetime(1582, 10, 15):
-        raise InputError(f"its times count from {origin}, in the Julian calendar. Count from a later date.")
-    return start
+def _read(text: str, day_first: bool | None) -> datetime:
+    if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:.*)?", text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)  # A hundred times faster than dateutil.
+    if parts := _YEAR_FIRST.match(text):
+        text = f"{date(*map(int, parts.groups()))} {text[parts.end() :]}"
+    elif parts := _YEAR_LAST.search(text):
+        text = f"{_year_last(parts, day_first)} {text[parts.end() :]}"
+    for pattern, replacement in _RESPELLINGS:
+        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+    # Whatever the text leaves out is taken from the default, so two defaults show it.
+    defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
+    one, other = (parser.parse(text, default=default, tzinfos=_zone) for default in defaults)
+    if one != other:
+        raise ValueError(text)
+    if f"{one.year:04}" not in text:
+        raise InputError("has a year of two digits")
+    return one
 
 
-def _match(text: str) -> dict[str, str] | None:
-    plain = " ".join(text.lower().split())
-    matches = (re.fullmatch(_WEEKDAY + date + _CLOCK, plain) for date in _DATES)
-    return next((match.groupdict("") for match in matches if match), None)
-
-
-def _parse(text: str, day_first: bool | None) -> datetime:
-    unreadable = InputError(f"{text!r} cannot be read as a time. Write it like 2011-01-20T18:00:00.")
-    parts = _match(text)
-    if parts is None:
-        raise unreadable
-    if len(parts["year"]) == 2:
-        raise InputError(f"{text!r} has a year of two digits. Write it like 2011-01-20T18:00:00.")
-    day, month = _day_and_month(text, parts, day_first)
-    hour, seconds = int(parts["hour"] or 0), float(parts["seconds"].replace(",", ".") or 0)
-    if seconds >= 61 or (parts["half"] and not 1 <= hour <= 12):
-        raise unreadable
-    if parts["half"]:
-        hour = hour % 12 + 12 * (parts["half"] == "p")
-    try:
-        moment = datetime(int(parts["year"]), month, day, hour, int(parts["minute"] or 0))
-    except ValueError:
-        raise unreadable from None
-    ahead = timedelta(hours=int(parts["hours"] or 0), minutes=int(parts["minutes"] or 0))
-    fraction_us = int(re.split("[.,]", parts["seconds"] + ".")[1][:6].ljust(6, "0"))
-    moment += timedelta(seconds=int(seconds), microseconds=fraction_us)
-    moment += ahead if parts["sign"] == "-" else -ahead
-    return moment - _tai_lead(moment) if parts["zone"] == "tai" else moment
-
-
-def _day_and_month(text: str, parts: dict[str, str], day_first: bool | None) -> tuple[int, int]:
-    if "month" in parts:
-        month = parts["month"]
-        named = _MONTHS.index(month[:3]) + 1 if month[:3] in _MONTHS else 0
-        return int(parts["day"]), int(month) if month.isdigit() else named
-    first, second = int(parts["first"]), int(parts["second"])
+def _year_last(parts: re.Match[str], day_first: bool | None) -> date:
+    first, second, year = int(parts[1]), int(parts[3]), int(parts[4])
     if day_first is None:
         # No convention puts the month first between dots.
-        if first != second and max(first, second) <= 12 and parts["mark"] != ".":
-            raise InputError(f"{text!r} could be day/month or month/day. Write it like 2011-01-20T18:00:00.")
+        if first != second and max(first, second) <= 12 and parts[2] != ".":
+            raise InputError("could be day/month or month/day")
         day_first = second <= 12
-    return (first, second) if day_first else (second, first)
+    return date(year, second, first) if day_first else date(year, first, second)
+
+
+def _zone(name: str | None, offset_s: int | None) -> timezone | None:
+    if offset_s is None and name:
+        raise InputError(f"is in the zone {name}, a name that several zones may have")
+    return None if offset_s is None else timezone(timedelta(seconds=offset_s))
 
 
 def _tai_lead(tai: datetime) -> timedelta:
     """TAI − UTC, from the table that comes with Astropy's ERFA. `astropy.time` might download a newer one."""
     import erfa
 
-    leads = [
-        timedelta(seconds=float(lead))
-        for year, month, lead in erfa.leap_seconds.get()
-        if datetime(year, month, 1) + timedelta(seconds=float(lead)) <= tai
-    ]
-    return leads[-1] if leads else timedelta(0)
+    lead = timedelta(0)
+    for year, month, seconds in erfa.leap_seconds.get():
+        if datetime(year, month, 1) + timedelta(seconds=float(seconds)) <= tai:
+            lead = timedelta(seconds=float(seconds))
+    return lead

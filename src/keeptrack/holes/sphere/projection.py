@@ -25,54 +25,57 @@ class Observer(NamedTuple):
         cosine, distance = cosine_between(self.lat, self.lon, lat, lon), self.distance_radii
         return (distance * cosine - 1) / np.sqrt(distance**2 + 1 - 2 * distance * cosine)
 
-    def sky_angles(self, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Helioprojective longitude and latitude in degrees."""
-        lat, lat0, from_meridian = np.radians(lat), np.radians(self.lat), np.radians(lon - self.lon)
-        outwards = np.cos(lat) * np.cos(from_meridian)
-        west = np.cos(lat) * np.sin(from_meridian)
-        north = np.sin(lat) * np.cos(lat0) - outwards * np.sin(lat0)
-        away = self.distance_radii - np.sin(lat) * np.sin(lat0) - outwards * np.cos(lat0)
-        return np.degrees(np.arctan2(west, away)), np.degrees(np.arctan2(north, np.hypot(west, away)))
-
     @property
     def radius_deg(self) -> float:
         return float(np.degrees(np.arcsin(1 / self.distance_radii)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Camera:
-    """An observer and the helioprojective WCS of an image. Angles are in degrees."""
+    """An observer's pinhole camera.
+
+    Across a degree of sky any imager is one, so it is fitted to the image's WCS. Asking the WCS for each
+    of half a million points would slow a run by over a quarter: see `benchmarks/readers.py`.
+    """
 
     observer: Observer
     shape: tuple[int, int]
-    projection: str
-    reference_pixel: tuple[float, float]
-    reference_angles: tuple[float, float]
-    matrix: tuple[tuple[float, float], tuple[float, float]]
-    """Degrees per pixel: the CD matrix of FITS."""
-    instrument: str = ""
-    channel: float | None = None
+    matrix: np.ndarray
+    """From (towards the observer's meridian, west, north, 1) in radii to (x, y, 1) times the depth."""
+    radius_pixels: float
+    instrument: str
+    channel: float | None
 
-    @property
-    def radius_pixels(self) -> float:
-        return self.observer.radius_deg / float(np.sqrt(abs(np.linalg.det(self.matrix))))
+    @classmethod
+    def through(
+        cls,
+        observer: Observer,
+        shape: tuple[int, int],
+        sky: tuple[np.ndarray, np.ndarray],
+        pixels: tuple[np.ndarray, np.ndarray],
+        instrument: str,
+        channel: float | None,
+    ) -> "Camera":
+        """The camera that puts points of the `sky`, west and north in disk radii, on these x and y."""
+        west, north = np.radians(np.array(sky) * observer.radius_deg)
+        tangents = np.column_stack([np.tan(west), np.tan(north) / np.cos(west), np.ones_like(west)])
+        lens = np.linalg.lstsq(tangents, np.column_stack(pixels))[0].T
+        sin, cos = np.sin(np.radians(observer.lat)), np.cos(np.radians(observer.lat))
+        # Its rows give how far a point lies to the west, to the north and away.
+        view = np.array([[0, 1, 0, 0], [-sin, 0, cos, 0], [-cos, 0, -sin, observer.distance_radii]])
+        radius_pixels = np.sqrt(abs(np.linalg.det(lens[:, :2]))) * np.radians(observer.radius_deg)
+        matrix = np.vstack([lens @ view, view[2]])
+        return cls(observer, shape, matrix, float(radius_pixels), instrument, channel)
 
-    def pixels_at(self, west: np.ndarray, north: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The row and column at these helioprojective angles, and whether that pixel exists."""
-        from astropy.wcs import WCS
-
-        wcs = WCS(naxis=2)
-        wcs.wcs.ctype = f"HPLN-{self.projection}", f"HPLT-{self.projection}"
-        wcs.wcs.crpix, wcs.wcs.crval, wcs.wcs.cd = self.reference_pixel, self.reference_angles, self.matrix
-        x, y = (np.floor(place + 0.5) for place in wcs.wcs_world2pix(west, north, 0))
-        inside = (x >= 0) & (x < self.shape[1]) & (y >= 0) & (y < self.shape[0])
-        return np.where(inside, y, 0).astype(np.intp), np.where(inside, x, 0).astype(np.intp), inside
-
-    def share_of_disk(self) -> float:
-        """How much of the solar disk lies within the image."""
-        west, north = np.meshgrid(*[np.linspace(-1, 1, 21)] * 2)
-        on_disk, radius = np.hypot(west, north) <= 1, self.observer.radius_deg
-        return float(self.pixels_at(west[on_disk] * radius, north[on_disk] * radius)[2].mean())
+    def pixels_at(self, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The row and the column, as reals, for each of these latitudes and each of these longitudes."""
+        lat, lon = np.radians(lat), np.radians(lon - self.observer.lon)
+        of_lat = np.column_stack([np.cos(lat), np.sin(lat), np.ones_like(lat)]).astype(np.float32)
+        of_lon = np.empty((3, 3, len(lon)), np.float32)
+        of_lon[:, 0] = self.matrix[:, :2] @ [np.cos(lon), np.sin(lon)]
+        of_lon[:, 1:] = self.matrix[:, 2:, None]
+        x, y, away = of_lat @ of_lon
+        return np.rint(y / away), np.rint(x / away)
 
 
 class Samples(NamedTuple):
@@ -85,6 +88,7 @@ class Samples(NamedTuple):
 CENTRE = np.zeros((1, 2))
 QUINCUNX = np.array([(0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)]) / 3
 LATTICE = (np.indices((4, 4)).reshape(2, -1).T - 1.5) / 4
+_PIXELS_IN_A_LARGE_CELL = 1.5
 
 
 def sample(
@@ -94,17 +98,20 @@ def sample(
 
     `points` are offsets from a cell's centre, in cells. They matter only if pixels are smaller than cells.
     """
-    observer, grid = camera.observer, layout.grid
-    mu = observer.mu(layout.lat[:, None], layout.lon)
-    rows, columns = np.nonzero(mu > np.sin(np.radians(margin_deg)))
-    heights = np.diff(grid.lat_edges)[np.argsort(layout.rows)][rows]
+    grid, (rows, columns) = layout.grid, camera.shape
+    mu = camera.observer.mu(layout.lat[:, None], layout.lon)
+    shown = mu > np.sin(np.radians(margin_deg))
+    heights = np.diff(grid.lat_edges)[np.argsort(layout.rows)]
     width = float(np.median(np.diff(grid.lon_edges)))
-    if np.radians(width) * camera.radius_pixels < 1.5:
+    if np.radians(width) * camera.radius_pixels < _PIXELS_IN_A_LARGE_CELL:
         points = CENTRE
-    lat = layout.lat[rows] + points[:, :1] * heights
-    lon = layout.lon[columns] + points[:, 1:] * width
-    y, x, inside = camera.pixels_at(*observer.sky_angles(lat, lon))
-    shown = inside.all(axis=0)
-    seen = np.full(mu.shape, np.nan)
-    seen[rows[shown], columns[shown]] = mu[rows[shown], columns[shown]]
-    return Samples(seen, image[y[:, shown], x[:, shown]])
+    flat = image.ravel()
+    values = np.empty((len(points), np.count_nonzero(shown)), image.dtype)
+    inside = np.ones(values.shape[1], bool)
+    for taken, (up, across) in zip(values, points, strict=True):
+        every_y, every_x = camera.pixels_at(layout.lat + up * heights, layout.lon + across * width)
+        y, x = every_y[shown].astype(np.int32), every_x[shown].astype(np.int32)
+        inside &= (y >= 0) & (y < rows) & (x >= 0) & (x < columns)
+        flat.take(y * columns + x, mode="clip", out=taken)
+    shown[shown] = inside
+    return Samples(np.where(shown, mu, np.nan), values.compress(inside, axis=1))

@@ -9,6 +9,9 @@ import numpy as np
 RADIUS_KM = 695_700.0
 """The IAU's nominal radius of 2015."""
 
+RADIUS_M = RADIUS_KM * 1e3
+AU_M = 149_597_870_700
+
 CARRINGTON_DEG_DAY = 14.1844
 """The sidereal rate of Carrington longitudes."""
 
@@ -17,8 +20,8 @@ DIFFERENTIAL_DEG_DAY = (14.3263, -2.1188, -1.8316)
 
 SYNODIC_DAYS = 27.2753
 
-_AU_M = 149_597_870_700
 _J2000 = np.datetime64("2000-01-01T12:00:00", "us")
+_ROTATION_AT_J2000 = 1957.9952
 _INCLINATION = np.radians(7.25)
 _MERIDIAN_FROM_NODE_DEG = 23.002  # At J2000, as Earth sees it: set so that L0 agrees with SunPy's.
 
@@ -42,9 +45,17 @@ def differential_rate(lat: float) -> float:
 
 def carrington_rotation(days: np.ndarray) -> np.ndarray:
     """The Carrington rotation number, with its fraction."""
-    mean = 1957.9952 + days / SYNODIC_DAYS
+    mean = _ROTATION_AT_J2000 + days / SYNODIC_DAYS
     fraction = -earth_lon(days) / 360
     return fraction + np.rint(mean - fraction)
+
+
+def days_of_rotation(rotation: np.ndarray) -> np.ndarray:
+    """The inverse of `carrington_rotation`."""
+    days = (rotation - _ROTATION_AT_J2000) * SYNODIC_DAYS
+    for _ in range(3):  # Each step is a hundred times closer.
+        days = days + (rotation - carrington_rotation(days)) * SYNODIC_DAYS
+    return days
 
 
 def earth_lon(days: np.ndarray) -> np.ndarray:
@@ -61,7 +72,7 @@ def earth_lat(days: np.ndarray) -> np.ndarray:
 
 def earth_distance_m(days: np.ndarray) -> np.ndarray:
     anomaly = _mean_anomaly(days)
-    return _AU_M * (1.00014 - 0.01671 * np.cos(anomaly) - 0.00014 * np.cos(2 * anomaly))
+    return AU_M * (1.00014 - 0.01671 * np.cos(anomaly) - 0.00014 * np.cos(2 * anomaly))
 
 
 def _mean_anomaly(days: np.ndarray) -> np.ndarray:

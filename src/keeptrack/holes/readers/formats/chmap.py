@@ -1,60 +1,63 @@
-"""CHMAP's HDF5 maps: hole probability and EUV brightness on longitude and sine latitude."""
+"""CHMAP's maps: hole probability, EUV brightness or the field, on longitude and sine latitude."""
 
 import json
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
-import h5py
 import numpy as np
 
+from keeptrack.holes.readers.axes import Variable, text_of
 from keeptrack.holes.readers.coordinates import from_radians, from_sine, shared_layout
-from keeptrack.holes.readers.cube import pick_name
+from keeptrack.holes.readers.cube import FindPixels, pick_name
 from keeptrack.holes.readers.encoding import Encoding
 from keeptrack.holes.readers.formats import psi
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Derived, InFile, Source
+from keeptrack.holes.readers.source import Axes, Derived, Pixels, Source
 from keeptrack.holes.readers.times import NO_TIME, parse_time
 
 _NO_DATA = -9999.0
 _MEANINGS = {"chd": "mask", "Data": "brightness"}
+_AXES = Axes(None, 0, 1)
 
 
-def recognises(file: h5py.File) -> bool:
-    return psi.recognises(file) and ("chd" in file or "map_info" in file.attrs or "no_data_val" in file.attrs)
+def recognises(variables: Mapping[str, Variable], attrs: Mapping[Any, Any]) -> bool:
+    marked = "chd" in variables or "map_info" in attrs or "no_data_val" in attrs
+    return marked and psi.recognises(variables)
 
 
-def describe(file: h5py.File, settings: ReadSettings) -> Source:
-    wants_brightness = settings.detect or settings.values == "brightness" or "chd" not in file
-    names = [name for name, item in file.items() if isinstance(item, h5py.Dataset) and item.ndim == 2]
-    name = pick_name(settings.variable or ("Data" if wants_brightness else "chd"), names)
-    lon, sines = psi.read_scales(file, name)
-    no_data = float(np.ravel(file.attrs.get("no_data_val", _NO_DATA))[0])
-    # Half precision stores −9999 as −10000.
-    stored_no_data = (
-        float(np.array(no_data).astype(file[name].dtype)) if file[name].dtype.kind == "f" else no_data
-    )
-    whole = slice(None), slice(None)
-    pixels = InFile(partial(psi.read_map, file.filename, name, False, whole))
-    seen_in_euv = partial(_where_seen, file.filename, no_data)
+def describe(
+    variables: Mapping[str, Variable], attrs: Mapping[Any, Any], settings: ReadSettings, pixels: FindPixels
+) -> Source:
+    has_holes = "chd" in variables
+    wants_holes = has_holes and not settings.detect and settings.values not in ("brightness", "field")
+    names = [name for name, variable in variables.items() if len(variable.shape) == 2]
+    name = pick_name(settings.variable or ("chd" if wants_holes else "Data"), names)
+    lon, sines = psi.read_scales(variables, name)
+    no_data = float(np.ravel(attrs.get("no_data_val", _NO_DATA))[0])
+    stored = pixels(name, _AXES, 1)
+    if name == "chd":
+        stored = Derived(stored, partial(_where_seen, pixels("Data", _AXES, 1), no_data))
     return Source(
         shared_layout(from_sine(sines), from_radians(lon)),
-        np.array([_mean_time(file)]),
-        Derived(pixels, seen_in_euv) if name == "chd" else pixels,
-        Encoding(fills=(stored_no_data,)),
+        np.array([_mean_time(attrs)]),
+        stored,
+        Encoding(fills=(no_data, float(np.float16(_NO_DATA)))),  # Half precision stores −9999 as −10000.
         meaning=_MEANINGS.get(name),
+        hinted=not has_holes,  # A magnetogram has the same layout, with the field in `Data`.
         scale="linear" if name == "Data" else None,
         variable=name,
     )
 
 
-def _where_seen(path: str, no_data: float, probability: np.ndarray) -> np.ndarray:
+def _where_seen(euv: Pixels, no_data: float, probability: np.ndarray) -> np.ndarray:
     """No hole can be ruled out where there was no EUV, whatever `chd` holds there."""
-    with h5py.File(path) as file:
-        return np.where(file["Data"][()] == no_data, np.float32(np.nan), probability.astype(np.float32))
+    return np.where(euv.read() == no_data, np.float32(np.nan), probability.astype(np.float32))
 
 
-def _mean_time(file: h5py.File) -> np.datetime64:
+def _mean_time(attrs: Mapping[Any, Any]) -> np.datetime64:
     """From a table that pandas wrote as JSON, with times as text or as milliseconds since 1970."""
-    table = json.loads(file.attrs.get("map_info", "{}"))
+    table = json.loads(text_of(attrs, "map_info") or "{}")
     if "date_mean" not in table.get("columns", ()) or not table["data"]:
         return NO_TIME
     time = table["data"][0][table["columns"].index("date_mean")]

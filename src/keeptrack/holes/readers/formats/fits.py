@@ -1,85 +1,131 @@
 """FITS files: plain, gzipped or tile-compressed. What their headers mean is left to `instruments`."""
 
+import io
 import math
+import re
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from astropy.io import fits
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import instruments
-from keeptrack.holes.readers.encoding import Encoding
-from keeptrack.holes.readers.instruments.image import Header, Image
+from keeptrack.holes.readers.instruments.image import TIME_KEYS, Header, Image
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import InFile, Source
 from keeptrack.holes.sphere.grid import MAX_PIXELS, check_size
 
+_BLOCK_BYTES = 2880
+_UNSCALED = {"do_not_scale_image_data": True, "ignore_blank": True, "uint": False}
 _warnings_lock = threading.RLock()
 
 
-def open_file(path: str, settings: ReadSettings) -> Source:
+class _Unit(NamedTuple):
+    """A header and its image."""
+
+    number: int
+    name: str
+    shape: tuple[int, ...]
+    header: Header
+    span: tuple[int, int] | None
+    """Where its bytes begin and end, unless the whole file is compressed."""
+
+
+def open_file(path: str, settings: ReadSettings) -> list[Source]:
     with _quietly(), _opened(path) as hdus:
-        index, by_name = _find_image(hdus, settings.variable)
-        hdu = hdus[index]
-        *stacked, rows, columns = hdu.shape
-        check_size(rows, columns)
-        planes = math.prod(stacked)
-        if planes * rows * columns > 4 * MAX_PIXELS:
-            raise InputError(f"a cube of the shape {hdu.shape} is too large. Save each map on its own.")
-        _check_complete(path, hdu)
-        own = _keywords(hdu.header)
-        header = Header({**_keywords(hdus[0].header), **own})
-    pixels = InFile(partial(_read, path, index), np.arange(planes))
-    image = Image(header, (rows, columns), pixels, _encoding(own), planes, Path(path).name)
-    return instruments.describe(
-        image, settings.model_copy(update={"variable": None}) if by_name else settings
-    )
+        primary = _keywords(hdus[0].header)
+        units = [_unit(index, hdu, primary) for index, hdu in enumerate(hdus) if _is_image(hdu)]
+        _check_ending(path, hdus)
+    if not units:
+        raise InputError("it holds tables or spectra, but no image. Check that it is the right file.")
+    named = [unit for unit in units if unit.name.lower() == (settings.variable or "?").lower()]
+    if named:
+        settings = settings.model_copy(update={"variable": None})
+    sources = []
+    for unit in named or _series(units):
+        source = instruments.describe(_image(path, unit, primary), settings)
+        # Of several images in a file, say which is read.
+        sources.append(replace(source, variable=unit.name) if len(units) > 1 and unit.number else source)
+    return sources
 
 
-def _find_image(hdus: fits.HDUList, wanted: str | None) -> tuple[int, bool]:
-    """The index of the extension named `wanted`, or else of the first image; and whether it has that name."""
-    images = []
-    for index, hdu in enumerate(hdus):
-        if hdu.is_image and len(hdu.shape) >= 2 and all(hdu.shape):
-            if wanted is None or hdu.name.lower() == wanted.lower():
-                return index, wanted is not None
-            images.append(index)
-    if not images:
-        raise InputError("it holds no image, and may be truncated. Check the file, or get a new copy.")
-    return images[0], False
+def _is_image(hdu: fits.ImageHDU) -> bool:
+    return hdu.is_image and len(hdu.shape) >= 2 and all(hdu.shape)
 
 
-def _check_complete(path: str, hdu: Any) -> None:
+def _unit(index: int, hdu: fits.ImageHDU, primary: Header) -> _Unit:
     place = hdu.fileinfo()
+    span = None if place["file"].compression else (place["hdrLoc"], place["datLoc"] + place["datSpan"])
+    return _Unit(index, hdu.name, hdu.shape, _keywords(hdu.header) if index else primary, span)
+
+
+def _series(units: list[_Unit]) -> list[_Unit]:
+    """The first image, and those that go on from it: by name, as MAP2 after MAP1, or by a time of their own.
+
+    The others, such as quality flags, accompany a map.
+    """
+    stem = re.sub(r"\d", "", units[0].name)
+    series, times = [], {""}
+    for unit in units:
+        time = " ".join(map(unit.header.text, (*TIME_KEYS, "TIME-OBS", "MJD-OBS"))).strip()
+        if re.sub(r"\d", "", unit.name) == stem or (time not in times and len(times) > 1):
+            series.append(unit)
+        times.add(time)
+    return series
+
+
+def _image(path: str, unit: _Unit, primary: Header) -> Image:
+    *stacked, rows, columns = unit.shape
+    check_size(rows, columns)
+    planes = math.prod(stacked)
+    if planes * rows * columns > 4 * MAX_PIXELS:
+        raise InputError(f"a cube of the shape {unit.shape} is too large. Save each map on its own.")
+    size = Path(path).stat().st_size
     # Some writers leave out the padding that fills the last block.
-    if place["file"].compression is None and place["datLoc"] + place["datSpan"] - 2880 >= place["file"].size:
-        raise EOFError(f"it ends after {Path(path).stat().st_size:,} bytes, within its image")
+    if unit.span and unit.span[1] - _BLOCK_BYTES >= size:
+        raise EOFError(f"it ends after {size:,} bytes, within its image")
+    inherited = primary
+    if unit.header.text(*TIME_KEYS):
+        inherited = Header({key: value for key, value in primary.items() if key not in TIME_KEYS})
+    pixels = InFile(partial(_read, path, unit.number, unit.span), np.arange(planes))
+    header, encoding = Header({**inherited, **unit.header}), unit.header.encoding()
+    in_bytes = header["BITPIX"] == 8 and not encoding.packing
+    return Image(header, (rows, columns), pixels, encoding, planes, Path(path).name, in_bytes)
+
+
+def _check_ending(path: str, hdus: fits.HDUList) -> None:
+    """Astropy passes over an extension whose header is cut short."""
+    last = hdus[-1].fileinfo()
+    with Path(path).open("rb") as stream:
+        stream.seek(last["datLoc"] + last["datSpan"])
+        if not last["file"].compression and stream.read(8) == b"XTENSION":
+            raise EOFError("it ends within a header")
 
 
 def _keywords(header: fits.Header) -> Header:
     keywords = Header()
     for card in header.cards:
         with suppress(fits.VerifyError):  # Such as the bare nan in HMI's CRDER1.
-            if isinstance(card.value, str | int | float):
+            if card.keyword == "COMMENT":
+                keywords["COMMENT"] = keywords.get("COMMENT", "") + card.value
+            elif isinstance(card.value, str | int | float):
                 keywords[card.keyword] = card.value
     return keywords
 
 
-def _encoding(header: Header) -> Encoding:
-    packing = header.number("BSCALE") or 1.0, header.number("BZERO") or 0.0
-    # BLANK means nothing for floating point. STEREO's is 0, which in a mask made from its images is no gap.
-    blank = header.number("BLANK") if header["BITPIX"] > 0 else None
-    return Encoding(fills=(blank,) if blank else (), packing=None if packing == (1, 0) else packing)
-
-
-def _read(path: str, index: int, planes: np.ndarray) -> np.ndarray:
-    with _opened(path) as hdus:
+def _read(path: str, index: int, span: tuple[int, int] | None, planes: np.ndarray) -> np.ndarray:
+    if index > 1 and span:  # Astropy would pass through every header before this one.
+        index, opened = 1, _opened_alone(path, *span)
+    else:
+        opened = _opened(path)
+    with opened as hdus:
         with _quietly():
             hdu = hdus[index]
         stored = hdu.data.reshape(-1, *hdu.shape[-2:])
@@ -91,9 +137,18 @@ def _read(path: str, index: int, planes: np.ndarray) -> np.ndarray:
 def _opened(path: str) -> Iterator[fits.HDUList]:
     with Path(path).open("rb") as stream:  # Astropy would leave a damaged file open.
         with _quietly():
-            hdus = fits.open(stream, do_not_scale_image_data=True, ignore_blank=True, uint=False)
+            hdus = fits.open(stream, **_UNSCALED)
         with hdus:
             yield hdus
+
+
+def _opened_alone(path: str, start: int, stop: int) -> fits.HDUList:
+    """One extension behind an empty primary header."""
+    with Path(path).open("rb") as stream:
+        stream.seek(start)
+        content = fits.PrimaryHDU().header.tostring().encode() + stream.read(stop - start)
+    with _quietly():
+        return fits.open(io.BytesIO(content), **_UNSCALED)
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import html
 import re
 import struct
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,28 +17,16 @@ from keeptrack.holes.readers.source import InFile, Source
 from keeptrack.holes.sphere.grid import check_size
 
 _MAX_XML_BYTES = 1_000_000
-_LOGARITHMIC_AIA_CHANNELS = (94, 131, 193, 211, 304, 335)  # JP2Gen gives 171 Å a square root instead.
 
 
-def open_file(path: str, settings: ReadSettings) -> Source:
+def open_file(path: str, settings: ReadSettings) -> list[Source]:
     with Jpeg2KImageFile(path) as picture:
         shape, bands = (picture.height, picture.width), len(picture.getbands())
     check_size(*shape)
     if bands != 1:
         raise InputError("it is in colour. Give the greyscale image that Helioviewer serves.")
-    header = _header(path)
-    declared = header.number("NAXIS2") or shape[0], header.number("NAXIS1") or shape[1]
-    if declared != shape:
-        raise InputError(
-            f"its header describes {declared[1]:g} × {declared[0]:g} pixels, but the image has {shape[1]} × "
-            f"{shape[0]}, so its coordinates contradict it. Get the original, or resize it with SunPy."
-        )
-    source = instruments.describe(Image(header, shape, InFile(partial(_read, path))), settings)
-    # The bytes are stretched for display, so the header's units and scale no longer hold.
-    if source.meaning == "field":
-        raise InputError("it is a picture of a magnetogram, not in gauss. Give the FITS file.")
-    logarithmic = header.mentions("AIA") and header.number("WAVELNTH") in _LOGARITHMIC_AIA_CHANNELS
-    return replace(source, units=None, scale="log" if logarithmic else None)
+    header = Header({**_header(path), "HELIOVIEWER": True})
+    return [instruments.describe(Image(header, shape, InFile(partial(_read, path)), in_bytes=True), settings)]
 
 
 def _header(path: str) -> Header:

@@ -18,10 +18,10 @@ from keeptrack.holes.readers.times import NO_TIME
 MAX_ARCHIVE_BYTES = 2_000_000_000
 
 
-def open_file(path: str, settings: ReadSettings) -> Source:
+def open_file(path: str, settings: ReadSettings) -> list[Source]:
     if not path.lower().endswith(".npz"):
         shape = np.load(path, mmap_mode="r", allow_pickle=False).shape
-        return _describe(shape, InFile(partial(_read, path, None), _frames(shape)), settings)
+        return [_describe(shape, InFile(partial(_read, path, None), _frames(shape)), settings)]
     with zipfile.ZipFile(path) as archive:
         shapes = {member.removesuffix(".npy"): _shape(archive, member) for member in archive.namelist()}
     names = [name for name, shape in shapes.items() if len(shape) >= 2]
@@ -30,7 +30,7 @@ def open_file(path: str, settings: ReadSettings) -> Source:
     name = pick_name(settings.variable or names[0], names)
     frames = _frames(shapes[name])
     source = _describe(shapes[name], InFile(partial(_read, path, name), frames), settings)
-    return replace(source, variable=name)
+    return [replace(source, variable=name)]
 
 
 def open_object(array: np.ndarray, settings: ReadSettings) -> Source:
@@ -47,7 +47,7 @@ def unmasked(array: np.ndarray) -> np.ndarray:
 
 def _describe(shape: tuple[int, ...], pixels: Pixels, settings: ReadSettings) -> Source:
     times = np.full(len(_frames(shape)), NO_TIME)
-    return Source(stated_layout(shape[-2], shape[-1], settings), times, pixels)
+    return Source(stated_layout(shape, pixels, settings), times, pixels)
 
 
 def _frames(shape: tuple[int, ...]) -> np.ndarray:

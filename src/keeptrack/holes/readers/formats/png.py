@@ -12,11 +12,12 @@ from keeptrack.holes.readers.source import InFile, Source
 from keeptrack.holes.readers.times import NO_TIME
 
 
-def open_file(path: str, settings: ReadSettings) -> Source:
+def open_file(path: str, settings: ReadSettings) -> list[Source]:
     with PngImageFile(path) as picture:
-        layout = stated_layout(picture.height, picture.width, settings)
+        shape = picture.height, picture.width
     numbered = settings.values == "labels" or settings.hole_class is not None
-    return Source(layout, np.array([NO_TIME]), InFile(partial(_read, path, numbered)))
+    pixels = InFile(partial(_read, path, numbered))
+    return [Source(stated_layout(shape, pixels, settings), np.array([NO_TIME]), pixels)]
 
 
 def _read(path: str, numbered: bool, frames: np.ndarray) -> np.ndarray:

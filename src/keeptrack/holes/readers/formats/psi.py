@@ -1,60 +1,78 @@
-"""The HDF5 maps of Predictive Science's models: `Data` on colatitude and longitude, in radians."""
+"""The maps of Predictive Science's models, HipFT's too: `Data` on colatitude and longitude, in radians."""
 
+from collections.abc import Mapping
 from functools import partial
 
-import h5py
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack.holes.readers.axes import Variable
 from keeptrack.holes.readers.coordinates import from_radians, shared_layout
+from keeptrack.holes.readers.cube import FindPixels
+from keeptrack.holes.readers.encoding import Encoding
+from keeptrack.holes.readers.ensembles import member_or_mean
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import InFile, Source
+from keeptrack.holes.readers.source import Axes, Derived, Source, check_count
 from keeptrack.holes.readers.times import NO_TIME
 from keeptrack.holes.sphere.grid import check_size
 
 
-def recognises(file: h5py.File) -> bool:
-    return all(name in file for name in ("Data", "dim1", "dim2"))
+def recognises(variables: Mapping[str, Variable]) -> bool:
+    return {"Data", "dim1", "dim2"} <= variables.keys()
 
 
-def describe(file: h5py.File, settings: ReadSettings) -> Source:
-    first, second = map(from_radians, read_scales(file, "Data"))
+def describe(variables: Mapping[str, Variable], settings: ReadSettings, pixels: FindPixels) -> Source:
+    members = _count_members(variables)
+    first, second = map(from_radians, read_scales(variables, "Data"))
     # Files differ in which scale is which. Only longitude reaches well beyond 180°.
-    lon_is_first = first.max() > second.max()
-    colatitude, lon = (second, first) if lon_is_first else (first, second)
+    last_axis = len(variables["Data"].shape) - 1
+    if first.max() > second.max():
+        colatitude, lon, dims = second, first, ("time", "lat", "lon")
+        axes = Axes(None, last_axis - 1, last_axis)
+    else:
+        colatitude, lon, dims = first, second, ("time", "lon", "lat")
+        axes = Axes(None, last_axis, last_axis - 1)
     if not (colatitude.min() > -20 and 90 < colatitude.max() < 200 < lon.max() < 380):
         raise InputError(
             "dim1 and dim2 are not colatitude, 0 to π, and longitude, 0 to 2π. Give a map of the whole Sun."
         )
+    stored = pixels("Data", axes, 1)
+    if members > 1:
+        every = pixels("Data", axes._replace(time=0), members)
+        stored = member_or_mean(every, members, Encoding(), settings)
     # Ghost cells lie beyond the poles and the seam, and repeat what is inside.
     rows = np.flatnonzero((colatitude >= 0) & (colatitude <= 180))
     columns = np.flatnonzero((lon >= 0) & (lon <= 360))
-    dims = ("time", "lat", "lon") if lon_is_first else ("time", "lon", "lat")
-    inside = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
     return Source(
         shared_layout(90 - colatitude[rows], lon[columns], dims),
         np.array([NO_TIME]),
-        InFile(partial(read_map, file.filename, "Data", not lon_is_first, inside)),
+        Derived(stored, partial(_without_ghosts, rows, columns)),
     )
 
 
-def read_scales(file: h5py.File, name: str) -> tuple[np.ndarray, np.ndarray]:
+def read_scales(variables: Mapping[str, Variable], name: str) -> tuple[np.ndarray, np.ndarray]:
     """`dim1` and `dim2`. As Fortran wrote them, `dim1` belongs to the last axis."""
-    shape = file[name].shape
-    if len(shape) != 2:
-        raise InputError(f"{name!r} has {len(shape)} dimensions, but a map has two. Save one shell of it.")
-    check_size(*shape)
-    if (file["dim2"].shape, file["dim1"].shape) != (shape[:1], shape[1:]):
+    shape, first, second = variables[name].shape, variables["dim1"], variables["dim2"]
+    if (*second.shape, *first.shape) != shape[-2:]:
         raise InputError(
-            f"{name!r} has the shape {shape}, but dim2 and dim1 have {file['dim2'].size} and "
-            f"{file['dim1'].size} points. Check how the file was written."
+            f"{name!r} has the shape {shape}, but dim2 has {second.shape} and dim1 {first.shape}. "
+            "Check how the file was written."
         )
-    return file["dim1"][()], file["dim2"][()]
+    check_size(*shape[-2:])
+    return first.values, second.values
 
 
-def read_map(
-    path: str, name: str, transposed: bool, inside: tuple[slice, slice], frames: np.ndarray
-) -> np.ndarray:
-    with h5py.File(path) as file:
-        stored = file[name][()]
-    return (stored.T if transposed else stored)[None, *inside]
+def _count_members(variables: Mapping[str, Variable]) -> int:
+    """HipFT numbers its realisations 1, 2, 3 in `dim3`. In a model of the corona that is a coordinate."""
+    shape = variables["Data"].shape
+    if len(shape) <= 2:
+        return 1
+    check_count(shape[0])
+    numbers = variables["dim3"].values if "dim3" in variables else np.zeros(0)
+    if len(shape) > 3 or not np.array_equal(numbers, np.arange(1, shape[0] + 1)):
+        raise InputError("'Data' is a volume, but a map has two dimensions. Save one shell of it.")
+    return shape[0]
+
+
+def _without_ghosts(rows: np.ndarray, columns: np.ndarray, maps: np.ndarray) -> np.ndarray:
+    return maps[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import xarray as xr
 
-from keeptrack.holes.readers.cube import find_maps
+from keeptrack.holes.readers.formats import variables
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Axes, InMemory, Source, blaming
 
@@ -17,18 +17,14 @@ def open_object(given: xr.DataArray | xr.Dataset, settings: ReadSettings) -> Sou
         stored = {**given.coords.variables, chosen: given.variable}
     else:
         stored = dict(given.variables)
-    variables = {str(name): _in_utc(variable) for name, variable in stored.items()}
+    found = {str(name): _in_utc(variable) for name, variable in stored.items()}
 
     def pixels(name: str, axes: Axes, count: int) -> InMemory:
-        return InMemory(variables[name], axes)
+        return InMemory(found[name], axes)
 
     name = str(given.encoding.get("source", f"the {type(given).__name__}"))
     with blaming(name):
-        source = find_maps(variables, given.attrs, settings, pixels, chosen)
-    if {"scale_factor", "add_offset"} & variables[str(source.variable)].encoding.keys():
-        # xarray has unpacked the values, but not their valid range.
-        source = replace(source, encoding=replace(source.encoding, valid=None))
-    return replace(source, name=name)
+        return replace(variables.describe(found, given.attrs, settings, pixels, chosen), name=name)
 
 
 def _in_utc(variable: xr.Variable) -> xr.Variable:

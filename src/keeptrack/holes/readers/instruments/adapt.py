@@ -1,17 +1,16 @@
 """ADAPT's ensembles of the radial field."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import from_sine, shared_layout
-from keeptrack.holes.readers.encoding import Encoding, as_float
+from keeptrack.holes.readers.ensembles import member_or_mean
 from keeptrack.holes.readers.instruments.heliographic import wrapped
 from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Derived, Source
+from keeptrack.holes.readers.source import Source
 
 _CARRINGTON_FIXED, _CENTRAL_MERIDIAN = 0, 1
 _SINE_LATITUDE = 1
@@ -31,17 +30,10 @@ def describe(image: Image, settings: ReadSettings) -> Source:
     heights = (np.arange(rows) + 0.5) * 2 / rows - 1
     lat = from_sine(heights) if header.number("LATTYPE") == _SINE_LATITUDE else heights * 90
     encoding = replace(image.encoding, fills=(header.number("MISSING") or -9999.0,))
-
-    member = settings.realisation
-    if member != "mean" and image.planes > 1 and member >= image.planes:
-        raise InputError(
-            f"it has no realisation {member}. Choose one from 0 to {image.planes - 1}, or 'mean'."
-        )
-    planes = image.pixels if member == "mean" or image.planes == 1 else image.plane(member)
     return Source(
         shared_layout(lat, wrapped(lon)),
-        np.array([header.time("MAPTIME")]),
-        Derived(planes, partial(_mean, encoding)),
+        np.array([header.time("MAPTIME", lenient=settings.time is not None)]),
+        member_or_mean(image.pixels, image.planes, encoding, settings),
         meaning="field",
         units=header.text("BUNIT") or "G",
     )
@@ -55,7 +47,3 @@ def _left_edge(header: Header) -> float:
     if kind == _CENTRAL_MERIDIAN and edge is None:
         return header.require("CRLNGEDG", "MAPLON") - 180
     return header.require("CRLNGEDG")
-
-
-def _mean(encoding: Encoding, members: np.ndarray) -> np.ndarray:
-    return as_float(*encoding.decode(members)).mean(axis=0, keepdims=True)

@@ -1,4 +1,8 @@
-"""The camera of a full-disk image."""
+"""The camera of a full-disk image.
+
+The header is repaired here and read by Astropy's WCS. `sunpy.map` would do some of the repairs, but
+importing it doubles the time of a daily run: see `benchmarks/readers.py`.
+"""
 
 import re
 
@@ -6,89 +10,65 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.instruments.image import Header, Image
-from keeptrack.holes.readers.instruments.wcs import degrees_per_unit, step_matrix
-from keeptrack.holes.sphere import sun
+from keeptrack.holes.readers.instruments.observer import observer_of
 from keeptrack.holes.sphere.projection import Camera, Observer
 
-_AU_M = 149_597_870_700.0
-_LIGHT_M_DAY = 299_792_458.0 * 86_400
-_NEAR_EARTH = ("SDO", "AIA", "HMI", "GOES", "SUVI", "SOHO", "EIT", "MDI", "PROBA", "SWAP", "GONG", "HINODE")
 _PROJECTIONS = ("TAN", "ARC", "SIN")
+_RADIUS_KEYS = ("DSUN_OBS", "RSUN_OBS", "RSUN", "R_SUN", "SOLAR_R")
+_LEAST_WIDTH_PIXELS = 8
+_LEAST_SHARE = 0.3
 
 
 def is_disk(header: Header) -> bool:
+    in_sky_units = bool(re.match("arcsec|solrad", header.text("CUNIT1").lower()))
     if kind := header.text("CTYPE1").upper():
-        return bool(re.match(r"HPLN|SOLAR.?X|ARCSEC", kind))
-    return header.number("CRPIX1") is not None and header.number("DSUN_OBS", "RSUN_OBS", "R_SUN") is not None
+        return bool(re.match(r"HPLN|SOL(AR)?.?X|GONGX|ARCSEC", kind)) or (kind == "X" and in_sky_units)
+    return header.has("CRPIX1") and (in_sky_units or any(map(header.has, _RADIUS_KEYS)))
 
 
-def camera_of(image: Image, time: np.datetime64) -> Camera:
+def camera_of(image: Image, time: np.datetime64, cut_out: bool) -> Camera:
     header = image.header
+    observer = observer_of(header, time)
+    # Points all over the disk, in units of its radius.
+    west, north = np.meshgrid(*[np.linspace(-1, 1, 21)] * 2)
+    on_disk = np.hypot(west, north) <= 1
+    west, north = west[on_disk], north[on_disk]
+    x, y = _pixels_at(header, observer, west * observer.radius_deg, north * observer.radius_deg)
+    inside = (x > -0.5) & (x < image.shape[1] - 0.5) & (y > -0.5) & (y < image.shape[0] - 0.5)
+    width = float(np.hypot(np.ptp(x), np.ptp(y)) / np.sqrt(2))
+    whole = inside.mean() >= _LEAST_SHARE and width <= 1.1 * max(image.shape)
+    if not (width >= _LEAST_WIDTH_PIXELS and (whole or cut_out)):
+        raise InputError(
+            f"its header contradicts a full-disk image: it makes the Sun {width:.0f} pixels wide and puts "
+            f"{inside.mean():.0%} of it in these {image.shape[1]} × {image.shape[0]} pixels. If it was "
+            "resized, correct CDELT and CRPIX or get the original. Cut-outs cannot be read."
+        )
+    name = header.text("OBSRVTRY", "TELESCOP", "INSTRUME")
+    return Camera.through(observer, image.shape, (west, north), (x, y), name, header.number("WAVELNTH"))
+
+
+def _pixels_at(
+    header: Header, observer: Observer, west_deg: np.ndarray, north_deg: np.ndarray
+) -> list[np.ndarray]:
+    from astropy.wcs import WCS
+
     kind = header.text("CTYPE1").upper()
     projection = kind[5:] if kind.startswith("HPLN-") else "TAN"
     if projection not in _PROJECTIONS:
         raise InputError(f"its projection, {kind}, is not that of a full-disk imager. Reproject it to TAN.")
-    x_unit, y_unit = (degrees_per_unit(header, axis, "arcsec") for axis in (1, 2))
-    (xx, xy), (yx, yy) = step_matrix(header).tolist()
-    camera = Camera(
-        _observer(header, time),
-        image.shape,
-        projection,
-        (header.require("CRPIX1"), header.require("CRPIX2")),
-        ((header.number("CRVAL1") or 0) * x_unit, (header.number("CRVAL2") or 0) * y_unit),
-        ((xx * x_unit, xy * x_unit), (yx * y_unit, yy * y_unit)),
-        header.text("OBSRVTRY", "TELESCOP", "INSTRUME"),
-        header.number("WAVELNTH"),
-    )
-    _check_full_disk(camera)
-    return camera
+    units_deg = np.array([_unit_deg(header, axis, observer) for axis in (1, 2)])
+    wcs = WCS(naxis=2)
+    wcs.wcs.ctype = f"HPLN-{projection}", f"HPLT-{projection}"
+    wcs.wcs.crpix = header.require("CRPIX1"), header.require("CRPIX2")
+    wcs.wcs.crval = units_deg * [header.number("CRVAL1") or 0, header.number("CRVAL2") or 0]
+    wcs.wcs.cd = units_deg[:, None] * header.steps()
+    return wcs.wcs_world2pix(west_deg, north_deg, 0)
 
 
-def _observer(header: Header, time: np.datetime64) -> Observer:
-    """Stonyhurst keywords come before Carrington ones, as in SunPy."""
-    days = sun.to_days(np.asarray(time))
-    stonyhurst, carrington = header.number("HGLN_OBS"), header.number("CRLN_OBS")
-    lat = header.number("HGLT_OBS", "CRLT_OBS")
-    at_earth = stonyhurst == 0 or any(map(header.mentions, _NEAR_EARTH))
-    if not at_earth and (lat is None or (stonyhurst is None and carrington is None)):
-        raise InputError(
-            "its header does not say where it was taken from. Add HGLN_OBS, HGLT_OBS and DSUN_OBS."
-        )
-
-    radius_m, earth_m = header.number("RSUN_REF") or sun.RADIUS_KM * 1e3, _earth_distance_m(float(days))
-    distance_m = _stated_distance_m(header, radius_m) or (earth_m if at_earth else header.require("DSUN_OBS"))
-    if not 2 < distance_m / radius_m < 10_000:
-        raise InputError(
-            f"its header puts the observer {distance_m:g} m from the Sun. Give DSUN_OBS in metres."
-        )
-    if stonyhurst is not None or carrington is None:
-        # Light reaches a nearer observer sooner, so it shows a Sun that has turned further.
-        turned = sun.CARRINGTON_DEG_DAY * (earth_m - distance_m) / _LIGHT_M_DAY
-        carrington = float(sun.earth_lon(days)) + (stonyhurst or 0) - turned
-    return Observer(
-        carrington % 360, float(sun.earth_lat(days)) if lat is None else lat, distance_m / radius_m
-    )
-
-
-def _stated_distance_m(header: Header, radius_m: float) -> float | None:
-    if distance_m := header.number("DSUN_OBS"):
-        return distance_m
-    if radius_arcsec := header.number("RSUN_OBS", "RSUN"):
-        return radius_m / float(np.sin(np.radians(radius_arcsec / 3600)))
-    return float(np.linalg.norm([header.number(f"HEC_{axis}") or 0 for axis in "XYZ"])) * 1e3 or None
-
-
-def _earth_distance_m(days: float) -> float:
-    anomaly = np.radians(357.529 + 0.98560028 * days)
-    return float(_AU_M * (1.00014 - 0.01671 * np.cos(anomaly) - 0.00014 * np.cos(2 * anomaly)))
-
-
-def _check_full_disk(camera: Camera) -> None:
-    """An image that was shrunk under an unchanged header claims to show a small part of the disk."""
-    diameter, share = 2 * camera.radius_pixels, camera.share_of_disk()
-    if diameter > 1.1 * max(camera.shape) or share < 0.3:
-        raise InputError(
-            f"its header contradicts a full-disk image: it makes the Sun {diameter:.0f} pixels wide and puts "
-            f"{share:.0%} of it in these {camera.shape[1]} × {camera.shape[0]} pixels. If the image was "
-            "resized, correct CDELT and CRPIX or get the original. Cut-outs cannot be read."
-        )
+def _unit_deg(header: Header, axis: int, observer: Observer) -> float:
+    """Some observatories count in solar radii. Nançay shows it only by SOLAR_R, the radius in pixels."""
+    unit = header.text(f"CUNIT{axis}").lower()
+    steps_in_radius = (header.number("SOLAR_R") or 0) * abs(header.number(f"CDELT{axis}") or 0)
+    if unit == "solrad" or (not unit and abs(steps_in_radius - 1) < 0.01):
+        return observer.radius_deg
+    return header.unit_deg(axis, "arcsec")

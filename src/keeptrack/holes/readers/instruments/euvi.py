@@ -1,16 +1,25 @@
-"""STEREO's Extreme Ultraviolet Imager, and SOHO's EIT before it."""
+"""STEREO's Extreme Ultraviolet Imager."""
 
-from keeptrack.holes.readers.instruments import generic
+from keeptrack.holes.readers.instruments import ccd, generic
 from keeptrack.holes.readers.instruments.image import Image
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 
 
 def recognises(image: Image) -> bool:
-    return image.header.mentions("EUVI") or image.header.mentions("EIT")
+    return image.header.mentions("EUVI")
 
 
 def describe(image: Image, settings: ReadSettings) -> Source:
-    # Blocks lost in telemetry are stored as zeros, which would pass for holes.
-    missing = image.header.number("NMISSING")
-    return generic.describe_euv(image, settings, f"NMISSING = {missing:g}" if missing else None)
+    header, flaw = image.header, None
+    # Its compression is lossy, so the zeros of a lost segment blur into the pixels around them.
+    if missing := header.number("NMISSING"):
+        flaw = f"NMISSING = {missing:g}"
+    if (program := header.text("SEB_PROG").upper()) in ("DARK", "LED"):
+        flaw = f"SEB_PROG = {program}"
+    source = generic.describe_euv(image, settings, flaw)
+    if (offset_dn := header.number("BIASMEAN")) and not header.number(
+        "OFFSETCR"
+    ):  # That is what was removed.
+        return ccd.repaired(source, settings, offset_dn, blocks_lost=bool(missing))
+    return source

@@ -7,10 +7,10 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import from_sine, shared_layout
 from keeptrack.holes.readers.instruments.image import Header, Image
-from keeptrack.holes.readers.instruments.wcs import degrees_per_unit, step_matrix
 from keeptrack.holes.sphere.grid import Layout
 
 _ROUNDING = 2e-3  # Headers give steps to as few as four digits.
+_WHOLE_WITHIN = 0.03
 
 
 def is_heliographic(header: Header) -> bool:
@@ -21,16 +21,17 @@ def is_stonyhurst(header: Header) -> bool:
     return header.text("CTYPE1").upper().startswith("HGLN")
 
 
-def heliographic_layout(image: Image) -> Layout:
+def heliographic_layout(image: Image, chart: bool) -> Layout:
+    """A `chart` is of a kind that spans the whole Sun."""
     header, (rows, columns) = image.header, image.shape
     projection = re.fullmatch(r"\w{4}-+(\w{3})", header.text("CTYPE1").upper())
-    steps = step_matrix(header)
+    steps = header.steps()
     if (projection and projection[1] not in ("CAR", "CEA")) or np.abs(steps[[0, 1], [1, 0]]).max() > 1e-7:
         raise InputError(
             f"its grid ({header.text('CTYPE1')}) is rotated or not cylindrical. "
             "Reproject it to plate carrée (CAR) or sine latitude (CEA), with north up."
         )
-    unit = degrees_per_unit(header, 1, "deg")
+    unit = header.unit_deg(1, "deg")
     reference, step = header.require("CRVAL1") * unit, steps[0, 0] * unit
     if abs(reference) > 720 and step < 0:  # Carrington time, which grows as longitude falls.
         reference, step = -reference, -step
@@ -40,7 +41,28 @@ def heliographic_layout(image: Image) -> Layout:
             "Correct CDELT1."
         )
     lon = reference + _offsets(header, 1, columns) * _exact(step, 360, columns)
-    return shared_layout(_latitudes(header, rows, steps[1, 1]), wrapped(lon))
+    lat, lat_share = _latitudes(header, rows, steps[1, 1], columns * abs(step))
+    _check_not_shrunk(image, np.array([columns * abs(step) / 360, lat_share]), chart)
+    return shared_layout(lat, wrapped(lon))
+
+
+def _check_not_shrunk(image: Image, shares: np.ndarray, chart: bool) -> None:
+    """A whole map that was shrunk under its header passes for a corner of the Sun, or for its middle.
+
+    `shares` are those of the whole Sun that the header gives to the columns and to the rows.
+    """
+    counts = np.array(image.shape[::-1])
+    reference = np.array([image.header.require("CRPIX1"), image.header.require("CRPIX2")])
+    short = shares < 1 - _WHOLE_WITHIN
+    stale = short & np.isclose(2 * reference - 1, counts / shares, rtol=_WHOLE_WITHIN)
+    centred = short & np.isclose(2 * reference - 1, counts, atol=2)
+    if stale.all() or (chart and (stale.any() or centred.all())):
+        raise InputError(
+            f"its header contradicts the image: it describes a whole Sun of {counts[0] / shares[0]:.0f} × "
+            f"{counts[1] / shares[1]:.0f} pixels, but there are {counts[0]} × {counts[1]}. Get the original. "
+            f"If it was shrunk, multiply CDELT1 by {1 / shares[0]:.4g} and CDELT2 by {1 / shares[1]:.4g}, "
+            f"and set CRPIX1 = {(counts[0] + 1) / 2:g} and CRPIX2 = {(counts[1] + 1) / 2:g}."
+        )
 
 
 def wrapped(lon: np.ndarray) -> np.ndarray:
@@ -49,18 +71,20 @@ def wrapped(lon: np.ndarray) -> np.ndarray:
     return lon + 0.0 if lon.min() == 0 and lon.max() <= 360 else lon % 360
 
 
-def _latitudes(header: Header, rows: int, step: float) -> np.ndarray:
+def _latitudes(header: Header, rows: int, step: float, width_deg: float) -> tuple[np.ndarray, float]:
+    """The rows' latitudes, and their share of the way from pole to pole."""
     offsets, reference = _offsets(header, 2, rows), header.number("CRVAL2") or 0.0
     in_sines = "sin" in header.text("CUNIT2", "CTYPE2").lower()
     if in_sines or "CEA" in header.text("CTYPE2").upper():
         # The standard's step is in degrees at the equator. Observatories give the sine's, often unmarked.
         span = rows * abs(step)
-        if not (span < 3 and in_sines) and abs(span - 2) > 0.1:
-            factor = np.radians(1 if in_sines else degrees_per_unit(header, 2, "deg"))
+        too_flat_for_degrees = width_deg > 10 * span
+        if not (span < 3 and (in_sines or too_flat_for_degrees)):
+            factor = np.radians(1 if in_sines else header.unit_deg(2, "deg"))
             step, reference = step * factor * (header.number("PV2_1") or 1), reference * factor
         heights, pole = reference + offsets * _exact(step, 2, rows), 1
     else:
-        unit = degrees_per_unit(header, 2, "deg")
+        unit = header.unit_deg(2, "deg")
         heights, pole = reference * unit + offsets * _exact(step * unit, 180, rows), 90
     if np.abs(heights).max() > pole * 1.001:
         raise InputError(
@@ -69,7 +93,8 @@ def _latitudes(header: Header, rows: int, step: float) -> np.ndarray:
     # A reference point off the equator tilts the grid, which a map from pole to pole cannot mean.
     if abs(reference) > 1e-6 and np.ptp(heights) < 1.9 * pole:
         raise InputError("its grid is oblique, as CRVAL2 is not 0. Reproject it with CRVAL2 = 0.")
-    return from_sine(heights) if pole == 1 else heights
+    share = abs(heights[1] - heights[0]) * rows / (2 * pole)
+    return from_sine(heights) if pole == 1 else heights, share
 
 
 def _offsets(header: Header, axis: int, count: int) -> np.ndarray:

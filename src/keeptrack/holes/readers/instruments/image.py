@@ -13,7 +13,9 @@ from keeptrack.holes.readers.source import Pixels
 from keeptrack.holes.readers.times import NO_TIME, decode_times, parse_time
 
 # Never DATE, which is when the file was written.
-_TIME_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG", "MAPTIME", "OBSTIME", "T_REC")
+TIME_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG", "MAPTIME", "OBSTIME", "T_REC")
+_NAME_KEYS = ("TELESCOP", "INSTRUME", "DETECTOR", "OBSRVTRY", "OBSERVAT", "MISSION", "CAMERA")
+_ANGLES_DEG = {"deg": 1.0, "arcmin": 1 / 60, "arcsec": 1 / 3600, "mas": 1 / 3_600_000, "rad": 180 / np.pi}
 _CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?Z?")
 
 
@@ -41,28 +43,95 @@ class Header(dict[str, Any]):
             )
         return number
 
+    def has(self, key: str) -> bool:
+        return self.number(key) is not None
+
     def is_set(self, key: str) -> bool:
         return self.text(key).upper() in ("T", "TRUE") or bool(self.number(key))
 
-    def mentions(self, name: str) -> bool:
-        """Whether the keywords that name the observatory and instrument hold this name."""
-        return any(name in self.text(key).upper() for key in ("TELESCOP", "INSTRUME", "DETECTOR", "OBSRVTRY"))
+    def only(self, *keys: str) -> "Header":
+        return Header({key: self[key] for key in keys if key in self})
 
-    def time(self, *preferred: str) -> np.datetime64:
-        """The time of the observation in UTC, or NaT."""
-        # JSOC writes the start of Julian days for a missing time. GONG's MAPTIME is only a time of day.
-        texts = [self.text(key) for key in (*preferred, *_TIME_KEYS)]
-        dates = [
-            text for text in texts if text[:1].isalnum() and not _CLOCK.fullmatch(text) and len(text) > 7
-        ]
-        clock = next(filter(_CLOCK.fullmatch, map(self.text, ("TIME-OBS", "TIME_OBS", "MAPTIME"))), "")
-        dates = [date if ":" in date or "T" in date else f"{date} {clock}" for date in dates]
-        if dates:
-            text = min(dates, key=lambda date: date.endswith(" "))  # A date without a clock comes last.
+    def mentions(self, *names: str) -> bool:
+        """Whether the keywords that name the observatory and instrument hold one of these names."""
+        named = " ".join(map(self.text, _NAME_KEYS)).upper()
+        return any(name in named for name in names)
+
+    def bad_quality(self, bad_bits: int) -> str | None:
+        """JSOC's QUALITY, if one of these bits is set in it."""
+        text = self.text("QUALITY").lower()
+        bits = int(text, 16) if text.startswith("0x") else int(self.number("QUALITY") or 0)
+        return f"QUALITY = {bits & 0xFFFFFFFF:#x}" if bits & bad_bits else None
+
+    def encoding(self) -> Encoding:
+        packing = self.number("BSCALE") or 1.0, self.number("BZERO") or 0.0
+        # BLANK means nothing for floating point. STEREO's is 0, which in a mask of its images is no gap.
+        blank = self.number("BLANK") if (self.number("BITPIX") or 1) > 0 else None
+        return Encoding(fills=(blank,) if blank else (), packing=None if packing == (1, 0) else packing)
+
+    def unit_deg(self, axis: int, default: str) -> float:
+        unit = re.sub("[- ]", "", self.text(f"CUNIT{axis}").lower()) or default
+        for name, degrees in _ANGLES_DEG.items():
+            if unit.startswith(name):
+                return degrees
+        raise InputError(f"CUNIT{axis} is {unit!r}, which is no angle. Correct it to deg or arcsec.")
+
+    def matrix(self, prefix: str, default: np.ndarray) -> np.ndarray | None:
+        given = np.array([[self.number(f"{prefix}{i}_{j}") for j in (1, 2)] for i in (1, 2)], dtype=float)
+        return None if np.isnan(given).all() else np.where(np.isnan(given), default, given)
+
+    def steps(self) -> np.ndarray:
+        """The change of both coordinates, in their own units, per column and per row.
+
+        Astropy's WCS would refuse units such as "Sine Latitude", and let a stale CD overrule CDELT.
+        """
+        turned, steps = self.matrix("PC", np.eye(2)), self.matrix("CD", np.zeros((2, 2)))
+        if turned is None and steps is not None:
+            area = abs((self.number("CDELT1") or 1) * (self.number("CDELT2") or 1))
+            if area != 1 and not np.isclose(abs(np.linalg.det(steps)), area, rtol=0.02, atol=0):
+                raise InputError(
+                    "its header contradicts itself: CDELT and the CD matrix give its pixels different sizes. "
+                    "Remove the one that was not updated when the image was resized."
+                )
+        else:
+            sizes = np.diag([self.require("CDELT1"), self.require("CDELT2")])
+            roll = np.radians(self.number("CROTA2", "CROTA", "CROTA1") or 0)
+            rolled = np.array([[np.cos(roll), -np.sin(roll)], [np.sin(roll), np.cos(roll)]])
+            steps = rolled @ sizes if turned is None else sizes @ turned
+        if np.linalg.det(steps) == 0:
+            raise InputError("its header gives its pixels no size. Correct CDELT1 and CDELT2.")
+        return steps
+
+    def time(self, *preferred: str, lenient: bool = False) -> np.datetime64:
+        """The first time that can be read, in UTC, or NaT. Unless `lenient`, raises if none can be."""
+        failure = None
+        for text in self._dates(preferred):
             in_tai = self.text("TIMESYS").upper() == "TAI" and not text.endswith(("TAI", "UTC", "Z"))
-            return parse_time(text + " TAI" * in_tai)
-        modified_julian = self.number("MJD-OBS", "MJD-AVG")
-        return NO_TIME if modified_julian is None else decode_times(np.array([modified_julian]), "mjd")[0]
+            try:
+                return parse_time(text + " TAI" * in_tai)
+            except InputError as error:
+                failure = failure or error
+        if modified_julian := self.number("MJD-OBS", "MJD-AVG"):
+            return decode_times(np.array([modified_julian]), "mjd")[0]
+        if failure and not lenient:
+            raise InputError(f"{failure} Or give the time with --time (time=...).")
+        return NO_TIME
+
+    def _dates(self, preferred: tuple[str, ...]) -> list[str]:
+        """Those with a time of day come first."""
+        clock = next(filter(_CLOCK.fullmatch, map(self.text, ("TIME-OBS", "TIME_OBS", "MAPTIME"))), "")
+        with_clock, without = [], []
+        for text in map(self.text, (*preferred, *TIME_KEYS)):
+            # JSOC writes the start of Julian days for a missing time. GONG's MAPTIME is only a time of day.
+            if not text[:1].isalnum() or _CLOCK.fullmatch(text) or len(text) < len("20110120"):
+                continue
+            if re.search(r":|\dT", text):
+                with_clock.append(text)
+            elif clock:
+                with_clock.append(f"{text} {clock}")
+            else:
+                without.append(text)
+        return with_clock + without
 
 
 @dataclass(frozen=True)
@@ -74,6 +143,7 @@ class Image:
     encoding: Encoding = field(default_factory=Encoding)
     planes: int = 1
     file_name: str = ""
+    in_bytes: bool = False
 
     def plane(self, wanted: str | int | None) -> Pixels:
         """One plane, counted from 0. An image with several needs the choice."""

@@ -10,32 +10,28 @@ from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 
-_QUICK_LOOK = 1 << 30
-_MINOR_HMI_FLAGS = 0xFFFF
+_BAD_HMI_BITS = 0xFFFEFB00  # What JSOC keeps out of its own synoptic charts.
+# MDI's are no time (1), over a tenth missing (4 to 6), an error on board (7), unlikely statistics (11),
+# and those from 16 up but for quick-look (30).
+_BAD_MDI_BITS = 0xBFFF08F2
 
 
 def recognises(image: Image) -> bool:
-    return image.header.mentions("HMI") or image.header.mentions("MDI")
+    return image.header.mentions("HMI", "MDI")
 
 
 def describe(image: Image, settings: ReadSettings) -> Source:
     header = image.header
+    flaw = header.bad_quality(_BAD_MDI_BITS if header.mentions("MDI") else _BAD_HMI_BITS)
     if not is_heliographic(header):
-        return replace(generic.describe(image, settings), flaw=quality_flaw(header, _MINOR_HMI_FLAGS))
-    source = generic.describe(replace(image, header=_standard(header, image.shape[0])), settings)
+        return replace(generic.describe(image, settings), flaw=flaw)
+    source = generic.describe(replace(image, header=_standard(header, image.shape[0])), settings, chart=True)
     return replace(
         source,
-        times=np.array([header.time("T_OBS", "T_ROT")]),
+        times=np.array([header.time("T_OBS", "T_ROT", lenient=True)]),
         meaning=source.meaning or (None if source.units else "field"),
-        flaw=quality_flaw(header),
+        flaw=flaw,
     )
-
-
-def quality_flaw(header: Header, harmless: int = 0) -> str | None:
-    """Every bit of QUALITY reports a fault, but for the one that marks quick-look data."""
-    text = header.text("QUALITY").lower()
-    bits = (int(text, 16) if text.startswith("0x") else int(header.number("QUALITY") or 0)) & 0xFFFFFFFF
-    return f"QUALITY = {bits:#x}" if bits & ~(_QUICK_LOOK | harmless) else None
 
 
 def _standard(header: Header, rows: int) -> Header:

@@ -35,7 +35,7 @@ def describe(image: Image, settings: ReadSettings) -> Source:
     plane = str(_NAMED_PLANES.get(wanted, wanted))
     source = Source(
         shared_layout(lat, wrapped(lon)),
-        np.array([header.time("OBSTIME")]),
+        np.array([header.time("OBSTIME", lenient=settings.time is not None)]),
         image.plane(plane),
         image.encoding,
     )

@@ -1,0 +1,140 @@
+"""Where an image was taken from. Each place that a header states is checked against the others.
+
+Earth's place is the closed form in `sphere.sun`. SunPy's takes 14 ms for each image, which slows a run on
+small images by over a quarter: see `benchmarks/readers.py`.
+"""
+
+import numpy as np
+
+from keeptrack._util.errors import InputError
+from keeptrack.holes.readers.instruments.image import Header
+from keeptrack.holes.sphere import sun
+from keeptrack.holes.sphere.projection import Observer
+
+_AT_L1 = ("SOHO", "EIT", "MDI", "LASCO", "ADITYA")
+_NEAR_EARTH = (
+    *_AT_L1,
+    *("SDO", "AIA", "HMI", "GOES", "SUVI", "PROBA", "SWAP", "HINODE", "YOHKOH", "SXT", "TRACE", "IRIS"),
+    *("RHESSI", "ASO-S", "SUTRI", "GONG", "SOLIS", "COSMO", "MLSO", "NRH", "BBSO", "KANZELH", "MEUDON"),
+)
+_FAR_FROM_EARTH = ("STEREO", "SECCHI", "EUVI", "ORBITER", "SOLO", "PARKER")
+_PLACES_ON_EARTH = ("OBSGEO-X", "SITE-LAT", "GEOD_LAT")
+_VECTORS = {("HAEX_OBS", "HAEY_OBS", "HAEZ_OBS"): 1.0, ("HEC_X", "HEC_Y", "HEC_Z"): 1e3}  # Metres per unit.
+
+_L1_SHARE = 0.99  # Of Earth's distance.
+_LIGHT_M_DAY = 299_792_458.0 * 86_400
+_AGREE_DEG = 2.0
+_AGREE_SHARE = 0.05
+_UNKNOWN = (
+    "its header does not say where it was taken from. Add HGLN_OBS and HGLT_OBS in degrees, and DSUN_OBS in "
+    "metres. For a telescope on or near Earth, HGLN_OBS = 0 alone will do."
+)
+
+
+def observer_of(header: Header, time: np.datetime64) -> Observer:
+    days = sun.to_days(np.asarray(time))
+    near_earth, earth_m = _is_near_earth(header), float(sun.earth_distance_m(days))
+    radius_m = header.number("RSUN_REF") or 0.0
+    if not 0.9 < radius_m / sun.RADIUS_M < 2:  # Missing, or in kilometres.
+        radius_m = sun.RADIUS_M
+    expected_m = earth_m * (_L1_SHARE if header.mentions(*_AT_L1) else 1)
+    distance_m = _distance_m(header, radius_m, expected_m if near_earth else None)
+    if distance_m is None and header.number("HGLN_OBS") == 0 and not header.mentions(*_FAR_FROM_EARTH):
+        distance_m = earth_m
+    if distance_m is None:
+        raise InputError(_UNKNOWN)
+
+    # Light reaches a nearer observer sooner, so it shows a Sun that has turned further.
+    turned = sun.CARRINGTON_DEG_DAY * (earth_m - distance_m) / _LIGHT_M_DAY
+    towards_earth = float(sun.earth_lon(days) - turned) % 360
+    lats, lons = _stated_angles(header, time, towards_earth, near_earth)
+    if near_earth:
+        label = f"the date, for {header.text('TELESCOP', 'OBSRVTRY', 'INSTRUME') or 'a telescope'} near Earth"
+        lats[label], lons[label] = float(sun.earth_lat(days)), towards_earth
+    if not (lats or lons) and header.mentions(*_FAR_FROM_EARTH):
+        raise InputError(_UNKNOWN)
+
+    # A zero counts only where nothing else is said.
+    lat = _agreed("latitude", lats, header.number("SOLAR_B0") or header.number("HGLT_OBS", "CRLT_OBS"))
+    zero_lon = towards_earth if header.has("HGLN_OBS") else header.number("CRLN_OBS")
+    lon = _agreed("Carrington longitude", lons, zero_lon)
+    return Observer(lon, lat, distance_m / radius_m)
+
+
+def _stated_angles(
+    header: Header, time: np.datetime64, towards_earth: float, near_earth: bool
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Latitudes and Carrington longitudes by keyword, but for zeros: software writes 0 for "unknown"."""
+    lats = {key: lat for key in ("HGLT_OBS", "CRLT_OBS") if (lat := header.number(key))}
+    lons = {}
+    if (lon := header.number("HGLN_OBS")) or (lon == 0 and near_earth):
+        lons["HGLN_OBS"] = (lon + towards_earth) % 360
+    if lon := header.number("CRLN_OBS"):
+        lons["CRLN_OBS"] = lon % 360
+    key, vector_m = _vector(header)
+    if vector_m and not (lats and lons):
+        lon, lats[key] = _stonyhurst(vector_m, time)
+        lons[key] = (lon + towards_earth) % 360
+    return lats, lons
+
+
+def _is_near_earth(header: Header) -> bool:
+    if header.mentions(*_FAR_FROM_EARTH):
+        return False
+    named = header.mentions(*_NEAR_EARTH) or "GONG" in header.text("ORIGIN")
+    only_in_line = header.number("HGLN_OBS") == 0 and header.number("HGLT_OBS", "CRLT_OBS") is None
+    return named or only_in_line or any(map(header.number, _PLACES_ON_EARTH))
+
+
+def _agreed(what: str, angles: dict[str, float], otherwise: float | None) -> float:
+    """The first of the angles. As in SunPy, Stonyhurst keywords come before Carrington ones."""
+    if not angles:
+        if otherwise is None:
+            raise InputError(_UNKNOWN)
+        return otherwise
+    (first_label, first), *others = angles.items()
+    for label, other in others:
+        if abs((other - first + 180) % 360 - 180) > _AGREE_DEG:
+            raise InputError(
+                f"its header contradicts itself: the observer's {what} is {first:.1f}° by {first_label}, but "
+                f"{other:.1f}° by {label}. Correct the time, or remove whichever keyword is wrong."
+            )
+    return first
+
+
+def _distance_m(header: Header, radius_m: float, expected_m: float | None) -> float | None:
+    """Near Earth, the ephemeris tells which of the stated distances are true. Exactly 1 AU seldom is."""
+    stated = [header.number("DSUN_OBS") or 0.0, float(np.linalg.norm(_vector(header)[1]))]
+    if radius_arcsec := header.number("RSUN_OBS", "RSUN_ARC", "RSUN"):
+        stated.append(radius_m / float(np.sin(np.radians(radius_arcsec / 3600))))
+    stated = [distance for distance in stated if 2 < distance / radius_m < 10_000]
+    if expected_m:
+        fitting = [distance for distance in stated if abs(distance / expected_m - 1) < _AGREE_SHARE]
+        rounded_last = sorted(fitting, key=lambda distance: abs(distance / sun.AU_M - 1) < 1e-4)
+        return next(iter(rounded_last), expected_m)
+    if stated and max(stated) / min(stated) > 1 + _AGREE_SHARE:
+        raise InputError(
+            f"its header contradicts itself: the observer is both {min(stated):.3g} and {max(stated):.3g} m "
+            "from the Sun. Correct DSUN_OBS or the apparent radius, RSUN_OBS or RSUN."
+        )
+    return next(iter(stated), None)
+
+
+def _vector(header: Header) -> tuple[str, list[float]]:
+    """The observer in ecliptic coordinates, and the keyword that begins them."""
+    for keys, unit_m in _VECTORS.items():
+        vector_m = [(header.number(key) or 0) * unit_m for key in keys]
+        if any(vector_m):
+            return keys[0], vector_m
+    return "", []
+
+
+def _stonyhurst(vector_m: list[float], time: np.datetime64) -> tuple[float, float]:
+    from astropy.coordinates import CartesianRepresentation, HeliocentricMeanEcliptic
+    from astropy.time import Time
+    from sunpy.coordinates import HeliographicStonyhurst
+
+    moment = Time(time, scale="tdb")  # A minute off, but UTC would have Astropy look for new leap seconds.
+    place = HeliocentricMeanEcliptic(CartesianRepresentation(vector_m, unit="m"), obstime=moment)
+    stonyhurst = place.transform_to(HeliographicStonyhurst(obstime=moment))
+    return float(stonyhurst.lon.deg), float(stonyhurst.lat.deg)
