@@ -76,6 +76,7 @@ def test_units_scale_and_starting_longitude_do_not_matter():
 
 def test_zero_brightness_is_dark_and_nan_is_unobserved():
     given = euv(depth=0).where(lambda given: given.lon < 200)
+    given[::2] += 1  # A solid patch of zeros would be unobserved.
     found = detect_holes(given, "linear")
     assert found.isnull().equals(given.isnull())
     assert wrong_share(found, b.scene) < 0.06
