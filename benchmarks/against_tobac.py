@@ -11,7 +11,7 @@ import keeptrack as kt
 from benchmarks.samples import repeated, two_hourly_maps
 from benchmarks.speed import label_all, track_all
 from benchmarks.timing import best_seconds, one_core, report
-from keeptrack.holes.methods import METHODS
+from keeptrack.holes.methods.registry import METHODS
 from keeptrack.holes.score import identity_score
 
 MAPS = 240

@@ -11,7 +11,7 @@ import h5py
 import keeptrack as kt
 from benchmarks.samples import repeated, two_hourly_maps
 from benchmarks.timing import best_seconds, report, run_command
-from keeptrack.holes.methods import METHODS
+from keeptrack.holes.methods.registry import METHODS
 
 CYCLE = 55_000
 

@@ -11,7 +11,7 @@ from scipy import ndimage
 import keeptrack as kt
 from benchmarks.samples import repeated, two_hourly_maps
 from benchmarks.timing import best_seconds, one_core, report
-from keeptrack.holes.methods import METHODS
+from keeptrack.holes.methods.registry import METHODS
 from keeptrack.holes.run.workers import Workers
 from keeptrack.holes.sphere.regrid import whole_sun
 

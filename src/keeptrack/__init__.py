@@ -3,14 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from keeptrack._util.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from keeptrack._util.errors import InputError
-    from keeptrack.holes.catalogue import open_catalogue
+    from keeptrack.holes.catalogue.view import open_catalogue
     from keeptrack.holes.methods.published.vote import knn_vote
     from keeptrack.holes.run.detecting import detect_holes
     from keeptrack.holes.run.reading import read_maps
+    from keeptrack.holes.run.retracking import retrack
     from keeptrack.holes.run.tracker import HoleTracker, track_holes
     from keeptrack.holes.settings import Settings
     from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
@@ -23,9 +24,10 @@ _HOMES = {
     "cluster_sweep": "sweep",
     "detect_holes": "holes.run.detecting",
     "knn_vote": "holes.methods.published.vote",
-    "open_catalogue": "holes.catalogue",
+    "open_catalogue": "holes.catalogue.view",
     "open_sweep": "sweep",
     "read_maps": "holes.run.reading",
+    "retrack": "holes.run.retracking",
     "track_holes": "holes.run.tracker",
     "track_sweep": "sweep",
 }
@@ -40,6 +42,7 @@ __all__ = [
     "open_catalogue",
     "open_sweep",
     "read_maps",
+    "retrack",
     "track_holes",
     "track_sweep",
 ]

@@ -86,7 +86,10 @@ def test_kernels_work_in_an_install_that_cannot_be_written(tmp_path, has_user_ca
         Path(kt.__file__).parent, tmp_path / "keeptrack", ignore=shutil.ignore_patterns("__pycache__")
     )
     # A file in the place of a folder stops even the superuser.
-    for blocked in (package / "matching" / "__pycache__", *[tmp_path / "home"] * (not has_user_cache)):
+    for blocked in (
+        package / "holes/methods/published/__pycache__",
+        *[tmp_path / "home"] * (not has_user_cache),
+    ):
         blocked.touch()
     environment = {"HOME": str(tmp_path / "home"), "PYTHONPATH": str(tmp_path)}
     line = [sys.executable, "-c", "import keeptrack; print(keeptrack.knn_vote([1], 'a', 1))"]

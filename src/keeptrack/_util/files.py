@@ -15,6 +15,18 @@ PathLike = str | os.PathLike[str]
 _SCRATCH_PREFIX = ".keeptrack-"
 _LOCK_NAME = ".in-use"
 
+locked_files: set[tuple[int, int]] = set()
+"""The `identity` of each file that this process has locked. To open and close one would drop the lock."""
+
+
+def identity(path: PathLike) -> tuple[int, int] | None:
+    """What is the same for all the names of a file, if it exists."""
+    try:
+        state = os.stat(path)  # noqa: PTH116 (a Path costs more than the call, for each of many files)
+    except OSError:
+        return None
+    return state.st_dev, state.st_ino
+
 
 def check_destination(
     path: PathLike, overwrite: bool = False, inputs: Iterable[PathLike | None] = ()
@@ -46,7 +58,7 @@ def check_destination(
 
 def _refuse_inputs(output: Path, inputs: Iterable[PathLike | None]) -> None:
     for given in inputs:
-        if given is not None and Path(given).exists() and output.samefile(given):
+        if given is not None and identity(given) == identity(output):
             raise InputError(
                 f"{output} is an input too, and writing to it would destroy it. Name another output."
             )

@@ -5,12 +5,14 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
+
+Given: TypeAlias = BaseModel | Mapping[str, object] | PathLike | None
 
 
 class BaseSettings(BaseModel):
@@ -19,16 +21,36 @@ class BaseSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
 
     @classmethod
-    def load(cls, given: "Self | Mapping[str, Any] | PathLike | None" = None, **overrides: Any) -> Self:
-        """Settings from an instance, a mapping or a TOML file. Overrides that are not None win."""
+    def load(cls, given: Given = None, **overrides: object) -> Self:
+        """Validated settings.
+
+        Parameters
+        ----------
+        given
+            Settings, a mapping or a TOML file.
+        **overrides
+            Single settings. Those that are not None win over `given`.
+        """
+        return cls.load_over({}, given, overrides, retired={})
+
+    @classmethod
+    def load_over(
+        cls,
+        stored: Mapping[str, object],
+        given: Given,
+        overrides: Mapping[str, object],
+        retired: Mapping[str, object],
+    ) -> Self:
+        """Like `load`, with `stored` for what is not stated. Restating a `retired` setting does no harm."""
         origin = "settings"
         if isinstance(given, str | os.PathLike):
             origin, given = str(given), _read_toml(Path(given))
         elif isinstance(given, BaseModel):
-            given = given.model_dump(exclude_unset=True)
-        stated = {key: value for key, value in overrides.items() if value is not None}
+            given = given.model_dump(exclude_unset=True, include=set(cls.model_fields))
+        stated = dict(given or {}) | {key: value for key, value in overrides.items() if value is not None}
+        current = {key: value for key, value in stated.items() if (key, value) not in retired.items()}
         try:
-            return cls.model_validate({**(given or {}), **stated})
+            return cls.model_validate({**stored, **current})
         except ValidationError as error:
             faults = "; ".join(cls._describe(fault) for fault in error.errors())
             raise InputError(f"{origin}: {faults}.") from None

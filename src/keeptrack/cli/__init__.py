@@ -3,13 +3,18 @@
 Commands import the library inside their bodies, so that `--help` is instant.
 """
 
+import signal
 import sys
 
 import typer
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.interrupts import interrupt_when_safe, interruptible
+from keeptrack._util.text import printable
 from keeptrack.cli import holes, sweep
 from keeptrack.cli.demo import demo
+
+_BAD_INPUT = 2
 
 app = typer.Typer(
     help="Give things detected separately in each frame one lasting identity.",
@@ -36,8 +41,25 @@ def spread_file_lists(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, interrupt_when_safe)  # So that scratch files are cleared away.
     try:
-        app(spread_file_lists(sys.argv[1:]), prog_name="keeptrack")
+        with interruptible():
+            app(spread_file_lists(sys.argv[1:]), prog_name="keeptrack")
     except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _complain(f"Error: {error}", error)
+        sys.exit(_BAD_INPUT)
+    except SystemExit as ending:
+        if interruption := _interruption_behind(ending):
+            _complain("Interrupted. What was stored is safe: run the same command again.", interruption)
+        raise
+
+
+def _interruption_behind(error: BaseException | None) -> BaseException | None:
+    """Typer turns Ctrl-C into a silent exit."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error
+
+
+def _complain(message: str, error: BaseException) -> None:
+    print(printable(message), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)

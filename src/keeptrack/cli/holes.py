@@ -8,11 +8,15 @@ import typer
 
 from keeptrack.cli.holes_options import CataloguePath, End, Start
 from keeptrack.cli.holes_report import report
+from keeptrack.cli.holes_revise import correct, remove, retrack
 from keeptrack.cli.holes_track import track
 from keeptrack.cli.options import Overwrite
 
 app = typer.Typer(help="Track coronal holes through time.", no_args_is_help=True, rich_markup_mode=None)
 app.command()(track)
+app.command()(retrack)
+app.command()(remove)
+app.command()(correct)
 app.command()(report)
 
 
@@ -36,7 +40,7 @@ def export(
     The extension chooses. Tables: .csv, .ecsv, .parquet. Labels: .nc, .fits. Outlines: .geojson.
     Graph: .graphml.
     """
-    from keeptrack.holes.catalogue import open_catalogue
+    from keeptrack.holes.catalogue.view import open_catalogue
 
     open_catalogue(catalogue).during(start, end).export(output, table, overwrite=overwrite)
     print(f"Wrote {output}", file=sys.stderr)
@@ -51,6 +55,6 @@ def explain(
     ] = None,
 ) -> None:
     """Show the candidates for a region's ID, their votes and overlaps, and why one won."""
-    from keeptrack.holes.catalogue import open_catalogue
+    from keeptrack.holes.catalogue.view import open_catalogue
 
     print(*open_catalogue(catalogue).explain(id, time), sep="\n\n")

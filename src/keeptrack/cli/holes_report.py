@@ -34,7 +34,7 @@ def report(
     if variable and not euv:
         raise InputError("--variable chooses among the variables of EUV files. Give them with --euv.")
     check_destination(output, overwrite)
-    from keeptrack.holes.catalogue import open_catalogue
+    from keeptrack.holes.catalogue.view import open_catalogue
     from keeptrack.holes.readers import read_maps
 
     chosen = open_catalogue(catalogue).during(start, end)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from keeptrack._util.text import printable
 from keeptrack.cli.options import Config, Overwrite
 from keeptrack.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from keeptrack.holes.catalogue import Catalogue
-    from keeptrack.holes.run.tracker import Update
+    from keeptrack.holes.catalogue.view import Catalogue
+    from keeptrack.holes.run.update import Update
 
 _LISTED = 20
 
@@ -25,7 +26,7 @@ def track(
         list[str], typer.Argument(metavar="INPUT...", help="Files, folders, globs, or a CSV list of files.")
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The catalogue to make or add to.")],
-    method: Annotated[str, _option("M", "persistent (the default), or published: CHMAP's.")] = "persistent",
+    method: Annotated[str | None, _option("M", "persistent (the default), or published: CHMAP's.")] = None,
     variable: Annotated[str | None, _option("V", "The variable to read, if there are several.")] = None,
     values: Annotated[
         str | None, _option("KIND", "What the numbers mean: mask, labels, signed, class:N or brightness.")
@@ -57,13 +58,18 @@ def track(
     """Give the holes in a sequence of maps lasting IDs.
 
     If the output is a catalogue already, the maps that it lacks are added: the same command carries on after
-    an interruption, and takes in each day's new maps.
+    an interruption, and takes in each day's new maps. A magnetogram or a second view that comes late
+    completes its stored map.
     """
     from keeptrack.holes.run.tracker import HoleTracker
-    from keeptrack.holes.settings import Settings
 
-    settings = Settings.load(
-        config,
+    tracker = HoleTracker(
+        output,
+        method,
+        config or {},
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
         variable=variable,
         values=values,
         fill=fill,
@@ -77,16 +83,11 @@ def track(
         grid=grid,
         skip_unreadable=skip_unreadable or None,
     )
-    with HoleTracker(
-        output, method, settings, workers=workers, scheduler=scheduler, overwrite=overwrite
-    ) as tracker:
+    with tracker:
         with progress_bar("Tracking maps") as progress:
             update = tracker.add(inputs, br or None, insert_late=insert_late, progress=progress)
         catalogue = tracker.catalogue
-    _print_update(update, catalogue)
-    if br and (lacking := catalogue.frames["magnetogram"].isna().sum()):
-        hours = settings.br_max_hours
-        print(f"{lacking:,} maps have no magnetogram within {hours:g} hours (br_max_hours).", file=sys.stderr)
+    _print_update(update, output, tracker.settings.br_max_hours)
     print_summary(catalogue)
 
 
@@ -109,17 +110,21 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _print_update(update: "Update", catalogue: "Catalogue") -> None:
-    for name, reason in update.skipped:
-        print(f"Skipped {name}: {reason}", file=sys.stderr)
-    known = f"; {update.already_stored:,} were there already" if update.already_stored else ""
-    print(f"Added {_count(update.added, 'map')} to {catalogue.path}{known}.", file=sys.stderr)
-    if update.changed is not None:
-        print(
-            "Tracked again from the late map. "
-            + ("IDs changed:" if len(update.changed) else "No ID changed.")
+def _print_update(update: "Update", output: Path, br_max_hours: float) -> None:
+    notes = [f"Skipped {name}: {reason}" for name, reason in update.skipped[:_LISTED]]
+    if len(update.skipped) > _LISTED:
+        notes.append(f"…and {len(update.skipped) - _LISTED:,} more, which the table `skipped` lists.")
+    added = f"Added {_count(update.added, 'map')} to {printable(str(output))}"
+    if update.already_stored:
+        added += f"; {update.already_stored:,} were there already"
+    notes.append(f"{added}.")
+    if update.completed:
+        notes.append(f"Completed {_count(update.completed, 'stored map')} with data that came late.")
+    if update.without_magnetogram:
+        notes.append(
+            f"{_count(update.without_magnetogram, 'map')} of those added found no magnetogram within "
+            f"{br_max_hours:g} hours (br_max_hours). A later run with --br completes them."
         )
-        for (old, new), times in update.changed.groupby(["old_id", "id"])["time"]:
-            print(
-                f"  {old} became {new} in {_count(len(times), 'region')} from {times.min()} to {times.max()}"
-            )
+    print(*notes, sep="\n", file=sys.stderr)
+    if update.changes is not None:
+        print(update.describe_replay())

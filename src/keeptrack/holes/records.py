@@ -1,7 +1,6 @@
 """The rows that kernels fill in and the catalogue stores. `docs/catalogue.md` explains every field."""
 
 from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +11,29 @@ def record(integers: str, reals: str = "") -> np.dtype:
 
 
 REGION = record(
-    "region frame id reason cut polarity",
+    "region frame id reason cut polarity contact",
     """area_sr lat lon concentration lat_min lat_max lon_start lon_width_deg tilt_deg elongation
     hull_area_deg2 box_lon box_lat box_length_deg box_width_deg box_angle_deg
     net_flux_mx unsigned_flux_mx field_fraction unipolarity
-    visible_fraction rate_deg_day rate_error_deg_day""",
+    visible_fraction rate_deg_day rate_error_deg_day
+    mean_depth max_depth mean_brightness min_brightness
+    north_flux_mx area_error_sr net_flux_error_mx unsigned_flux_error_mx""",
 )
 LINK = record("target source", "overlap")
 EVENT = record("frame kind id other_id decided")
+UNDECIDED = -1
+"""The `decided` of an event that later maps could still withdraw."""
+STATE = record("frame id state")
+PARCEL_MEASUREMENTS = (
+    "polarity",
+    "net_flux_mx",
+    "unsigned_flux_mx",
+    "north_flux_mx",
+    "field_fraction",
+    "unipolarity",
+)
+PARCEL = record("row column", " ".join(("area_sr", *PARCEL_MEASUREMENTS)))
+"""A region's first pixel, its area and its field."""
 CANDIDATE = np.dtype(
     [
         ("region", "<i8"),
@@ -69,12 +83,13 @@ class Kind(IntEnum):
     RETURN = 5
 
 
-class Matches(NamedTuple):
-    """What matching some maps adds to their regions' IDs."""
+class State(IntEnum):
+    """Whether a later map could continue a hole."""
 
-    links: np.ndarray
-    events: np.ndarray
-    candidates: np.ndarray
+    OPEN = 0
+    DOUBTFUL = 1
+    """It has died or merged, unless later maps show otherwise."""
+    ENDED = 2
 
 
 def blank_regions(count: int) -> np.ndarray:

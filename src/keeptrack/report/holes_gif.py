@@ -12,7 +12,7 @@ from PIL import GifImagePlugin, Image
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, whole_file
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.maps import Backdrop, Window, evenly_spread
 from keeptrack.report.holes_plot import OPACITY_OVER_EUV, draw_map
 from keeptrack.report.palette import HOLE_PALETTE

@@ -8,8 +8,8 @@ from matplotlib import dates, patheffects, ticker
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 
-from keeptrack.holes.catalogue import Catalogue
-from keeptrack.holes.catalogue.tables import as_time
+from keeptrack.holes.catalogue.moments import as_time
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.colours import hole_colours
 from keeptrack.report.holes.lineage import Lineage, lineage_of
 from keeptrack.report.holes.maps import UNOBSERVED, Backdrop, Window, check_has_maps

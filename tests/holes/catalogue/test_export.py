@@ -17,8 +17,9 @@ from astropy.table import QTable
 from astropy.utils import iers
 
 import keeptrack as kt
-from keeptrack.holes.catalogue import Catalogue
 from keeptrack.holes.catalogue.export import TABLES
+from keeptrack.holes.catalogue.store import sources
+from keeptrack.holes.catalogue.view import Catalogue
 from tests.holes.scenes import LAT, LON, cap, caps, from_earth, restless, stack
 
 SUFFIXES = ["csv", "ecsv", "parquet", "nc", "fits", "geojson", "graphml"]
@@ -61,7 +62,7 @@ def test_ecsv_has_units(catalogue, tmp_path):
 def test_a_file_name_is_no_formula(tmp_path):
     with kt.HoleTracker() as tracker:
         tracker.add(stack([caps()]))
-        tracker._writer.note_skipped([("=1+1.nc", "unreadable")])
+        sources.note_skipped(tracker.catalogue.database, [("=1+1.nc", "unreadable")])
         tracker.catalogue.export(tmp_path / "out.csv", "skipped")
     assert pd.read_csv(tmp_path / "out.csv")["input"].tolist() == ["'=1+1.nc"]
 
@@ -189,6 +190,7 @@ ON_A_FULL_DISK = """
 import resource, sys
 from pathlib import Path
 import keeptrack as kt
+from keeptrack.holes.catalogue.store import sources
 
 catalogue, folder = kt.open_catalogue(sys.argv[1]), Path(sys.argv[2])
 _, unlimited = resource.getrlimit(resource.RLIMIT_FSIZE)

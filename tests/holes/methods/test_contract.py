@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import keeptrack as kt
-from keeptrack.holes.methods import METHODS
+from keeptrack.holes.methods.registry import METHODS
 from tests.holes.scenes import (
     LAT,
     LON,

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes.methods import METHODS
+from keeptrack.holes.methods.registry import METHODS
 from tests.holes.scenes import assert_same_tables, restless, stack
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
@@ -18,10 +18,10 @@ resource = pytest.importorskip("resource", reason="needs POSIX signals and limit
 # Small batches, each committed, so that a kill is as likely to fall inside a commit as outside.
 RUN = """
 import sys
-import keeptrack.holes.readers.series, keeptrack.holes.run.recorder
+import keeptrack.holes.readers.series, keeptrack.holes.run.adding
 from keeptrack.cli import main
 keeptrack.holes.readers.series.BATCH_PIXELS = 3 * 90 * 180
-keeptrack.holes.run.recorder.COMMIT_SECONDS = 0
+keeptrack.holes.run.adding.COMMIT_SECONDS = 0
 main()
 """
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes.methods import METHODS
+from keeptrack.holes.methods.registry import METHODS
 from tests.holes.scenes import assert_same_tables, caps, from_earth, restless, stack, write_each
 
 MAPS = restless(1, 14)
@@ -62,7 +62,6 @@ def test_the_same_files_again_change_no_byte(path, tmp_path):
     [
         ({"method": "published"}, "method = 'persistent', not 'published'"),
         ({"memory_days": 9}, "memory_days = 6.0, not 9.0"),
-        ({"br": (MAPS * 1.0).assign_attrs(units="G")}, "without magnetograms"),
     ],
 )
 def test_other_settings_are_refused(path, options, message):
@@ -88,8 +87,7 @@ def test_an_older_map_is_refused(path):
 @each_method
 @pytest.mark.parametrize("late", [[0], [7], [5, 6, 9, 13]])
 def test_late_maps_give_the_whole_run_and_say_what_changed(method, late, path, monkeypatch):
-    for module in ("catalogue.writer", "recorder"):
-        monkeypatch.setattr(f"keeptrack.holes.{module}.CHECKPOINT_MAPS", 4)
+    monkeypatch.setattr("keeptrack.holes.run.solver.CHECKPOINT_MAPS", 4)
     stale = kt.track_holes(MAPS.drop_isel(time=late), method, output=path)
     before = stale.regions
     with kt.HoleTracker(path, method) as tracker:

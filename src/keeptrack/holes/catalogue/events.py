@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.records import EVENT, Kind
-
-UNDECIDED = -1
+from keeptrack.holes.records import EVENT, UNDECIDED, Kind
 
 
 def name_events(records: np.ndarray, times: np.ndarray) -> pd.DataFrame:

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue.tables import as_time
+from keeptrack.holes.catalogue.moments import as_time
+from keeptrack.holes.catalogue.store import conclusions, corrections
+from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.view import Catalogue
+from keeptrack.holes.methods.contract import Numbers
 from keeptrack.holes.methods.published.method import Published
-from keeptrack.holes.records import CANDIDATE, Reason, Verdict
+from keeptrack.holes.records import Reason, Verdict
 
 _REASONS = {
     Reason.NEW: "It got a new ID, because no candidate qualified.",
@@ -65,11 +68,11 @@ def explain(catalogue: Catalogue, id: int, time: Any) -> list[Explanation]:
     frame = int(track["frame"].iloc[nearest])
     regions = catalogue.shapes(frame, frame + 1)
     own = regions.table[regions.table["id"] == id]
-    if catalogue.method == "published":  # A run stops summing once the winner is certain, so sum again.
-        candidates = Published(catalogue.database, frame).match(regions, thorough=True).candidates
-    else:
-        stored = catalogue.database.value("SELECT candidates FROM shapes WHERE frame = ?", frame)
-        candidates = np.frombuffer(stored, CANDIDATE)
+    with catalogue.reading() as database:
+        if catalogue.method == "published":
+            candidates = _published_candidates(database, frame)
+        else:
+            candidates = conclusions.candidates(database, frame)
     return [
         Explanation(
             int(region["region"]),
@@ -83,6 +86,18 @@ def explain(catalogue: Catalogue, id: int, time: Any) -> list[Explanation]:
         )
         for region in own
     ]
+
+
+def _published_candidates(database: Database, frame: int) -> np.ndarray:
+    """A run stops summing a score once the winner is certain, so sum again."""
+    header = database.header
+    method = Published(header.layout.grid, header.settings, Numbers(corrections.highest_number(database)))
+    if frame:
+        window = np.timedelta64(round(method.lookback_days * 86_400), "s")
+        start = database.frame_at(int((database.times_ns(frame - 1, frame).view("M8[ns]") - window).item()))
+        method.remember(database.regions(start, frame, corrected=False))
+    candidates = method.candidates(database.regions(frame, frame + 1, corrected=False))
+    return conclusions.with_corrected_ids(database, candidates, frame)
 
 
 def _table(candidates: np.ndarray) -> pd.DataFrame:

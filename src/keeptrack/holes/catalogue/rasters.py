@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from keeptrack.holes.records import record
+from keeptrack.holes.catalogue.store import queries
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.sphere.grid import DIMS, Grid
 
@@ -27,10 +27,7 @@ def stack(catalogue: "Catalogue", name: str) -> "xr.DataArray":
     from keeptrack._util.lazy import lazy_frames
 
     span, layout, (dtype, long_name) = catalogue.span, catalogue.layout, _KINDS[name]
-    query = "SELECT frame + displacement FROM frames WHERE frame >= ? AND frame < ? ORDER BY frame"
-    order = np.argsort(
-        catalogue.database.array(record("place"), query, span.start, span.stop)["place"], kind="stable"
-    )
+    order = np.argsort(queries.places_in_input(catalogue.database, span), kind="stable")
     shape = (len(span), len(layout.lat), len(layout.lon))
     data = lazy_frames(partial(_read, catalogue, name, span.start + order), shape, dtype)
     coordinates = {

@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from keeptrack.holes.catalogue.store import queries
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.readers.times import parse_time
-from keeptrack.holes.records import REGION, Reason, record
+from keeptrack.holes.records import REGION, Reason
 from keeptrack.holes.sphere import sun
 
 
 def read_frames(database: Database, span: range) -> pd.DataFrame:
-    query = """SELECT frame, time_ns, regions, name, magnetogram, coalesce(magnetogram_time_ns, ?)
-        FROM frames JOIN inputs USING (input) WHERE frame >= ? AND frame < ? ORDER BY frame"""
-    rows = database.rows(query, pd.NaT.value, span.start, span.stop)
+    rows = queries.frames(database, span)
     types = {"frame": int, "time": "M8[ns]", "n_regions": int, "input": "string", "magnetogram": "string"}
     types["magnetogram_time"] = "M8[ns]"
     frames = pd.DataFrame(rows, columns=list(types)).astype(types)
@@ -96,32 +94,7 @@ SUMMARY_FORMATS: dict[str | int, Callable[[Any], str]] = {
 }
 
 
-def read_summary(database: Database, keys: tuple[int, int], rows: int) -> tuple[int, pd.DataFrame]:
-    """Counts come from the index of IDs alone, and the rest from each ID's first and last map."""
-    query = """SELECT id, count(*), min(region), max(region) FROM regions INDEXED BY regions_by_id
-        WHERE region >= ? AND region < ? GROUP BY id"""
-    counts = database.array(record("id regions first last"), query, *keys)
-    seen = """SELECT time_ns, lat, lon, max(area_sr) FROM frames JOIN regions
-        ON region >= first_region AND region < first_region + regions
-        WHERE frames.frame = (SELECT frame FROM regions WHERE region = ?) AND id = ?"""
-    table = []
-    for id, regions, first, last in counts[np.argsort(-counts["regions"], kind="stable")[:rows]].tolist():
-        table.append((id, regions, database.value(seen, first, id), *database.rows(seen, last, id)[0]))
+def read_summary(database: Database, span: range, rows: int) -> tuple[int, pd.DataFrame]:
+    count, table = queries.most_often_seen(database, span, rows)
     columns = ["id", "regions", "first_seen", "last_seen", "last_lat", "last_lon", "last_area_sr"]
-    summary = pd.DataFrame(sorted(table), columns=columns)
-    return len(counts), summary.astype({"first_seen": "M8[ns]", "last_seen": "M8[ns]"})
-
-
-def as_time(given: Any) -> np.datetime64:
-    """A time in UTC from text, a datetime or NumPy's or pandas's own."""
-    return parse_time(given.isoformat() if hasattr(given, "isoformat") else str(given))
-
-
-def time_slice(times: np.ndarray, start: Any, end: Any) -> tuple[int, int]:
-    first = 0 if start is None else int(np.searchsorted(times, as_time(start)))
-    if end is None:
-        return first, len(times)
-    moment = as_time(end)
-    if ":" not in str(end) and moment == moment.astype("datetime64[D]"):
-        moment += np.timedelta64(86_400 * 10**9 - 1, "ns")
-    return first, max(first, int(np.searchsorted(times, moment, side="right")))
+    return count, pd.DataFrame(table, columns=columns).astype({"first_seen": "M8[ns]", "last_seen": "M8[ns]"})

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -13,11 +14,13 @@ import pandas as pd
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
 from keeptrack.holes.catalogue import rasters, tables
+from keeptrack.holes.catalogue.corrections import corrections_table
 from keeptrack.holes.catalogue.events import name_events, read_events_off_links
+from keeptrack.holes.catalogue.moments import time_slice
+from keeptrack.holes.catalogue.store import conclusions, format1, queries, solution, sources
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.catalogue.store.schema import unpack_arrays
 from keeptrack.holes.catalogue.tracks import crossings_of, tracks_of
-from keeptrack.holes.records import EVENT, LINK, REGION
+from keeptrack.holes.records import State
 from keeptrack.holes.regions.frames import Regions
 
 if TYPE_CHECKING:
@@ -38,12 +41,12 @@ class Catalogue:
     def __init__(self, database: Database) -> None:
         self.database, header = database, database.header
         self.path, self.version, self.method = database.path, header.version, header.method
-        self.settings, self.layout = header.settings, header.layout
+        self.layout, self.hindsight = header.layout, header.hindsight
+        self.settings = format1.own_settings(header) if database.format == 1 else header.settings
         with database.snapshot():
             self._revision = database.revision()
             self._stored = self.span = range(database.frame_count())
-            self._pending = database.array(EVENT, "SELECT * FROM pending_events")
-            self._memory = database.memory(len(self))
+            self._pending = solution.pending_events(database)
 
     def __len__(self) -> int:
         """The number of maps."""
@@ -52,19 +55,19 @@ class Catalogue:
     @cached_property
     def times(self) -> np.ndarray:
         """The maps' times, ascending."""
-        with self._reading() as database:
+        with self.reading() as database:
             return database.times_ns(self.span.start, self.span.stop).view("datetime64[ns]")
 
     @cached_property
     def frames(self) -> pd.DataFrame:
         """A row per map."""
-        with self._reading() as database:
+        with self.reading() as database:
             return tables.read_frames(database, self.span)
 
     @cached_property
     def regions(self) -> pd.DataFrame:
         """A row per region."""
-        return self._regions_where("1")
+        return self._regions_where()
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -84,9 +87,8 @@ class Catalogue:
     @cached_property
     def links(self) -> pd.DataFrame:
         """The edges of the lineage graph, from an earlier region to a later."""
-        with self._reading() as database:
-            query = "SELECT * FROM links WHERE target >= ? AND target < ?"
-            return pd.DataFrame(database.array(LINK, query, *self._keys()))[["source", "target", "overlap"]]
+        with self.reading() as database:
+            return pd.DataFrame(queries.links(database, self.span))[["source", "target", "overlap"]]
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -95,16 +97,21 @@ class Catalogue:
         if self.method == "published":
             records = read_events_off_links(whole.regions, whole.links, whole.times, whole._open_ids)
         else:
-            with self._reading() as database:
-                decided = database.array(EVENT, "SELECT * FROM events WHERE decided < ?", len(whole))
-            records = np.concatenate([decided, self._pending])
+            with self.reading() as database:
+                records = conclusions.events(database, self.span, len(whole), self._pending)
         frame = records["frame"]
         return name_events(records[(frame >= self.span.start) & (frame < self.span.stop)], whole.times)
 
     @cached_property
     def skipped(self) -> pd.DataFrame:
         """The inputs that were left out, and why."""
-        return pd.DataFrame(self.database.rows("SELECT * FROM skipped"), columns=["input", "reason"])
+        return pd.DataFrame(sources.skipped(self.database), columns=["input", "reason"])
+
+    @cached_property
+    def corrections(self) -> pd.DataFrame:
+        """What the user has stated by `join` and `separate`, and whether each found its holes."""
+        with self.reading() as database:
+            return corrections_table(database)
 
     def labels(self) -> "xr.DataArray":
         """IDs on the input's own grid and in its order; 0 is no hole. Maps are read as they are indexed."""
@@ -116,14 +123,14 @@ class Catalogue:
 
     def track(self, id: int) -> pd.DataFrame:
         """One ID's rows of `history`, read without the rest."""
-        regions = self._regions_where("id = ?", int(id))
+        regions = self._regions_where(id=int(id))
         if regions.empty:
             raise InputError(f"{self.database.name} has no hole with the ID {id}.")
         return tables.history_of(regions)
 
     def during(self, start: Any = None, end: Any = None) -> "Catalogue":
         """The maps from `start` to `end`, both included, as a catalogue. A date as `end` includes its day."""
-        first, last = tables.time_slice(self.times, start, end)
+        first, last = time_slice(self.times, start, end)
         if first == last and len(self):
             raise InputError(
                 f"{self.database.name} has no map in that time range. "
@@ -138,12 +145,12 @@ class Catalogue:
 
     def shapes(self, start: int, stop: int) -> Regions:
         """The regions of the frames from `start` up to `stop`, with their runs on `layout.grid`."""
-        with self._reading() as database:
+        with self.reading() as database:
             return database.regions(start, stop)
 
     def hull(self, region: int) -> np.ndarray:
         """The corners of a region's convex hull as (lon, lat); none if it rings a pole."""
-        frame = self._regions_where("region = ?", int(region))["frame"]
+        frame = self._regions_where(region=int(region))["frame"]
         if frame.empty:
             raise InputError(f"{self.database.name} has no region with the key {region}.")
         return rasters.hull(self.shapes(frame.item(), frame.item() + 1), region, self.layout.grid)
@@ -174,8 +181,8 @@ class Catalogue:
 
     def summary(self, rows: int = 15) -> tuple[int, pd.DataFrame]:
         """The number of IDs, and the most often seen of them. It is quick on a catalogue of any size."""
-        with self._reading() as database:
-            return tables.read_summary(database, self._keys(), rows)
+        with self.reading() as database:
+            return tables.read_summary(database, self.span, rows)
 
     def __repr__(self) -> str:
         span = f", {pd.Timestamp(self.times[0])} to {pd.Timestamp(self.times[-1])}" if len(self) else ""
@@ -195,23 +202,17 @@ class Catalogue:
         if self.span.stop < self._stored.stop:
             later = self._part(self._stored[self.span.stop - 1 :])
             return np.union1d(later._open_ids, later.regions["id"])
-        if self._memory is not None:
-            return unpack_arrays(self._memory)["parts"]["id"]
-        window = np.timedelta64(round(self.settings.window_days * 86_400), "s")
-        return (
-            self.during(self.times[-1] - window).regions["id"].to_numpy() if len(self) else np.zeros(0, int)
-        )
+        with self.reading() as database:
+            ids = queries.ids(database, self._stored)
+            return ids[conclusions.states_at(database, self._stored.stop - 1, ids) != State.ENDED]
 
-    def _regions_where(self, condition: str, *parameters: Any) -> pd.DataFrame:
-        query = f"SELECT * FROM regions WHERE region >= ? AND region < ? AND {condition} ORDER BY region"
-        with self._reading() as database:
-            records = database.array(REGION, query, *self._keys(), *parameters)
+    def _regions_where(self, **equal_to: int) -> pd.DataFrame:
+        with self.reading() as database:
+            records = queries.regions(database, self.span, **equal_to)
         return tables.regions_table(records, self.times[records["frame"] - self.span.start])
 
-    def _keys(self) -> tuple[int, int]:
-        return self.database.first_region(self.span.start), self.database.first_region(self.span.stop)
-
-    def _reading(self) -> Any:
+    def reading(self) -> AbstractContextManager[Database]:
+        """The file, held still. This raises if the solution has changed since the catalogue was opened."""
         return self.database.snapshot(self._revision)
 
     def _part(self, span: range) -> "Catalogue":

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack._util.files import PathLike
+from keeptrack._util.files import PathLike, identity, locked_files
 from keeptrack.holes.readers.formats import format_of
 from keeptrack.holes.readers.listing import read_listing
 
@@ -19,7 +19,7 @@ _LISTS = (".csv", ".tsv")
 
 def find_files(given: list[PathLike], coordinates_stated: bool) -> dict[Path, np.datetime64 | None]:
     """Each file once, in name order, with its time if a list states one."""
-    found: dict[str, tuple[Path, np.datetime64 | None]] = {}
+    found: dict[object, tuple[Path, np.datetime64 | None]] = {}
     paths = [Path(item).expanduser() for item in given]
     # The shell turns folder/* into every name in the folder, its README and subfolders too.
     if maps := _maps_among(path for path in paths if path.exists()):
@@ -27,11 +27,13 @@ def find_files(given: list[PathLike], coordinates_stated: bool) -> dict[Path, np
         paths = [path for path in paths if not _is_stray(path, bare_too)]
     for path in paths:
         for file, time in _expand(path):
-            identity = os.path.realpath(file)
-            earlier = found.get(identity, (file, None))[1]
+            key = identity(file) or str(file)
+            if key in locked_files:
+                raise InputError(f"{file} is the catalogue that is being written, not a map. Leave it out.")
+            earlier = found.get(key, (file, None))[1]
             if time is not None and earlier is not None and time != earlier:
                 raise InputError(f"{path} gives {file} a second time. List each file once.")
-            found[identity] = file, earlier if time is None else time
+            found[key] = file, earlier if time is None else time
     return dict(sorted(found.values(), key=lambda entry: _name_order(entry[0])))
 
 
@@ -73,7 +75,7 @@ def _is_bare(path: Path) -> bool:
 
 
 def _is_map(path: Path) -> bool:
-    if path.name.startswith("."):
+    if path.name.startswith(".") or (locked_files and identity(path) in locked_files):
         return False
     if _MAPS.fullmatch(path.name) or _is_bare(path):
         return True

@@ -2,10 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,26 +26,67 @@ Maps: TypeAlias = (
 """A file, folder, glob, CSV list, array or SunPy map, or several of these."""
 
 
+class Entry(NamedTuple):
+    """One file or object that the user gave, still unopened."""
+
+    given: Any
+    path: str | None = None
+    """Absolute, for a file."""
+    listed: np.datetime64 | None = None
+    """The time that a list gives it."""
+
+
 @dataclass
 class Opened:
     sources: list[Source] = field(default_factory=list)
+    flagged: list[Source] = field(default_factory=list)
+    """Those that were left out because their header marks them as bad."""
     skipped: list[tuple[str, str]] = field(default_factory=list)
     failure: InputError | None = None
     """Why the first unreadable file could not be read."""
     sound_until: np.datetime64 | None = None
     """With a failure: the last time of the files that precede the unreadable one."""
 
+    def check_usable(self) -> None:
+        """Raise unless there is at least one source."""
+        if self.skipped and not self.sources:
+            name, reason = self.skipped[0]
+            way_out = " To use it all the same, set keep_flagged = true." * ("marks it as bad" in reason)
+            raise InputError(f"No usable map is left. {name}: {reason}{way_out}")
+        if not self.sources:
+            raise InputError("No maps were given. Name at least one file, folder or array.")
 
-def open_inputs(inputs: Any, settings: ReadSettings) -> Opened:
+
+def open_inputs(inputs: Maps, settings: ReadSettings) -> Opened:
     """Read the headers. There is at least one source, or this raises."""
+    opened = open_entries(list_inputs(inputs, settings), settings)
+    opened.check_usable()
+    return opened
+
+
+def list_inputs(inputs: Maps, settings: ReadSettings) -> list[Entry]:
+    """The files in order of name, and then the objects."""
+    items = list(_flatten(inputs))
+    files = find_files(named_paths(items), settings.lon_range is not None)
+    entries = [Entry(path, str(path.absolute()), time) for path, time in files.items()]
+    return entries + [Entry(item) for item in items if not isinstance(item, str | os.PathLike)]
+
+
+def named_paths(inputs: Any) -> list[PathLike]:
+    """The files, folders, globs and lists among the inputs."""
+    return [item for item in _flatten(inputs) if isinstance(item, str | os.PathLike)]
+
+
+def open_entries(entries: list[Entry], settings: ReadSettings) -> Opened:
+    """Read the headers. An unreadable file raises, unless others come before it or it may be skipped."""
     opened = Opened()
-    for name, stated_time, opener in _openers(inputs, settings):
+    for entry in entries:
         try:
-            sources = _all_timed(opener(), stated_time, settings)
+            sources = _all_timed(_open_entry(entry, settings), entry.listed, settings)
         except InputError as error:
-            if settings.skip_unreadable and name:
-                opened.skipped.append((name, str(error).removeprefix(f"{name}: ")))
-            elif not (opened.sources and name):
+            if settings.skip_unreadable and entry.path:
+                opened.skipped.append((str(entry.given), str(error).removeprefix(f"{entry.given}: ")))
+            elif not (opened.sources and entry.path):
                 raise
             elif opened.failure is None:
                 opened.failure = error
@@ -54,30 +94,19 @@ def open_inputs(inputs: Any, settings: ReadSettings) -> Opened:
             continue
         for source in sources:
             if source.flaw and not settings.keep_flagged:
+                opened.flagged.append(source)
                 opened.skipped.append((source.name, f"its header marks it as bad ({source.flaw})."))
             else:
                 opened.sources.append(source)
-    if opened.skipped and not opened.sources:
-        name, reason = opened.skipped[0]
-        way_out = " To use it all the same, set keep_flagged = true." * ("marks it as bad" in reason)
-        raise InputError(f"No usable map is left. {name}: {reason}{way_out}")
-    if not opened.sources:
-        raise InputError("No maps were given. Name at least one file, folder or array.")
     return opened
 
 
-def _openers(
-    inputs: Any, settings: ReadSettings
-) -> Iterator[tuple[str | None, np.datetime64 | None, Callable[[], list[Source]]]]:
-    """For each input: its name if it is a file, the time that a list gives it, and how to open it."""
-    items = list(_flatten(inputs))
-    paths = [item for item in items if isinstance(item, str | os.PathLike)]
-    for path, time in find_files(paths, settings.lon_range is not None).items():
-        listed = settings if time is None else settings.model_copy(update={"time": str(time)})
-        yield str(path), time, partial(open_file, path, listed)
-    for item in items:
-        if not isinstance(item, str | os.PathLike):
-            yield None, None, partial(_open_object, item, settings)
+def _open_entry(entry: Entry, settings: ReadSettings) -> list[Source]:
+    if entry.path is None:
+        return _open_object(entry.given, settings)
+    if entry.listed is not None:
+        settings = settings.model_copy(update={"time": str(entry.listed)})
+    return open_file(entry.given, settings)
 
 
 def _flatten(inputs: Any) -> Iterator[Any]:

@@ -1,11 +1,9 @@
 """Choosing the magnetogram for each map."""
 
-from typing import Any
-
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers.inputs import open_inputs
+from keeptrack.holes.readers.inputs import Maps, open_inputs
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Timeline
@@ -13,15 +11,25 @@ from keeptrack.holes.readers.units import gauss_per
 from keeptrack.holes.sphere.grid import Layout
 
 
-def open_magnetograms(br: Any, settings: ReadSettings) -> tuple[Timeline, list[tuple[str, str]]]:
+def open_magnetograms(br: Maps, settings: ReadSettings) -> tuple[Timeline | None, list[tuple[str, str]]]:
     """The magnetograms in order of time, and the files that were left out."""
-    as_fields = {"variable": settings.br_variable, "values": "field", "detect": False}
-    opened = open_inputs(br, settings.model_copy(update=as_fields))
+    opened = open_inputs(br, field_settings(settings))
     if opened.failure:
         raise opened.failure
-    for source in opened.sources:
+    return magnetogram_timeline(opened.sources), opened.skipped
+
+
+def field_settings(settings: ReadSettings) -> ReadSettings:
+    """The settings with which magnetograms are opened."""
+    return settings.model_copy(update={"variable": settings.br_variable, "values": "field", "detect": False})
+
+
+def magnetogram_timeline(sources: list[Source]) -> Timeline | None:
+    """Of two for one time, that of the first file by name counts, however the run came by them."""
+    for source in sources:
         _check_radial_field(source)
-    return Timeline.of([(source,) for source in opened.sources]), opened.skipped
+    by_name = sorted(sources, key=lambda source: source.path or "")
+    return Timeline.of([(source,) for source in by_name]) if sources else None
 
 
 def nearest_in_time(times: np.ndarray, available: np.ndarray, max_hours: float) -> np.ndarray:
@@ -29,6 +37,7 @@ def nearest_in_time(times: np.ndarray, available: np.ndarray, max_hours: float) 
     later = np.searchsorted(available, times).clip(max=len(available) - 1)
     earlier = (later - 1).clip(min=0)
     best = np.where(abs(times - available[earlier]) <= abs(available[later] - times), earlier, later)
+    best = np.searchsorted(available, available[best])  # The first of several for one time.
     return np.where(abs(times - available[best]) / np.timedelta64(1, "h") <= max_hours, best, -1)
 
 

@@ -1,14 +1,13 @@
 """A sequence of maps from any inputs, known from their headers and loaded in batches."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.batch import Batch
-from keeptrack.holes.readers.inputs import open_inputs
+from keeptrack.holes.readers.inputs import Maps, open_inputs
 from keeptrack.holes.readers.loading import brightness_scale
 from keeptrack.holes.readers.magnetograms import nearest_in_time, open_magnetograms
 from keeptrack.holes.readers.settings import ReadSettings
@@ -69,22 +68,29 @@ class Series:
         return Batch(times, self.maps.take(indices), fields, self.layout, self.settings)
 
 
-def open_series(inputs: Any, settings: ReadSettings, br: Any = None, onto: Layout | None = None) -> Series:
-    """Read the headers of maps and of their magnetograms.
-
-    Both may be a path, folder, glob, CSV list, xarray object, SunPy map or sequence, or a list of these.
-    Every map is put on `onto`, or else on the layout of the earliest.
-    """
+def open_series(
+    inputs: Maps, settings: ReadSettings, br: "Maps | None" = None, onto: Layout | None = None
+) -> Series:
+    """Read the headers of maps and of their magnetograms. See `make_series` for `onto`."""
     opened = open_inputs(inputs, settings)
     maps = Timeline.of(group_views(opened.sources, settings.combine_minutes), until=opened.sound_until)
+    magnetograms, skipped = (None, []) if br is None else open_magnetograms(br, settings)
+    series = make_series(maps, settings, magnetograms, onto)
+    return replace(series, skipped=opened.skipped + skipped, failure=opened.failure)
+
+
+def make_series(
+    maps: Timeline, settings: ReadSettings, magnetograms: Timeline | None, onto: Layout | None
+) -> Series:
+    """Every map is put on `onto`, or else on the layout of the earliest. With `onto`, there may be none."""
     _check_distinct_times(maps)
-    for source in opened.sources if settings.detect else ():
+    sources = [source for views in maps.groups for source in views]
+    for source in sources if settings.detect else ():
         # Raised here, a missing option cannot be mistaken for a run of unreadable files.
         brightness_scale(source, settings.values or (None if source.hinted else source.meaning), settings)
-    magnetograms, skipped = (None, []) if br is None else open_magnetograms(br, settings)
     layout = onto or _layout_for(maps.views_at(0)[0], settings)
-    _check_coverage(opened.sources, layout)
-    return Series(layout, settings, maps, magnetograms, opened.skipped + skipped, opened.failure)
+    _check_coverage(sources, layout)
+    return Series(layout, settings, maps, magnetograms, skipped=[], failure=None)
 
 
 def _layout_for(earliest: Source, settings: ReadSettings) -> Layout:

@@ -21,8 +21,8 @@ class Timeline:
 
     @classmethod
     def of(cls, groups: list[Views], until: np.datetime64 | None = None) -> "Timeline":
-        counts = [len(views[0].times) for views in groups]
-        times = np.concatenate([views[0].times for views in groups])
+        counts = np.array([len(views[0].times) for views in groups], np.int64)
+        times = np.concatenate([np.zeros(0, "datetime64[ns]"), *(views[0].times for views in groups)])
         owners = np.repeat(np.arange(len(groups)), counts)
         frames = np.arange(len(times)) - np.repeat(np.cumsum(counts) - counts, counts)
         order = np.argsort(times, kind="stable")

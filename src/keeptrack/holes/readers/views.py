@@ -1,5 +1,7 @@
 """Which full-disk images make one map together."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from keeptrack._util.errors import InputError
@@ -7,42 +9,68 @@ from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
 from keeptrack.holes.sphere.projection import Camera, cosine_between
 
+NS_PER_MINUTE = 60e9
 _SAME_PLACE_DEG = 3.0
+
+
+class Image(NamedTuple):
+    """Who took a full-disk image, when and from where."""
+
+    time_ns: int
+    instrument: str
+    lat: float
+    lon: float
+    channel: float | None
+    """The wavelength, for brightness."""
+
+    @property
+    def key(self) -> tuple[str, int]:
+        """The same for every copy of the image. Twin spacecraft share a name and a time, but not a place."""
+        return f"{self.instrument} {self.lon:.0f}", self.time_ns
+
+    def shares_spacecraft(self, other: "Image") -> bool:
+        near = cosine_between(self.lat, self.lon, np.array(other.lat), np.array(other.lon))
+        return self.instrument == other.instrument and bool(near > np.cos(np.radians(_SAME_PLACE_DEG)))
+
+
+def image_of(source: Source) -> Image | None:
+    """None for a source of maps."""
+    camera = source.geometry
+    if not isinstance(camera, Camera):
+        return None
+    time_ns, observer = source.times[0].astype("datetime64[ns]").item(), camera.observer
+    channel = camera.channel if source.meaning == "brightness" else None
+    return Image(time_ns, camera.instrument, float(observer.lat), float(observer.lon), channel)
 
 
 def group_views(sources: list[Source], combine_minutes: float) -> list[Views]:
     """Every map stands alone. An image joins those just before it that other spacecraft took."""
-    images = [(source, source.geometry) for source in sources if isinstance(source.geometry, Camera)]
-    images.sort(key=lambda image: (image[0].times[0], image[1].instrument, image[1].observer))
-    _check_one_channel(images)
-    groups: list[list[tuple[Source, Camera]]] = []
-    for source, camera in images:
-        if (
-            groups
-            and (source.times[0] - groups[-1][0][0].times[0]) / np.timedelta64(1, "m") <= combine_minutes
-            and not any(_same_spacecraft(camera, other) for _, other in groups[-1])
-        ):
-            groups[-1].append((source, camera))
+    images = [(source, image) for source in sources if (image := image_of(source))]
+    images.sort(key=lambda pair: (pair[1].time_ns, pair[1].instrument, pair[1].lon))
+    check_one_channel([(source.name, image) for source, image in images])
+    groups: list[dict[Image, Source]] = []
+    for source, image in images:
+        if groups and _completes(image, list(groups[-1]), combine_minutes):
+            groups[-1][image] = source
         else:
-            groups.append([(source, camera)])
+            groups.append({image: source})
     maps: list[Views] = [(source,) for source in sources if not isinstance(source.geometry, Camera)]
-    return maps + [tuple(source for source, _ in group) for group in groups]
+    return maps + [tuple(group.values()) for group in groups]
 
 
-def _same_spacecraft(one: Camera, other: Camera) -> bool:
-    here, there = one.observer, other.observer
-    near = cosine_between(here.lat, here.lon, np.array(there.lat), np.array(there.lon))
-    return one.instrument == other.instrument and bool(near > np.cos(np.radians(_SAME_PLACE_DEG)))
+def _completes(image: Image, earlier: list[Image], combine_minutes: float) -> bool:
+    is_in_time = image.time_ns - earlier[0].time_ns <= combine_minutes * NS_PER_MINUTE
+    return is_in_time and not any(map(image.shares_spacecraft, earlier))
 
 
-def _check_one_channel(images: list[tuple[Source, Camera]]) -> None:
-    """Holes look different in each channel, so a series that switches would flicker."""
-    firsts: dict[str, tuple[Source, float]] = {}
-    for source, camera in images:
-        if camera.channel and source.meaning == "brightness":
-            first, channel = firsts.setdefault(camera.instrument, (source, camera.channel))
-            if channel != camera.channel:
+def check_one_channel(images: list[tuple[str, Image]]) -> None:
+    """Holes look different in each channel, so a series that switches would flicker. Images go with names."""
+    firsts: dict[str, tuple[str, float]] = {}
+    for name, image in images:
+        if image.channel:
+            first, channel = firsts.setdefault(image.instrument, (name, image.channel))
+            if channel != image.channel:
                 raise InputError(
-                    f"{first.name} and {source.name} are of different wavelengths, {channel:g} and "
-                    f"{camera.channel:g}. Give one channel; 193 or 195 Å shows holes best."
+                    f"{first} and {name} are of different wavelengths, {channel:g} and "
+                    f"{image.channel:g}. Give one channel; 193 or 195 Å shows holes best."
                 )

@@ -3,23 +3,19 @@
 import numpy as np
 
 from keeptrack._util.jit import as_int, kernel, leaf
-from keeptrack.holes.regions.canvas import runs_of, unseen_of
-from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.regions.geometry import put_run
+
+_MOST_BYTES = 10  # Of one run, or of one list's length.
 
 
 @kernel
-def encode(regions: Regions) -> tuple[np.ndarray, np.ndarray]:
-    """The bytes of all maps, and where each map's start."""
-    frames = len(regions.days)
-    stream = np.empty(10 * (len(regions.runs) + len(regions.unseen) + len(regions.table) + frames), np.uint8)
-    starts = np.zeros(frames + 1, np.int64)
-    for frame in range(frames):
-        end = _write_runs(stream, starts[frame], unseen_of(regions, frame))
-        for region in range(regions.region_starts[frame], regions.region_starts[frame + 1]):
-            end = _write_runs(stream, end, runs_of(regions, region))
-        starts[frame + 1] = end
-    return stream[: starts[frames]], starts
+def encode(runs: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes of many lists of runs, and where each list's bytes start."""
+    stream = np.empty(_MOST_BYTES * (len(runs) + len(starts)), np.uint8)
+    offsets = np.zeros(len(starts), np.int64)
+    for index in range(len(starts) - 1):
+        offsets[index + 1] = _write_runs(stream, offsets[index], runs[starts[index] : starts[index + 1]])
+    return stream[: offsets[-1]], offsets
 
 
 @leaf

@@ -6,6 +6,8 @@ from keeptrack._util.jit import as_int, kernel, leaf, with_room
 from keeptrack.holes.regions.geometry import put_run
 
 _HOLE, _UNSEEN = 1, 2
+_KEPT_BITS, _HALF_STEP = 0xFFFF0000, 0x8000
+_STRONGEST_G = 1e38  # Within single precision.
 
 
 @kernel
@@ -120,16 +122,25 @@ def digests(runs: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def sum_field(runs: np.ndarray, field: np.ndarray, sr_per_deg: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """For each run, over its pixels with a known field: Σ field × area, Σ |field| × area and Σ area."""
-    sums = np.zeros((len(runs), 3))
+def round_field(runs: np.ndarray, field: np.ndarray) -> np.ndarray:
+    """The field under the runs, rounded to eight significant bits.
+
+    What rounding takes from a pixel goes to the next of its run, so that the errors cancel in a flux.
+    """
+    count = 0
     for run in range(len(runs)):
-        row = runs[run, 0]
+        count += runs[run, 2] - runs[run, 1]
+    rounded, place = np.empty(count, np.float32), 0
+    bits = rounded.view(np.uint32)
+    for run in range(len(runs)):
+        owed = 0.0
         for column in range(runs[run, 1], runs[run, 2]):
-            value = field[row, column]
-            if np.isfinite(value):
-                area = sr_per_deg[row] * (edges[column + 1] - edges[column])
-                sums[run, 0] += value * area
-                sums[run, 1] += abs(value) * area
-                sums[run, 2] += area
-    return sums
+            value = field[runs[run, 0], column]
+            if abs(value) < _STRONGEST_G:
+                rounded[place] = value + owed
+                bits[place] = (bits[place] + _HALF_STEP) & _KEPT_BITS
+                owed += value - rounded[place]
+            else:
+                rounded[place] = np.nan
+            place += 1
+    return rounded

@@ -8,12 +8,19 @@ import numpy as np
 from keeptrack.holes.records import REGION
 
 
+class Shapes(NamedTuple):
+    """The pixels of regions, before they are measured. Each region has at least one run, in sorted order."""
+
+    runs: np.ndarray
+    run_starts: np.ndarray  # By region, into `runs`.
+    region_starts: np.ndarray  # By map, into the regions.
+
+
 class Regions(NamedTuple):
     """Each `…_starts` array has one entry more than its owners, so that owner i has [i] to [i + 1]."""
 
     times_ns: np.ndarray
     days: np.ndarray
-    digests: np.ndarray
     region_starts: np.ndarray  # By map, into `table`.
     table: np.ndarray  # A REGION record each.
     run_starts: np.ndarray  # By region, into `runs`.
@@ -24,7 +31,7 @@ class Regions(NamedTuple):
     @classmethod
     def none(cls) -> "Regions":
         nothing, start, runs = np.zeros(0, np.int64), np.zeros(1, np.int64), np.zeros((0, 3), np.int16)
-        return cls(nothing, np.zeros(0), nothing, start, np.zeros(0, REGION), start, runs, start, runs)
+        return cls(nothing, np.zeros(0), start, np.zeros(0, REGION), start, runs, start, runs)
 
     @property
     def times(self) -> np.ndarray:
@@ -40,7 +47,6 @@ class Regions(NamedTuple):
         return Regions(
             self.times_ns[start:stop],
             self.days[start:stop],
-            self.digests[start:stop],
             region_starts - region_starts[0],
             self.table[region_starts[0] : region_starts[-1]],
             run_starts - run_starts[0],

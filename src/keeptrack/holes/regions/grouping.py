@@ -9,7 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack._util.jit import as_int, helper, kernel, leaf
+from keeptrack.holes.regions.canvas import fill_runs
+from keeptrack.holes.regions.frames import Shapes, starts_of
 from keeptrack.holes.regions.geometry import Geometry, put_run
+from keeptrack.holes.regions.observations import Observations
 from keeptrack.holes.sphere.grid import Grid
 
 
@@ -31,60 +34,50 @@ class Widening(NamedTuple):
         )
 
 
-class Grouping(NamedTuple):
-    widening: Widening
-    min_area_sr: float
-    min_cut_area_sr: float  # For a region that the edge of the view cuts.
-    clear_polarity: float  # Pieces whose |net| / unsigned flux is above this stay apart from their opposites.
+def group(observations: Observations, geometry: Geometry, widening: Widening, min_area_sr: float) -> Shapes:
+    """Sort the hole pixels into regions, in order of first pixel, leaving out the small ones."""
+    holes, hole_starts = observations.holes, observations.hole_starts
+    roots = join_runs(holes, hole_starts, geometry, widening, np.zeros(len(holes), np.int8))
+    return shapes_of(observations, roots, geometry, min_area_sr)
+
+
+def shapes_of(
+    observations: Observations, roots: np.ndarray, geometry: Geometry, min_area_sr: float
+) -> Shapes:
+    """The groups that `join_runs` found, as regions."""
+    holes, hole_starts = observations.holes, observations.hole_starts
+    areas = np.bincount(roots, run_areas(holes, geometry), len(holes))
+    is_kept = (roots == np.arange(len(holes))) & (areas >= min_area_sr)
+    regions_before = starts_of(is_kept)
+    region_of_run = np.where(is_kept[roots], regions_before[roots], -1)
+    runs, run_starts = gather(holes, region_of_run, int(regions_before[-1]))
+    return Shapes(runs, run_starts, regions_before[hole_starts])
+
+
+def run_areas(runs: np.ndarray, geometry: Geometry) -> np.ndarray:
+    """The solid angle of each run."""
+    widths = geometry.lon_edges.take(runs[:, 2]) - geometry.lon_edges.take(runs[:, 1])
+    return geometry.sr_per_deg.take(runs[:, 0]) * widths
 
 
 @kernel
-def group_runs(
-    holes: np.ndarray,
-    hole_starts: np.ndarray,
-    unseen: np.ndarray,
-    unseen_starts: np.ndarray,
-    field_sums: np.ndarray,
-    geometry: Geometry,
-    grouping: Grouping,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Sort the runs of many maps into regions, in order of first pixel, leaving out the small ones.
+def join_runs(
+    runs: np.ndarray, starts: np.ndarray, geometry: Geometry, widening: Widening, polarity: np.ndarray
+) -> np.ndarray:
+    """For each run of many maps, the place of the first run of its group.
 
-    Returns the runs, where each region's runs start, where each map's regions start, and for each region
-    whether the edge of the view cuts it and its field sums. `field_sums` is empty if no field is known.
+    Runs join if they touch once widened, unless their groups have the polarities 1 and −1.
+    `polarity` is overwritten: a group's is left at its first run.
     """
-    rows, edges, sr_per_deg = len(geometry.sr_per_deg), geometry.lon_edges, geometry.sr_per_deg
-    touching = Widening(np.zeros(rows), np.arange(rows), np.arange(rows))
-    blind = np.zeros((rows, len(geometry.lon)), np.bool_)
-    region_of = np.empty(len(holes), np.int64)
-    region_starts = np.zeros(len(hole_starts), np.int64)
-    cut = np.empty(len(holes), np.bool_)
-    regions = 0
-    for frame in range(len(hole_starts) - 1):
-        first, last = hole_starts[frame], hole_starts[frame + 1]
-        runs = holes[first:last]
-        roots, polarity = np.arange(len(runs)), np.zeros(len(runs), np.int8)
-        if len(field_sums) and grouping.clear_polarity < 1:
-            _join(runs, touching, geometry, roots, polarity)
-            _find_polarities(roots, field_sums[first:last], grouping.clear_polarity, polarity)
-        _join(runs, grouping.widening, geometry, roots, polarity)
-
-        area = np.zeros(len(runs))
-        for run in range(len(runs)):
-            area[roots[run]] += sr_per_deg[runs[run, 0]] * (edges[runs[run, 2]] - edges[runs[run, 1]])
-        gaps = unseen[unseen_starts[frame] : unseen_starts[frame + 1]]
-        at_edge = _find_cut(runs, roots, gaps, blind, geometry.lat_edges)
-        for run in range(len(runs)):
-            if roots[run] != run:
-                region_of[first + run] = region_of[first + roots[run]]
-            elif area[run] < (grouping.min_cut_area_sr if at_edge[run] else grouping.min_area_sr):
-                region_of[first + run] = -1
-            else:
-                region_of[first + run], cut[regions] = regions, at_edge[run]
-                regions += 1
-        region_starts[frame + 1] = regions
-    runs, run_starts, sums = _gather(holes, field_sums, region_of, regions)
-    return runs, run_starts, region_starts, cut[:regions], sums
+    roots = np.empty(len(runs), np.int64)
+    for frame in range(len(starts) - 1):
+        first, last = starts[frame], starts[frame + 1]
+        for run in range(first, last):
+            roots[run] = run - first
+        _join(runs[first:last], widening, geometry, roots[first:last], polarity[first:last])
+        for run in range(first, last):
+            roots[run] += first
+    return roots
 
 
 @helper
@@ -166,56 +159,42 @@ def _unite(roots: np.ndarray, polarity: np.ndarray, one: int, other: int) -> boo
     return True
 
 
-@helper
-def _find_polarities(roots: np.ndarray, field_sums: np.ndarray, clear: float, polarity: np.ndarray) -> None:
-    net, unsigned = np.zeros(len(roots)), np.zeros(len(roots))
-    for run in range(len(roots)):
-        net[roots[run]] += field_sums[run, 0]
-        unsigned[roots[run]] += field_sums[run, 1]
-    for run in range(len(roots)):
-        if abs(net[run]) > clear * unsigned[run]:
-            polarity[run] = 1 if net[run] > 0 else -1
-
-
-@helper
-def _find_cut(
-    runs: np.ndarray, roots: np.ndarray, unseen: np.ndarray, blind: np.ndarray, lat_edges: np.ndarray
+@kernel
+def runs_at_edge(
+    runs: np.ndarray, starts: np.ndarray, unseen: np.ndarray, unseen_starts: np.ndarray, geometry: Geometry
 ) -> np.ndarray:
-    """For each group's first run, whether the group borders an unobserved pixel or the end of the map."""
-    rows, columns = blind.shape
-    cut = np.zeros(len(runs), np.bool_)
-    for gap in range(len(unseen)):
-        blind[unseen[gap, 0], unseen[gap, 1] : unseen[gap, 2]] = True
-    for run in range(len(runs)):
-        row, start, stop = runs[run, 0], runs[run, 1], runs[run, 2]
-        found = (row == 0 and lat_edges[0] > -90) or (row == rows - 1 and lat_edges[rows] < 90)
-        if len(unseen) and not cut[roots[run]]:
-            found |= blind[row, start - 1] | blind[row, stop - columns]
-            for column in range(start, stop):
-                found |= blind[max(row - 1, 0), column] | blind[min(row + 1, rows - 1), column]
-        cut[roots[run]] |= found
-    for gap in range(len(unseen)):
-        blind[unseen[gap, 0], unseen[gap, 1] : unseen[gap, 2]] = False
-    return cut
+    """For each run of many maps, whether it borders an unobserved pixel or the end of the map."""
+    rows, columns = len(geometry.sr_per_deg), len(geometry.lon)
+    open_south, open_north = geometry.lat_edges[0] > -90, geometry.lat_edges[rows] < 90
+    blind = np.zeros((rows, columns), np.int16)
+    at_edge = np.zeros(len(runs), np.bool_)
+    for frame in range(len(starts) - 1):
+        gaps = unseen[unseen_starts[frame] : unseen_starts[frame + 1]]
+        fill_runs(blind, gaps, as_int(1))
+        for run in range(starts[frame], starts[frame + 1]):
+            row, start, stop = runs[run, 0], runs[run, 1], runs[run, 2]
+            met = 0
+            if len(gaps):
+                met = blind[row, start - 1] + blind[row, stop - columns]
+                for column in range(start, stop):
+                    met |= blind[max(row - 1, 0), column] | blind[min(row + 1, rows - 1), column]
+            at_edge[run] = met > 0 or (row == 0 and open_south) or (row == rows - 1 and open_north)
+        fill_runs(blind, gaps, as_int(0))
+    return at_edge
 
 
-@helper
-def _gather(
-    holes: np.ndarray, field_sums: np.ndarray, region_of: np.ndarray, regions: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@kernel
+def gather(runs: np.ndarray, region_of_run: np.ndarray, regions: int) -> tuple[np.ndarray, np.ndarray]:
+    """The runs in order of region, without those of region −1, and where each region's start."""
     starts = np.zeros(regions + 2, np.int64)
-    for region in region_of:
+    for region in region_of_run:
         if region >= 0:
             starts[region + 2] += 1
     for region in range(regions):
         starts[region + 2] += starts[region + 1]
-    runs, sums = np.empty((starts[-1], 3), np.int16), np.zeros((regions, 3))
-    for run, region in enumerate(region_of):
+    gathered = np.empty((starts[-1], 3), np.int16)
+    for run, region in enumerate(region_of_run):
         if region >= 0:
-            starts[region + 1] = put_run(
-                runs, starts[region + 1], holes[run, 0], holes[run, 1], holes[run, 2]
-            )
-            if len(field_sums):
-                for column in range(3):
-                    sums[region, column] += field_sums[run, column]
-    return runs, starts[:-1], sums
+            row, start, stop = runs[run, 0], runs[run, 1], runs[run, 2]
+            starts[region + 1] = put_run(gathered, starts[region + 1], row, start, stop)
+    return gathered, starts[:-1]

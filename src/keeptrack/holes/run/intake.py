@@ -1,150 +1,161 @@
-"""A series of maps on its way into a catalogue: measured in order, and checked against what is stored."""
+"""The maps of a plan on their way into a catalogue: checked against what is stored, and observed in order."""
 
-import json
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.text import printable
+from keeptrack.holes.catalogue.store import observations, sources
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.catalogue.store.schema import Header, Origin
-from keeptrack.holes.readers import Batch, Series
+from keeptrack.holes.catalogue.store.schema import FORMAT_VERSION
+from keeptrack.holes.catalogue.store.sources import Origin
+from keeptrack.holes.readers import Batch
 from keeptrack.holes.readers.times import show_time
-from keeptrack.holes.regions.frames import Regions
-from keeptrack.holes.regions.grouping import Grouping
-from keeptrack.holes.run.measure import AmbiguousMap, measure
+from keeptrack.holes.readers.views import image_of
+from keeptrack.holes.run.given import described
+from keeptrack.holes.run.observing import AmbiguousMap, Observed, fingerprint, observe
+from keeptrack.holes.run.plan import Plan
+from keeptrack.holes.run.recipes import Recipe
 from keeptrack.holes.run.workers import Workers
 from keeptrack.holes.settings import Settings
 
-_OF_THE_INPUT = {
-    "variable", "values", "fill", "scale", "time", "cadence_hours", "lat_range", "lon_range", "lat_spacing",
-    "range_marks", "br_variable",
-}  # fmt: skip
-"""Settings that describe the files given, and so may differ from one day's files to the next's."""
-_OF_THE_RUN = {"skip_unreadable"}
-
-Progress = Callable[[int, int], None]
-"""Called with the number of new maps done, and the number in all."""
+Result = TypeVar("Result")
 
 
 class Intake:
-    def __init__(self, series: Series, settings: Settings, grouping: Grouping, workers: Workers) -> None:
-        self.series, self.skipped = series, list(series.skipped)
-        self.failure = series.failure
-        self._displacements = series.positions - np.arange(len(series.times))
-        self._settings, self._workers = settings, workers
-        self._job = partial(_try_to_measure, grouping=grouping, hole_threshold=settings.hole_threshold)
-        self._described = settings.model_dump(mode="json", include=_OF_THE_INPUT, exclude_defaults=True)
+    """Each mask has an entry for every map of the series."""
 
-    def measured(self, wanted: np.ndarray) -> Iterator[tuple[Batch, Regions]]:
+    def __init__(self, plan: Plan, settings: Settings, workers: Workers) -> None:
+        self._plan, self._series, self._settings, self._workers = plan, plan.series, settings, workers
+        self._listed = {entry.path: entry.listed for entry in plan.given.entries if entry.listed is not None}
+        self.times_ns = plan.series.times.astype("datetime64[ns]").view(np.int64)
+        self._displacements = plan.series.positions - np.arange(len(self.times_ns))
+        self.completing = np.isin(self.times_ns, list(plan.completes))
+        self.new = ~self.completing & ~np.isin(self.times_ns, plan.stored.times_ns)
+        self.late = self.new & (self.times_ns < plan.stored.times_ns.max(initial=sources.NO_TIME))
+
+    @property
+    def appending(self) -> np.ndarray:
+        """The new maps that follow the catalogue's last."""
+        return self.new & ~self.late
+
+    def observed(self, wanted: np.ndarray) -> Generator[tuple[Batch, Observed], None, None]:
         """The wanted maps in order of time. An unreadable one is skipped, or raises in its turn."""
-        with closing(self._workers.map(self._job, self.series.batches(wanted))) as results:
+        yield from self._each(observe, wanted)
+
+    def check_against_stored(self, database: Database) -> None:
+        """Raise if a fresh input has another map for a stored time."""
+        stored = self._plan.stored
+        places = np.searchsorted(stored.times_ns, self.times_ns)
+        doubtful = np.isin(self.times_ns, stored.times_ns) & np.isin(self.times_ns, self._plan.fresh_ns)
+        doubtful &= ~np.isin(self.times_ns, list(self._plan.gains_a_view))
+        if self._settings.detect:  # Format 1 kept nothing of the brightness to compare with.
+            doubtful[doubtful] = stored.maps["format"][places[doubtful]] > 1
+        for batch, digests in self._each(fingerprint, doubtful):
+            indices = np.searchsorted(self._series.times, batch.times)
+            for index in indices[stored.maps["digest"][places[indices]] != digests].tolist():
+                when = show_time(self._series.times[index])
+                if stored.is_of_format_1(places[index]):
+                    self._plan.leave_unused(f"{batch.name} at {when}", places[index])
+                elif not self._shows_the_same_holes(database, index):
+                    raise InputError(
+                        f"{batch.name}: the content of the map for {when} has changed: it differs from the "
+                        f"one already in {database.name}. Leave it out, or first take the stored one away "
+                        f"with `keeptrack holes remove {database.name} {when}`."
+                    )
+
+    def leave_out_removed(self) -> None:
+        """A file that is still among the inputs must not bring back a map that the user removed."""
+        removed = self._plan.removed
+        for batch, digests in self._each(fingerprint, self.new & np.isin(self.times_ns, list(removed))):
+            for index, digest in zip(np.searchsorted(self._series.times, batch.times), digests, strict=True):
+                if batch.files and digest == removed[self.times_ns[index]][0]:
+                    self.new[index] = self.late[index] = False
+
+    def refuse_late(self, database: Database) -> None:
+        """Raise if a readable new map is older than the catalogue's last."""
+        with closing(self.observed(self.late)) as late:
+            for batch, _ in late:
+                last = show_time(self._plan.stored.times_ns[-1].astype("datetime64[ns]"))
+                raise InputError(
+                    f"{batch.name}: the map for {show_time(batch.times[0])} is older than the last in "
+                    f"{database.name}, {last}. To put it in and track again from its time, which may change "
+                    "IDs, pass --insert-late (insert_late=True). If it is the last map that has the wrong "
+                    f"time, take that away with `keeptrack holes remove {database.name} {last}`."
+                )
+        self.new &= ~self.late
+        self.late[:] = False
+
+    def store(
+        self, database: Database, batch: Batch, observed: Observed, chosen: list[int] | None = None
+    ) -> None:
+        """Store observations, all or the `chosen` of the batch, with where they came from."""
+        name = printable(" and ".join(batch.files) or batch.name)
+        input = sources.input_number(database, name, self._recipe(batch)._asdict())
+        displacements = self._displacements[np.searchsorted(self._series.times, batch.times)].tolist()
+        origins = []
+        for index, magnetogram in enumerate(batch.magnetograms):
+            field_name = field_time_ns = None
+            if magnetogram:
+                field_name = printable(magnetogram[0])
+                field_time_ns = magnetogram[1].astype("datetime64[ns]").item()
+            time_ns, digest = observed.rows[index][0], observed.digests[index]
+            field = field_name, field_time_ns, observed.field_digests[index]
+            origins.append(Origin(time_ns, digest, input, displacements[index], *field, FORMAT_VERSION))
+        chosen = list(range(len(origins))) if chosen is None else chosen
+        sources.put_origins(database, [origins[index] for index in chosen])
+        observations.put(database, [observed.rows[index] for index in chosen])
+        sources.clear_skipped(database, map(printable, [name, *(source.name for source in batch.views)]))
+
+    def _recipe(self, batch: Batch) -> Recipe:
+        listed = {path: str(self._listed[path]) for path in batch.files if path in self._listed}
+        for path in batch.files:
+            if earlier := self._plan.stored.recipes_used.get(path):
+                listed |= {path: time for path, time in earlier.files if time}
+        images = [image for image in map(image_of, batch.views) if image]
+        return Recipe([(path, listed.get(path)) for path in batch.files], described(batch.settings), images)
+
+    def _shows_the_same_holes(self, database: Database, index: int) -> bool:
+        """The same brightness in another type of number has another digest."""
+        time_ns = int(self.times_ns[index])
+        (stored,) = observations.rows_between(database, time_ns, time_ns)
+        return all(seen.rows[0][1] == stored[1] for _, seen in self.observed(self.times_ns == time_ns))
+
+    def _batches(self, wanted: np.ndarray) -> Iterator[Batch]:
+        """A file that an earlier run was given is read as that run described it."""
+        for batch in self._series.batches(wanted):
+            recipe = self._plan.stored.recipes_used.get(batch.views[0].path)
+            yield replace(batch, settings=recipe.settings(self._settings)) if recipe else batch
+
+    def _each(
+        self, work: Callable[[Batch, float], Result], wanted: np.ndarray
+    ) -> Iterator[tuple[Batch, Result]]:
+        if not wanted.any():
+            return
+        job = partial(_try, work, hole_threshold=self._settings.hole_threshold)
+        with closing(self._workers.map(job, self._batches(wanted))) as results:
             for batch, result in results:
-                if isinstance(result, Regions):
+                if not isinstance(result, InputError):
                     yield batch, result
                 elif isinstance(result, AmbiguousMap):
                     raise result
                 elif len(batch.times) > 1:  # Save the sound maps round a damaged one.
                     for time in batch.times:
-                        yield from self.measured(self.series.times == time)
+                        yield from self._each(work, self._series.times == time)
                 elif self._settings.skip_unreadable:
-                    self.skipped.append((f"{batch.name} at {show_time(batch.times[0])}", str(result)))
+                    self._plan.skipped.append((f"{batch.name} at {show_time(batch.times[0])}", str(result)))
+                    self._plan.given.retry(batch.files)
                 else:
                     raise result
 
-    def until_failure(
-        self, wanted: np.ndarray, progress: Progress | None
-    ) -> Generator[tuple[Batch, Regions], None, None]:
-        """Like `measured`, but a bad map only ends them and sets `failure`, so those before are kept."""
-        done = 0
-        try:
-            for batch, regions in self.measured(wanted):
-                yield batch, regions
-                done += len(batch.times)
-                if progress:
-                    progress(done, int(np.count_nonzero(wanted)))
-        except InputError as error:
-            self.failure = error
 
-    def origins(self, batch: Batch, input_number: int) -> list[Origin]:
-        shifts = self._displacements[np.searchsorted(self.series.times, batch.times)].tolist()
-        fields = [
-            (field[0], field[1].astype("datetime64[ns]").item()) if field else (None, None)
-            for field in batch.magnetograms
-        ]
-        return [(input_number, shift, name, time) for shift, (name, time) in zip(shifts, fields, strict=True)]
-
-    def identify(self, batch: Batch) -> tuple[str, str]:
-        """The input's name, and a stamp that changes if its files, or the way to read them, do."""
-        states = [(state.st_size, state.st_mtime_ns) for state in map(Path.stat, map(Path, batch.files))]
-        return " and ".join(batch.files) or batch.name, json.dumps([states, self._described])
-
-    def find_new(self, database: Database) -> np.ndarray:
-        """Which maps the catalogue lacks. Raises if it has another map for one of their times."""
-        if database.header.magnetic != (self.series.magnetograms is not None):
-            made = "with" if database.header.magnetic else "without"
-            raise InputError(
-                f"{database.name} already exists and was made {made} magnetograms (--br). "
-                "Do the same to add to it, name another output, or pass --overwrite."
-            )
-        times_ns = self.series.times.view(np.int64)
-        query = """SELECT time_ns, digest, name, stamp FROM frames JOIN inputs USING (input)
-            WHERE time_ns BETWEEN ? AND ?"""
-        stored = {time: rest for time, *rest in database.rows(query, int(times_ns[0]), int(times_ns[-1]))}
-        known = np.isin(times_ns, np.array(list(stored), np.int64))
-
-        doubtful = known.copy()
-        for batch in self.series.batches(known):
-            if batch.files:
-                identity = list(self.identify(batch))
-                changed = [stored[time][1:] != identity for time in batch.times.view(np.int64).tolist()]
-                doubtful[np.searchsorted(self.series.times, batch.times)] = changed
-        for batch, regions in self.measured(doubtful):
-            for time, digest in zip(regions.times_ns.tolist(), regions.digests.tolist(), strict=True):
-                if stored[time][0] != digest:
-                    when = show_time(np.datetime64(time, "ns"))
-                    raise InputError(
-                        f"{batch.name}: the content of the map for {when} has changed: it differs from "
-                        f"the one already in {database.name}. Leave it out, or track into a new catalogue."
-                    )
-        return ~known
-
-    def first_late(self, database: Database, new: np.ndarray, allowed: bool) -> int | None:
-        """The time of the first readable new map that is older than the catalogue's last."""
-        last_ns = database.value("SELECT time_ns FROM frames ORDER BY frame DESC LIMIT 1")
-        if last_ns is None:
-            return None
-        for batch, regions in self.measured(new & (self.series.times.view(np.int64) < last_ns)):
-            if allowed:
-                return int(regions.times_ns[0])
-            raise InputError(
-                f"{batch.name}: the map for {show_time(batch.times[0])} is older than the last in "
-                f"{database.name}, {show_time(np.datetime64(last_ns, 'ns'))}. To put it in and track again "
-                "from its time, which may change IDs, pass --insert-late (insert_late=True)."
-            )
-        return None
-
-
-def _try_to_measure(batch: Batch, grouping: Grouping, hole_threshold: float) -> Regions | InputError:
+def _try(work: Callable[[Batch, float], Result], batch: Batch, hole_threshold: float) -> Result | InputError:
     try:
-        return measure(batch, grouping, hole_threshold)
+        return work(batch, hole_threshold)
     except InputError as error:
         return error
-
-
-def check_same_rules(name: str, header: Header, method: str, settings: Settings) -> None:
-    """Maps may join a catalogue only if they are tracked as its own were."""
-    ignored = _OF_THE_INPUT | _OF_THE_RUN
-    stored = {"method": header.method, **header.settings.model_dump(exclude=ignored)}
-    given = {"method": method, **settings.model_dump(exclude=ignored)}
-    differences = [
-        f"{key} = {stored[key]!r}, not {value!r}" for key, value in given.items() if stored[key] != value
-    ]
-    if differences:
-        raise InputError(
-            f"{name} already exists and was made with other settings: {'; '.join(differences)}. "
-            "Use the same settings to add to it, name another output, or pass --overwrite."
-        )

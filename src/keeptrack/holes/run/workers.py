@@ -2,13 +2,14 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import wait
@@ -77,7 +78,9 @@ class Workers:
 
 
 def _follow_parent() -> None:
-    """End this worker when the run ends, even if that is killed."""
+    """End this worker when the run ends, even if that is killed. Ctrl-C is for the run to answer."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
     def watch() -> None:
         wait([parent.sentinel for parent in [multiprocessing.parent_process()] if parent])
@@ -89,13 +92,26 @@ def _follow_parent() -> None:
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("a scheduler needs Dask. Install keeptrack with its extra, [dask].") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address} ({error}). Check the address.") from None
-    with client:
+    carry_on = "What was stored is safe: run the same command again."
+    try:
         # Asked anew each time, because a batch system's workers come and go.
         yield client.get_executor(pure=False), lambda: max(sum(client.nthreads().values()), 1)
+    except KilledWorker:
+        raise InputError(
+            "one batch of maps killed every Dask worker that took it, perhaps for want of memory. "
+            f"{carry_on} Give the workers more memory first."
+        ) from None
+    except Exception as error:  # Dask reports a lost scheduler in many ways, some as a plain Exception.
+        if client.status == "running" and not isinstance(error, CancelledError | OSError):
+            raise
+        raise InputError(f"the Dask scheduler at {address} was lost. {carry_on}") from None
+    finally:
+        with suppress(OSError):
+            client.close()

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.palette import HOLE_PALETTE
 
 _NEIGHBOURS = 36

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.catalogue import Catalogue
 from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers import read_maps
 from keeptrack.holes.readers.magnetograms import nearest_in_time
 from keeptrack.holes.readers.times import show_time

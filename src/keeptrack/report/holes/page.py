@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from keeptrack._util.files import PathLike, check_destination
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.colours import hole_colours
 from keeptrack.report.holes.film import film_of, milliseconds
 from keeptrack.report.holes.lineage import Lineage, lineage_of

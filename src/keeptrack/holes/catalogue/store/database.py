@@ -1,69 +1,74 @@
-"""Opening a catalogue's SQLite file, and reading arrays from it."""
+"""Opening a catalogue's SQLite file, and reading the maps of its solution."""
 
-import sqlite3
 import threading
-import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.catalogue.store.schema import APPLICATION_ID, FORMAT_VERSION, Header
+from keeptrack.holes.catalogue.store import blobs, format1
+from keeptrack.holes.catalogue.store.connection import Connection, damaged, no_catalogue
+from keeptrack.holes.catalogue.store.schema import APPLICATION_ID, FORMAT_VERSION, REGION_COLUMNS, Header
 from keeptrack.holes.records import REGION, record
 from keeptrack.holes.regions.frames import Regions, starts_of
 from keeptrack.holes.sphere import sun
 
-PATIENCE_SECONDS = 600
-"""How long a reader waits for a commit, and a commit for a reader."""
+_UNCORRECTED_COLUMNS = REGION_COLUMNS.replace(" id,", " coalesce(own_id, id),")
+
+
+def connect(path: Path) -> tuple[Connection, int]:
+    """A connection to a whole catalogue that this release can read, and the version of its format."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such catalogue. Make one with `keeptrack holes track`.")
+    connection = Connection.to_file(path)
+    try:
+        connection.rows("BEGIN")
+        version = _check_format(connection, path)
+        connection.rows("ROLLBACK")
+    except BaseException:
+        connection.close()
+        raise
+    return connection, version
+
+
+def _check_format(connection: Connection, path: Path) -> int:
+    if connection.value("PRAGMA application_id") != APPLICATION_ID:
+        raise no_catalogue(connection.name)
+    version = connection.value("PRAGMA user_version")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{connection.name} has the newer catalogue format {version}, and this release reads up to "
+            f"format {FORMAT_VERSION}. Upgrade keeptrack."
+        )
+    # SQLite misses a whole page, but reads the lost end of the last one as zeros.
+    if path.stat().st_size < connection.value("PRAGMA page_count") * connection.value("PRAGMA page_size"):
+        raise damaged(connection.name)
+    return version
 
 
 class Database:
-    def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
-        self.connection, self.path = connection, path
-        self.name = str(path or "the catalogue in memory")
+    """A catalogue in the present format. `format` is that of the file, which reading never changes."""
+
+    def __init__(self, connection: Connection, path: Path | None, format: int = FORMAT_VERSION) -> None:
+        self.connection, self.path, self.name, self.format = connection, path, connection.name, format
+        self.rows, self.value, self.array = connection.rows, connection.value, connection.array
+        self.close = connection.close
+        self.header = Header.from_rows(self.rows("SELECT key, value FROM meta"))
         self._turn = threading.RLock()
-        self.close = weakref.finalize(self, connection.close)
-        try:
-            self._check_format()
-            self.header = Header.from_rows(self.rows("SELECT key, value FROM meta"))
-        except InputError:
-            self.close()
-            raise
 
     @classmethod
     def open(cls, path: Path) -> "Database":
-        if not path.is_file():
-            raise InputError(f"{path}: there is no such catalogue. Make one with `keeptrack holes track`.")
-        # Not read-only: after a kill, it is the first reader that rolls the unfinished batch back.
-        with explaining(str(path)):
-            return cls(connect(f"{path.absolute().as_uri()}?mode=rw"), path)
-
-    def _check_format(self) -> None:
-        if self.value("PRAGMA application_id") != APPLICATION_ID:
-            raise _no_catalogue(self.name)
-        if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
-            raise InputError(
-                f"{self.name} has the newer catalogue format {version}, and this release reads up to "
-                f"format {FORMAT_VERSION}. Upgrade keeptrack."
-            )
-
-    def rows(self, query: str, *parameters: Any) -> list[Any]:
-        with explaining(self.name):
-            return self.connection.execute(query, parameters).fetchall()
-
-    def value(self, query: str, *parameters: Any) -> Any:
-        """The first value of the first row, or None."""
-        rows = self.rows(query, *parameters)
-        return rows[0][0] if rows else None
-
-    def array(self, dtype: DTypeLike, query: str, *parameters: Any) -> np.ndarray:
-        """Rows as records. NULL becomes NaN."""
-        with explaining(self.name):
-            return np.fromiter(self.connection.execute(query, parameters), dtype)
+        """For reading. A file of format 1 is read from a migrated copy."""
+        connection, version = connect(path)
+        if version == FORMAT_VERSION:
+            return cls(connection, path)
+        copy = connection.private_copy()
+        connection.close()
+        if copy.value("PRAGMA user_version") < FORMAT_VERSION:  # Unless a writer has just migrated it.
+            format1.migrate(copy)
+        return cls(copy, path, version)
 
     @contextmanager
     def snapshot(self, revision: int | None = None) -> Iterator["Database"]:
@@ -72,10 +77,22 @@ class Database:
             self.rows("SAVEPOINT reading")
             try:
                 if revision not in (None, self.revision()):
-                    raise InputError(f"{self.name} has taken a late map since it was opened. Open it again.")
+                    raise InputError(
+                        f"{self.name} has taken late data, a removal or a correction since it was opened. "
+                        "Open it again."
+                    )
                 yield self
             finally:
-                self.rows("RELEASE reading")
+                if self.connection.sqlite.in_transaction:  # A full disk ends it.
+                    self.rows("RELEASE reading")
+
+    @contextmanager
+    def unpacking(self) -> Iterator[None]:
+        """Report bytes that make no sense as damage to this file."""
+        try:
+            yield
+        except blobs.DamagedBlob:
+            raise damaged(self.name) from None
 
     def revision(self) -> int:
         return int(self.value("SELECT value FROM meta WHERE key = 'revision'"))
@@ -83,99 +100,44 @@ class Database:
     def frame_count(self) -> int:
         return self.value("SELECT coalesce(max(frame) + 1, 0) FROM frames")
 
+    def frame_at(self, time_ns: int) -> int:
+        """The first frame at or after this time, which may be the one still to come."""
+        frame = self.value("SELECT frame FROM frames WHERE time_ns >= ? ORDER BY time_ns LIMIT 1", time_ns)
+        return self.frame_count() if frame is None else frame
+
     def first_region(self, frame: int) -> int:
         """How many regions the maps before this one hold."""
         return self.value("SELECT first_region + regions FROM frames WHERE frame = ?", frame - 1) or 0
 
-    def last_id(self, frame: int) -> int:
-        """The highest ID in the maps before this one."""
-        query = "SELECT id FROM regions INDEXED BY regions_by_id WHERE region < ? ORDER BY id DESC LIMIT 1"
-        return self.value(query, self.first_region(frame)) or 0
-
-    def times_ns(self, start: int, stop: int) -> np.ndarray:
-        query = "SELECT time_ns FROM frames WHERE frame >= ? AND frame < ? ORDER BY frame"
+    def times_ns(self, start: int, stop: int, prefix: str = "") -> np.ndarray:
+        query = f"SELECT time_ns FROM {prefix}frames WHERE frame >= ? AND frame < ? ORDER BY frame"
         return self.array(record("time_ns"), query, start, stop)["time_ns"]
 
-    def memory(self, frame: int) -> bytes | None:
-        """What the method remembered before this map, if that was kept."""
-        return self.value("SELECT memory FROM memories WHERE frame = ?", frame)
+    def regions(self, start: int, stop: int, prefix: str = "", corrected: bool = True) -> Regions:
+        """Consecutive maps with their runs. `prefix` selects tables that were set aside.
 
-    def regions(self, start: int, stop: int, prefix: str = "") -> Regions:
-        """Consecutive maps as they were matched. `prefix` selects tables that were set aside."""
-        from keeptrack.holes.regions.codec import decode
-
+        Unless `corrected`, IDs are those that the method gave.
+        """
         if start >= stop:
             return Regions.none()
         span = "WHERE frame >= ? AND frame < ? ORDER BY frame"
-        columns = "time_ns first_region regions digest"
-        query = f"SELECT {columns.replace(' ', ', ')} FROM {prefix}frames {span}"
-        frames = self.array(record(columns), query, start, stop)
+        query = f"SELECT time_ns, first_region, regions FROM {prefix}frames {span}"
+        frames = self.array(record("time_ns first_region regions"), query, start, stop)
         region_starts, first = starts_of(frames["regions"]), int(frames["first_region"][0])
-        query = f"SELECT * FROM {prefix}regions WHERE region >= ? AND region < ? ORDER BY region"
+        columns = REGION_COLUMNS if corrected else _UNCORRECTED_COLUMNS
+        query = f"SELECT {columns} FROM {prefix}regions WHERE region >= ? AND region < ? ORDER BY region"
         table = self.array(REGION, query, first, first + int(region_starts[-1]))
-
-        stream = b"".join(
-            runs for (runs,) in self.rows(f"SELECT runs FROM {prefix}shapes {span}", start, stop)
-        )
-        runs, starts = decode(np.frombuffer(stream, np.uint8), *self.header.layout.grid.shape)
-        lengths = np.diff(starts)
-        if len(lengths) != len(frames) + len(table) or len(table) != region_starts[-1]:
+        if len(table) != region_starts[-1]:
             raise damaged(self.name)
+
+        stored = [runs for (runs,) in self.rows(f"SELECT runs FROM {prefix}shapes {span}", start, stop)]
+        with self.unpacking():
+            runs, starts = blobs.unpack_runs(stored, len(frames) + len(table), self.header.layout.grid.shape)
         # Each map stores its unobserved runs, then the runs of each region.
-        is_unseen = np.zeros(len(lengths), bool)
+        is_unseen = np.zeros(len(starts) - 1, bool)
         is_unseen[region_starts[:-1] + np.arange(len(frames))] = True
-        unseen_runs, times_ns = is_unseen.repeat(lengths), frames["time_ns"].copy()
-        return Regions(
-            times_ns,
-            sun.to_days(times_ns.view("datetime64[ns]")),
-            frames["digest"].copy(),
-            region_starts,
-            table,
-            starts_of(lengths[~is_unseen]),
-            runs[~unseen_runs],
-            starts_of(lengths[is_unseen]),
-            runs[unseen_runs],
-        )
-
-
-def connect(uri: str) -> sqlite3.Connection:
-    """Transactions are explicit. The journal is SQLite's default, which network file systems support."""
-    return sqlite3.connect(uri, PATIENCE_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
-
-
-@contextmanager
-def explaining(name: str) -> Iterator[None]:
-    """Turn what SQLite says of a file into what its user can do."""
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_NOTADB:
-            raise _no_catalogue(name) from None
-        if code == sqlite3.SQLITE_BUSY:
-            raise in_use(name) from None
-        if code == sqlite3.SQLITE_CORRUPT:
-            raise damaged(name) from None
-        if code in (
-            sqlite3.SQLITE_FULL,
-            sqlite3.SQLITE_IOERR,
-            sqlite3.SQLITE_READONLY,
-            sqlite3.SQLITE_CANTOPEN,
-        ):
-            raise InputError(
-                f"{name}: {error}. What was stored is safe. Check the free disk space and the permissions, "
-                "then run the same command again."
-            ) from None
-        raise
-
-
-def damaged(name: str) -> InputError:
-    return InputError(f"{name} is damaged or cut short. Restore a copy, or track the maps again.")
-
-
-def in_use(name: str) -> InputError:
-    return InputError(f"{name} is locked: another run is writing to it. Wait for that run to finish.")
-
-
-def _no_catalogue(name: str) -> InputError:
-    return InputError(f"{name} exists but is not a keeptrack catalogue. Name another file.")
+        region_runs, run_starts = blobs.choose_lists(runs, starts, ~is_unseen)
+        unseen, unseen_starts = blobs.choose_lists(runs, starts, is_unseen)
+        times_ns = frames["time_ns"].copy()
+        days = sun.to_days(times_ns.view("datetime64[ns]"))
+        return Regions(times_ns, days, region_starts, table, run_starts, region_runs, unseen_starts, unseen)

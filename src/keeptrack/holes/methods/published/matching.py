@@ -26,16 +26,19 @@ class Rules(NamedTuple):
 
 @kernel
 def match_maps(
-    regions: Regions, first_frame: int, next_id: int, geometry: Geometry, rules: Rules
+    regions: Regions, first_frame: int, unused_ids: np.ndarray, geometry: Geometry, rules: Rules
 ) -> tuple[np.ndarray, np.ndarray, int]:
-    """Give IDs to the regions from `first_frame` on. The maps before it, with their IDs, are the window."""
+    """Give IDs to the regions from `first_frame` on. The maps before it, with their IDs, are the window.
+
+    `unused_ids` ascend, and outnumber the regions. Returns links, candidates and how many IDs were taken.
+    """
     table, starts = regions.table, regions.region_starts
     centroids, canvas = unit_vectors(table), new_canvas(regions, geometry)
     # Each ID's regions form a chain, from the newest back.
-    newest, older = np.full(next_id + len(table), -1), np.empty(len(table), np.int64)
+    newest, older = np.full(unused_ids[-1], -1), np.empty(len(table), np.int64)
     links, link_count = np.empty(2 * len(table), LINK), 0
     explained, explained_count = np.empty(0, CANDIDATE), 0
-    oldest_frame = 0
+    oldest_frame = taken = 0
     for frame in range(len(regions.days)):
         first, last = starts[frame], starts[frame + 1]
         if frame >= first_frame and last > first:
@@ -57,9 +60,9 @@ def match_maps(
                 winner, scores = _decide(
                     regions, region, first, ids, votes, newest, older, oldest, canvas, geometry, rules
                 )
-                table[region].id = ids[winner] if winner >= 0 else next_id
+                table[region].id = ids[winner] if winner >= 0 else unused_ids[taken]
                 table[region].reason = Reason.OVERLAP.value if winner >= 0 else Reason.NEW.value
-                next_id += winner < 0
+                taken += winner < 0
                 if rules.thorough:
                     explained = with_room(explained, explained_count + len(ids))
                     _explain(
@@ -73,7 +76,7 @@ def match_maps(
             paint(canvas, regions, frame, True)
         for region in range(first, last):
             older[region], newest[table[region].id] = newest[table[region].id], region
-    return links[:link_count], explained[:explained_count], next_id
+    return links[:link_count], explained[:explained_count], taken
 
 
 @helper

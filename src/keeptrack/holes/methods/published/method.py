@@ -4,24 +4,38 @@ from typing import ClassVar
 
 import numpy as np
 
-from keeptrack.holes.catalogue.store.database import Database
+from keeptrack._util.errors import InputError
+from keeptrack.holes.methods.contract import Archive, Memory, Numbers, Solution
+from keeptrack.holes.methods.published.absences import Absences
 from keeptrack.holes.methods.published.matching import Rules, match_maps
-from keeptrack.holes.records import EVENT, Matches
+from keeptrack.holes.methods.published.settings import PublishedSettings
+from keeptrack.holes.records import EVENT
 from keeptrack.holes.regions.frames import Regions, concatenate
 from keeptrack.holes.regions.geometry import Geometry
-from keeptrack.holes.regions.grouping import Grouping, Widening
-from keeptrack.holes.settings import Settings
+from keeptrack.holes.regions.grouping import Widening, group
+from keeptrack.holes.regions.measure import measure
+from keeptrack.holes.regions.observations import Observations
 from keeptrack.holes.sphere.grid import Grid
+
+_NS_PER_DAY = 86_400e9
 
 
 class Published:
-    keeps_memory: ClassVar[bool] = False
+    revision: ClassVar[int] = 1
 
-    def __init__(self, database: Database, frame: int) -> None:
-        settings = database.header.settings
-        self._geometry = Geometry.of(database.header.layout.grid)
+    def __init__(
+        self, grid: Grid, settings: PublishedSettings, numbers: Numbers, archive: Archive | None = None
+    ) -> None:
+        if archive is not None:
+            raise InputError(
+                "the published method has no hindsight. Use the persistent method, or do without."
+            )
+        self.lookback_days = settings.window_days
+        self._geometry, self._numbers, self._min_area_sr = Geometry.of(grid), numbers, settings.min_area_sr
+        sines = np.sin(np.radians(grid.lat))
+        self._widening = Widening.of(grid, settings.widen_lon_deg, sines, settings.widen_sine_lat)
         self._rules = Rules(
-            round(settings.window_days * 86_400e9),
+            round(settings.window_days * _NS_PER_DAY),
             settings.neighbours,
             settings.weighted_vote,
             settings.vote_threshold,
@@ -29,32 +43,49 @@ class Published:
             settings.link_threshold,
             thorough=False,
         )
-        self._window = database.regions(self._window_start(database.times_ns(0, frame)), frame)
-        self._next_id = database.last_id(frame) + 1
+        self._window, self._absences = Regions.none(), Absences(self._rules.window_ns)
 
-    @staticmethod
-    def grouping(grid: Grid, settings: Settings) -> Grouping:
-        heights = np.sin(np.radians(grid.lat))
-        widening = Widening.of(grid, settings.widen_lon_deg, heights, settings.widen_sine_lat)
-        return Grouping(widening, settings.min_area_sr, settings.min_area_sr, clear_polarity=1.0)
-
-    def match(self, regions: Regions, thorough: bool = False) -> Matches:
-        """With `thorough`, every candidate's score is summed to the end and returned."""
-        known, both = self._window, concatenate([self._window, regions])
-        links, candidates, self._next_id = match_maps(
-            both, len(known.days), self._next_id, self._geometry, self._rules._replace(thorough=thorough)
-        )
-        regions.table[:] = both.table[len(known.table) :]
+    def identify(self, observations: Observations, first_frame: int, first_region: int) -> Solution:
+        shapes = group(observations, self._geometry, self._widening, self._min_area_sr)
+        regions = measure(observations, shapes, self._geometry, first_frame, first_region)
+        links, candidates = self._match(regions, self._rules)
         regions.table["visible_fraction"] = np.where(regions.table["cut"], np.nan, 1.0)
-        self._window = both.between(self._window_start(both.times_ns), len(both.days))
-        return Matches(links, np.zeros(0, EVENT), candidates)
+        states = self._absences.follow(regions, first_frame)
+        return Solution(regions, links, np.zeros(0, EVENT), candidates, states)
 
-    def memory(self) -> None:
-        """The window is in the catalogue already."""
+    def candidates(self, regions: Regions) -> np.ndarray:
+        """The CANDIDATE records of the next map. Unlike a run, this sums every score to the end."""
+        copied = regions._replace(table=regions.table.copy())
+        return self._match(copied, self._rules._replace(thorough=True))[1]
 
     def pending_events(self) -> np.ndarray:
         """The method has no events of its own: the catalogue reads them off the links."""
         return np.zeros(0, EVENT)
 
-    def _window_start(self, times_ns: np.ndarray) -> int:
-        return int(np.searchsorted(times_ns, times_ns[-1] - self._rules.window_ns)) if len(times_ns) else 0
+    def memory(self) -> None:
+        """The window is in the catalogue already."""
+
+    def restore(self, memory: Memory) -> None:
+        """There is no memory to restore."""
+
+    def remember(self, regions: Regions) -> None:
+        self._absences.follow(regions, first_frame=0)
+        self._slide_window(concatenate([self._window, regions]))
+
+    def keep_only(self, states: dict[int, int]) -> None:
+        """The window alone says which IDs can go on."""
+
+    def _match(self, regions: Regions, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
+        """Write IDs into the regions' records, and return their links and candidates."""
+        known, both = self._window, concatenate([self._window, regions])
+        unused_ids = self._numbers.upcoming(len(regions.table) + 1)
+        links, candidates, taken = match_maps(both, len(known.days), unused_ids, self._geometry, rules)
+        for _ in range(taken):
+            self._numbers.take()
+        regions.table[:] = both.table[len(known.table) :]
+        self._slide_window(both)
+        return links, candidates
+
+    def _slide_window(self, regions: Regions) -> None:
+        oldest_ns = regions.times_ns[-1] - self._rules.window_ns
+        self._window = regions.between(int(np.searchsorted(regions.times_ns, oldest_ns)), len(regions.days))

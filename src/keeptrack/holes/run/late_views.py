@@ -1,0 +1,75 @@
+"""Full-disk images that belong with a map that is stored already."""
+
+import numpy as np
+
+from keeptrack.holes.readers.source import Source
+from keeptrack.holes.readers.timeline import Views
+from keeptrack.holes.readers.views import NS_PER_MINUTE, Image, check_one_channel, image_of
+from keeptrack.holes.run.reopening import StoredInputs
+
+
+class LateViews:
+    def __init__(self, stored: StoredInputs, fresh: list[Source], combine_minutes: float) -> None:
+        self._stored, self._reach_ns = stored, round(combine_minutes * NS_PER_MINUTE)
+        self.touched: dict[int, list[Image]] = {}
+        """By place: the images of each stored map that a fresh image is, or could become, a part of."""
+        images = {source.name: image for source in fresh if (image := image_of(source))}
+        at_time = {image.time_ns: image for image in images.values()}
+        for image in images.values():
+            for place in self._near(image.time_ns):
+                same = at_time.get(int(stored.times_ns[place]))
+                is_lone_old_map = stored.is_of_format_1(place) and len(stored.recipe(place).files) == 1
+                theirs = [same] if same and is_lone_old_map else stored.images(place)
+                if _could_join(image, theirs, stored.is_of_format_1(place)):
+                    self.touched[place] = theirs
+        if images and len(stored.maps):
+            last = stored.recipe(len(stored.maps) - 1).images
+            check_one_channel([*(("the catalogue's last map", image) for image in last), *images.items()])
+
+    def former_places(self, views: Views) -> list[int]:
+        """The touched maps that have one of these images."""
+        keys = {image.key for image in _images(views)}
+        near = {place for _, time_ns in keys for place in self._near(time_ns) if place in self.touched}
+        return sorted(place for place in near if self._shares_an_image(place, keys))
+
+    def is_unchanged(self, views: Views, place: int) -> bool:
+        return {image.key for image in _images(views)} == {image.key for image in self.touched[place]}
+
+    def adds_to(self, views: Views, place: int) -> bool:
+        """Whether these views, which belong with a stored map, hold one that it lacks."""
+        if self.touched[place]:
+            return not {image.key for image in _images(views)} <= {image.key for image in self.touched[place]}
+        is_the_map = _images(views)[0].time_ns == self._stored.times_ns[place]
+        return not is_the_map or len(views) > len(self._stored.recipe(place).files)
+
+    def blocked_by(self, views: Views, closed: set[int]) -> int | None:
+        """A stored map that cannot be made again, and beside which these views would count holes twice."""
+        images = _images(views)
+        for place in self._near(images[0].time_ns) if images else ():
+            if place not in closed or place not in self.touched:
+                continue
+            theirs = self.touched[place]
+            is_another_moment = any(one.shares_spacecraft(other) for one in images for other in theirs)
+            if not is_another_moment or self._shares_an_image(place, {image.key for image in images}):
+                return place
+        return None
+
+    def _shares_an_image(self, place: int, keys: set[tuple[str, int]]) -> bool:
+        return any(image.key in keys for image in self.touched[place])
+
+    def _near(self, time_ns: int) -> range:
+        times_ns = self._stored.times_ns
+        first = np.searchsorted(times_ns, time_ns - self._reach_ns)
+        return range(first, np.searchsorted(times_ns, time_ns + self._reach_ns, side="right"))
+
+
+def _images(views: Views) -> list[Image]:
+    return [image for image in map(image_of, views) if image]
+
+
+def _could_join(image: Image, theirs: list[Image], is_of_format_1: bool) -> bool:
+    if not theirs:
+        return is_of_format_1  # Its images are gone, so nothing says that they were of this spacecraft.
+    if any(image.key == other.key for other in theirs):
+        return len(theirs) > 1 or is_of_format_1
+    return not any(image.shares_spacecraft(other) for other in theirs)

@@ -1,0 +1,156 @@
+"""From a batch of maps to observations. This needs no state, so it can run on any worker."""
+
+import zlib
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from keeptrack._util.errors import InputError
+from keeptrack.holes.catalogue.store.observations import Row, pack
+from keeptrack.holes.readers import Batch, Block
+from keeptrack.holes.readers.times import show_time
+from keeptrack.holes.readers.values import check_mask, limits_for
+from keeptrack.holes.regions.extraction import digests, find_runs, round_field
+from keeptrack.holes.regions.observations import BARE, DEPTH_STEPS, Observations, Underlay, pixels_of
+from keeptrack.holes.sphere.grid import Layout
+
+if TYPE_CHECKING:
+    from keeptrack.holes.detection.growing import Detection
+
+_RIM, _FRINGE = 1, 2  # In a detection's `edges`.
+_DIGEST_FACTOR = 31
+
+
+class AmbiguousMap(InputError):
+    """The map was read, but its numbers are no plain mask. Skipping it would hide the user's mistake."""
+
+
+class Observed(NamedTuple):
+    observations: Observations
+    rows: list[Row]
+    """The same, as the catalogue stores them."""
+    digests: list[int]
+    field_digests: list[int | None]
+
+
+def observe(batch: Batch, hole_threshold: float) -> Observed:
+    """Read the maps, detect holes if the settings ask for it, and keep what lies under the holes."""
+    block = batch.load()
+    fields = block.fields or [None] * len(batch.times)
+    if batch.settings.detect:
+        observations, content = _detected(batch, block, fields), _brightness_digests(block)
+    else:
+        observations = _masks(batch, block, hole_threshold)
+        if block.fields is not None or block.meaning == "signed":
+            observations = replace(observations, underlays=_under_masks(observations, batch, block, fields))
+        content = _run_digests(observations)
+    field_digests = [None if field is None else field_digest(field) for field in fields]
+    return Observed(observations, pack(observations), content, field_digests)
+
+
+def fingerprint(batch: Batch, hole_threshold: float) -> list[int]:
+    """The `digests` that `observe` would give, at little more than the cost of reading."""
+    block = replace(batch, field_sources=None).load()
+    if batch.settings.detect:
+        return _brightness_digests(block)
+    return _run_digests(_masks(batch, block, hole_threshold))
+
+
+def field_digest(field: np.ndarray) -> int:
+    return zlib.crc32(np.ascontiguousarray(field).data)
+
+
+def _brightness_digests(block: Block) -> list[int]:
+    return [zlib.crc32(values.data) for values in block.values]
+
+
+def _run_digests(observations: Observations) -> list[int]:
+    of_holes = digests(observations.holes, observations.hole_starts)
+    of_unseen = digests(observations.unseen, observations.unseen_starts)
+    return (of_holes * _DIGEST_FACTOR + of_unseen).tolist()
+
+
+def _masks(batch: Batch, block: Block, hole_threshold: float) -> Observations:
+    maps, layout = block.values, batch.layout
+    if maps.dtype == bool:
+        maps = maps.view(np.uint8)
+    limits, has_fill = limits_for(maps.dtype, block.meaning, hole_threshold, block.fill)
+    observations, unusual = _as_runs(batch, maps, layout.rows, layout.columns, limits, has_fill)
+    for frame in np.flatnonzero(unusual):
+        try:
+            check_mask(maps[frame], block.fill, block.meaning)
+        except InputError as error:
+            raise AmbiguousMap(f"{batch.name}, at {show_time(batch.times[frame])}: {error}") from None
+    return observations
+
+
+def _as_runs(
+    batch: Batch, maps: np.ndarray, rows: np.ndarray, columns: np.ndarray, limits: np.ndarray, has_fill: bool
+) -> tuple[Observations, np.ndarray]:
+    """Observations with nothing under their holes, and which maps hold more than 0, 1 and unobserved."""
+    maps = maps.view()
+    maps.flags.writeable = False  # One compiled kernel then serves writable and read-only input.
+    holes, hole_starts, unseen, unseen_starts, unusual = find_runs(maps, rows, columns, limits, has_fill)
+    times_ns = batch.times.astype("datetime64[ns]").view(np.int64)
+    return Observations(times_ns, hole_starts, holes, unseen_starts, unseen, [BARE] * len(maps)), unusual
+
+
+def _under_masks(
+    observations: Observations, batch: Batch, block: Block, fields: list[np.ndarray | None]
+) -> list[Underlay]:
+    underlays = []
+    for index, field in enumerate(fields):
+        holes = observations.holes_of(index)
+        if field is not None:
+            underlays.append(Underlay(field=_field_under(holes, field)))
+        elif block.meaning == "signed":
+            signs = np.sign(_values_under(holes, block.values[index], batch.layout))
+            underlays.append(Underlay(signs=signs.astype(np.int8)))
+        else:
+            underlays.append(BARE)
+    return underlays
+
+
+def _values_under(runs: np.ndarray, values: np.ndarray, layout: Layout) -> np.ndarray:
+    """The pixels of a map in the input's own order, under runs on the ordered grid."""
+    rows, columns = np.divmod(pixels_of(runs, len(layout.columns)), len(layout.columns))
+    return values[layout.rows[rows], layout.columns[columns]]
+
+
+def _field_under(runs: np.ndarray, field: np.ndarray) -> np.ndarray:
+    return round_field(runs, np.ascontiguousarray(field, dtype=float))
+
+
+def _detected(batch: Batch, block: Block, fields: list[np.ndarray | None]) -> Observations:
+    from keeptrack.holes.run.detecting import detect_batch
+
+    found = list(detect_batch(batch, block, details=True))
+    shape = batch.layout.grid.shape
+    edges = np.array([np.zeros(shape, np.uint8) if one.edges is None else one.edges for one in found])
+    observations = _of_grid_masks(batch, np.array([one.mask for one in found]))
+    fringes, rims = (_of_grid_masks(batch, (edges == kind).view(np.uint8)) for kind in (_FRINGE, _RIM))
+    underlays = [
+        _under_detection(one, field, *(runs.holes_of(index) for runs in (observations, fringes, rims)))
+        for index, (one, field) in enumerate(zip(found, fields, strict=True))
+    ]
+    return replace(observations, underlays=underlays)
+
+
+def _of_grid_masks(batch: Batch, masks: np.ndarray) -> Observations:
+    rows, columns = map(np.arange, masks.shape[1:])
+    limits, has_fill = limits_for(masks.dtype, "mask", threshold=0, fill=np.nan)
+    return _as_runs(batch, masks, rows, columns, limits, has_fill)[0]
+
+
+def _under_detection(
+    found: "Detection", field: np.ndarray | None, holes: np.ndarray, fringe: np.ndarray, rim: np.ndarray
+) -> Underlay:
+    underlay = Underlay()
+    if field is not None:
+        underlay = Underlay(field=_field_under(holes, field), rim_field=_field_under(rim, field))
+    if found.depth is None:  # Nothing was observed.
+        return underlay
+    steps = np.rint(found.depth.take(pixels_of(holes, found.depth.shape[1])) * DEPTH_STEPS)
+    depth = steps.clip(np.iinfo(np.int8).min, np.iinfo(np.int8).max).astype(np.int8)
+    return underlay._replace(depth=depth, spread=float(found.spread), fringe=fringe, rim=rim)
