@@ -55,3 +55,12 @@ def test_bad_input_gets_one_message_and_no_file(command, tmp_path, arguments, me
     assert message in result.stderr
     assert result.stderr.count("\n") == 1
     assert [path.name for path in tmp_path.iterdir()] == ["run.sqlite"]
+
+
+def test_an_output_that_is_an_input_is_refused_even_with_overwrite(command, tmp_path):
+    (image,) = write_each(brightness(drifting()[:1]), tmp_path / "euv")
+    for name, target in (("catalogue.html", tmp_path / "run.sqlite"), ("image.gif", image)):
+        (tmp_path / name).symlink_to(target)
+        result = command(*REPORT, name, "--overwrite", "--euv", "euv")
+        assert (result.returncode, "is an input too" in result.stderr) == (2, True)
+        assert (tmp_path / name).is_symlink()

@@ -26,8 +26,8 @@ def visit(browser):
     """Open a report once it is drawn. The test fails on any console error or network request."""
     pages, faults = [], []
 
-    def open_page(path, theme="light"):
-        page = browser.new_page(viewport={"width": 1280, "height": 900}, color_scheme=theme, offline=True)
+    def open_page(path, theme="light", width=1280):
+        page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=theme, offline=True)
         pages.append(page)
         local = (path.as_uri(), "data:", "blob:")
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -41,3 +41,15 @@ def visit(browser):
     for page in pages:
         page.close()
     assert faults == []
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    """Write a catalogue's page, and open it from its file."""
+    from keeptrack.report.holes import write_holes_report
+
+    def write_and_visit(catalogue, theme="light", width=1280, **options):
+        write_holes_report(catalogue, tmp_path / "report.html", overwrite=True, **options)
+        return visit(tmp_path / "report.html", theme, width)
+
+    return write_and_visit

@@ -1,5 +1,7 @@
 """Catalogues whose pictures are known."""
 
+import numpy as np
+
 import keeptrack as kt
 from tests.holes.scenes import caps, from_earth, stack
 
@@ -28,3 +30,9 @@ def passing_behind():
 def brightness(maps):
     """EUV images that grow brighter with longitude."""
     return (maps * 0.0 + 10 + maps["lon"]).rename("euv")
+
+
+def magnetic(maps):
+    """A catalogue of the maps, with an outward field of 2 G in the north and an inward one in the south."""
+    field = maps * 0 + 2.0 * np.sign(maps["lat"] + 20)
+    return kt.track_holes(maps, br=field.rename("br").assign_attrs(units="G"))

@@ -3,19 +3,25 @@ import re
 
 import numpy as np
 import pytest
+import xarray as xr
 
 import keeptrack as kt
 from benchmarks.report import specks
+from keeptrack.holes.sphere.regrid import nearest
 from keeptrack.report.holes import film as holes_film
 from keeptrack.report.holes import lineage as holes_lineage
 from keeptrack.report.holes import page as holes
 from keeptrack.report.holes.colours import hole_colours
+from keeptrack.report.holes.labels import labels_of
 from keeptrack.report.holes.lineage import lineage_of
-from keeptrack.report.holes.maps import UNOBSERVED, Window
+from keeptrack.report.holes.strips import UNOBSERVED, Strips
+from keeptrack.report.holes.window import Window
+from keeptrack.report.holes_gif import write_gif
 from keeptrack.report.page import embedded_json
 from tests.holes.scenes import LAT, LON, cap, caps, restless, stack, times_at
 from tests.report.hole_scenes import brightness, drifting, passing_behind
 
+FIRST = np.array([0])
 GRIDS = {
     "even": (LAT, LON),
     "reversed": (LAT[::-1], LON[::-1] - 180),
@@ -25,24 +31,51 @@ GRIDS = {
 }
 
 
+def label_places(window):
+    labels = labels_of(window.strips(FIRST))
+    return sorted(zip(window.layout.lon[labels["column"]], window.layout.lat[labels["row"]], strict=True))
+
+
+@pytest.mark.parametrize("grid", [name for name in GRIDS if name != "fine"])
+def test_strips_paint_what_plain_sampling_of_the_labels_gives(grid):
+    maps = restless(1, 5, *GRIDS[grid])
+    catalogue = kt.track_holes(maps.where(abs(maps["lon"] % 360 - 20) > 10))
+    window, some = Window(catalogue.during(catalogue.times[1])), np.array([0, 1, 3])
+    ids = catalogue.labels().where(catalogue.observed(), UNOBSERVED).values[1 + some].astype(float)
+    strips = window.strips(some)
+    pictures = strips.painted()
+    np.testing.assert_array_equal(pictures, nearest(ids, catalogue.layout, window.layout))
+    labels = labels_of(strips)
+    assert (pictures[labels["picture"], labels["row"], labels["column"]] == labels["id"]).all()
+
+
+def test_contacts_are_the_holes_that_share_a_side():
+    random = np.random.default_rng(0)
+    picture = np.pad(random.integers(1, 200, (12, 9)) * (random.random((12, 9)) < 0.6), 1).repeat(3, axis=1)
+    picture[::2] = np.roll(picture[::2], 1, axis=1)
+    sides = [(picture[1:], picture[:-1]), (picture[:, 1:], picture[:, :-1])]
+    pairs = [frozenset(pair) for one, other in sides for pair in zip(one.flat, other.flat, strict=True)]
+    expected = {pair for pair in pairs if len(pair) == 2 and 0 not in pair}
+    assert set(map(frozenset, Strips.of_picture(picture).contacts())) == expected
+
+
 @pytest.mark.parametrize("grid", GRIDS)
 def test_a_hole_is_drawn_and_labelled_where_it_is_on_any_grid(grid):
     lats, lons = GRIDS[grid]
     hole = np.where(lats[:, None] > 50, np.nan, cap(20, 340, 12, lats, lons))
     window = Window(kt.track_holes(stack([hole], lats=lats, lons=lons)))
-    picture, drawn = window.picture(0), (window.layout.lat, window.layout.lon)
+    picture, drawn = window.strips(FIRST).painted()[0], (window.layout.lat, window.layout.lon)
     assert (picture[cap(20, 340, 10, *drawn)] == 1).all()
     assert (picture[~cap(20, 340, 14, *drawn)] <= 0).all()
     assert (picture[drawn[0] > 52] == UNOBSERVED).all()
     assert (picture[drawn[0] < 48] != UNOBSERVED).all()
-    (label,) = window.labels(picture)
-    assert label[:3] == pytest.approx((1, 340, 20), abs=2)
+    assert label_places(window) == [pytest.approx((340, 20), abs=2.5)]
     assert window.coarser_than_grid == (grid == "fine")
 
 
 def test_a_ring_is_labelled_on_itself_and_a_hole_across_the_seam_on_both_sides():
     window = Window(kt.track_holes(stack([(cap(0, 180, 30) & ~cap(0, 180, 20)) | cap(0, 0, 15)])))
-    places = sorted((label.lon, label.lat) for label in window.labels(window.picture(0)))
+    places = label_places(window)
     assert [round(lon / 180) for lon, _ in places] == [0, 1, 2]
     assert 20 < np.hypot(places[1][0] - 180, places[1][1]) < 31
 
@@ -84,10 +117,10 @@ def test_a_thinned_page_keeps_the_ends_and_says_what_it_left_out(tmp_path, monke
     holes.write_holes_report(catalogue, tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     data = json.loads(re.search('<script id="data".*?>(.*?)</script>', page)[1])
-    assert [map["index"] for map in data["maps"]] == [0, 10, 20, 29, 39]
+    assert data["maps"]["map"] == [0, 10, 20, 29, 39]
     days = {(time - data["span"][0]) / 86_400e3 for time in data["points"]["time"]}
     assert {0, 20, 24, 39} < days < set(np.flatnonzero(seen))
-    for note in ("5 of the 40 maps", f"{len(days)} of 28 sightings", "absences of up to 1 map."):
+    for note in ("5 of the 40 maps", f"{len(days)} of 28 sightings", "absences of one map."):
         assert note in page
 
 
@@ -97,8 +130,8 @@ def test_maps_keep_to_their_bytes_when_the_trial_maps_mislead(monkeypatch):
     maps = restless(2, frames=20)
     maps[[0, -1]] = False
     film = holes_film.film_of(Window(kt.track_holes(maps)), None)
-    assert 2 < len(film["maps"]) < 20
-    assert len(embedded_json(film)) <= 20_000
+    assert 2 < len(film.maps) < 20
+    assert len(embedded_json(film.data())) <= 20_000
 
 
 def test_euv_of_other_dates_is_refused_and_nothing_is_written(tmp_path):
@@ -106,3 +139,20 @@ def test_euv_of_other_dates_is_refused_and_nothing_is_written(tmp_path):
     with pytest.raises(kt.InputError, match="none is within 24 hours"):
         holes.write_holes_report(kt.track_holes(drifting()), tmp_path / "page.html", euv=later)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("write", [holes.write_holes_report, write_gif])
+@pytest.mark.parametrize("given_as", ["file", "folder", "pattern", "list", "array"])
+def test_no_writer_replaces_the_catalogue_or_an_euv_file(tmp_path, write, given_as):
+    catalogue = kt.track_holes(drifting(), output=tmp_path / "run.sqlite")
+    (folder := tmp_path / "euv").mkdir()
+    brightness(drifting()).to_netcdf(image := folder / "euv.nc")
+    (listing := tmp_path / "list.csv").write_text("file\neuv/euv.nc\n")
+    (link := tmp_path / "link.html").symlink_to(image)
+    ways = {"file": [image], "folder": folder, "pattern": f"{folder}/*.nc", "list": listing}
+    euv = ways.get(given_as) or xr.load_dataarray(image)
+    before = image.read_bytes(), catalogue.path.read_bytes()
+    for output in (catalogue.path, image, link):
+        with pytest.raises(kt.InputError, match="is an input too"):
+            write(catalogue, output, euv=euv, overwrite=True)
+    assert (image.read_bytes(), catalogue.path.read_bytes()) == before

@@ -4,61 +4,27 @@ import pytest
 import keeptrack as kt
 from benchmarks.report import specks
 from keeptrack.report.holes import lineage as holes_lineage
-from keeptrack.report.holes.page import write_holes_report
 from tests.holes.scenes import caps, stack
-from tests.report.hole_scenes import brightness, drifting, id_at, parting_and_joining, passing_behind
-
-CHARTS = ("lineage", "area", "latitude", "flux", "bands")
+from tests.report.browsing import CHARTS, axis_range, colour_at, listed, on_line, on_map, settle, traces
+from tests.report.hole_scenes import (
+    brightness,
+    drifting,
+    id_at,
+    magnetic,
+    parting_and_joining,
+    passing_behind,
+)
 
 
 @pytest.fixture(scope="module")
 def catalogue():
-    maps = drifting()
-    return kt.track_holes(maps, br=(maps * 0 + 2.0).rename("br").assign_attrs(units="G"))
-
-
-@pytest.fixture
-def show(visit, tmp_path):
-    def write_and_visit(catalogue, theme="light", **options):
-        write_holes_report(catalogue, tmp_path / "report.html", **options)
-        return visit(tmp_path / "report.html", theme)
-
-    return write_and_visit
-
-
-def colour_at(page, lat, lon):
-    script = "([x, y]) => [...element('map').getContext('2d').getImageData(x, y, 1, 1).data]"
-    return page.evaluate(script, [2 * lon, 2 * (90 - lat)])
-
-
-def traces(page, chart):
-    return page.evaluate(f"element('{chart}').data")
-
-
-def listed(page):
-    return [int(text) for text in page.locator("#tracks tbody td:first-child").all_inner_texts()]
-
-
-def click_chart(page, chart, id):
-    """Click with the mouse where the chart draws the middle of a hole's longest line."""
-    lines = [trace for trace in traces(page, chart) if trace.get("hoverinfo") != "skip"]
-    owned = (
-        [point[:2] for point in zip(t["x"], t["y"], t["customdata"], strict=True) if point[2] == id]
-        for t in lines
-    )
-    points = max(owned, key=len)
-    page.locator(f"#{chart}").scroll_into_view_if_needed()
-    script = """(chart, [x, y]) => {
-        const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
-        return [box.x + xaxis._offset + xaxis.d2p(x), box.y + yaxis._offset + yaxis.d2p(y)];
-    }"""
-    page.mouse.click(*page.locator(f"#{chart}").evaluate(script, points[len(points) // 4]), delay=100)
+    return magnetic(drifting())
 
 
 def assert_picked_everywhere(page, id):
-    page.wait_for_selector(f"body[data-ready] tr.picked[data-id='{id}']")
-    assert page.locator("#ids .picked").all_inner_texts() == [str(id)]
-    assert page.inner_text("#picked").startswith(f"Hole {id}:")
+    page.wait_for_selector(f"body[data-ready] #tracks tr.picked[data-id='{id}']")
+    assert page.inner_text("#ids .picked")[:-1] == str(id)
+    assert page.inner_text("#reading").startswith(f"Hole {id} ")
     for chart in CHARTS:
         picked = [trace for trace in traces(page, chart) if trace.get("name") == "picked"]
         assert {one for trace in picked for one in trace["customdata"]} == {id, None}, chart
@@ -72,7 +38,7 @@ def test_the_slider_changes_the_map(show, catalogue):
     page.wait_for_selector("#about-map:has-text('Map 5 of 6')")
     assert page.inner_text("#time-shown") == "2020-01-05 00:00 UTC"
     assert colour_at(page, 0, 200) != quiet
-    assert sorted(page.locator("#ids span").all_inner_texts()) == ["1", "2", "3", "4"]
+    assert sorted(text[0] for text in page.locator("#ids button").all_inner_texts()) == ["1", "2", "3", "4"]
 
 
 def test_play_runs_to_the_last_map_and_stops(show, catalogue):
@@ -86,35 +52,20 @@ def test_play_runs_to_the_last_map_and_stops(show, catalogue):
 def test_picking_in_any_view_picks_in_all(show, catalogue):
     page = show(catalogue)
     large, southern, late = (id_at(catalogue, *place) for place in ((10, 110), (-40, 250), (0, 200)))
-    box = page.locator("#map").bounding_box()
-    page.click("#map", position={"x": box["width"] * 250 / 360, "y": box["height"] * 130 / 180})
+    page.mouse.click(*on_map(page, -40, 250))
     assert_picked_everywhere(page, southern)
     for chart, id in zip(CHARTS, [late, large, southern, large, southern], strict=True):
-        click_chart(page, chart, id)
+        page.mouse.click(*on_line(page, chart, id), delay=100)
         assert_picked_everywhere(page, id)
 
     page.locator("#time").fill("0")
-    page.click(f"tr[data-id='{late}']")
+    page.click(f"#tracks tr[data-id='{late}']")
     assert_picked_everywhere(page, late)
     assert page.input_value("#time") == "3"  # The first map that shows it.
     page.keyboard.press("Escape")
-    page.wait_for_selector("#picked", state="hidden")
+    settle(page)
+    assert page.is_hidden("#picked")
     assert page.locator(".picked").count() == 0
-
-
-def test_zooming_one_chart_zooms_all(show, catalogue):
-    page = show(catalogue)
-    whole = page.evaluate("element('bands').layout.xaxis.range")
-    page.hover("#area", position={"x": 400, "y": 100})
-    box = page.locator("#area").bounding_box()
-    page.mouse.down()
-    page.mouse.move(box["x"] + 700, box["y"] + 100, steps=5)
-    page.mouse.up()
-    page.wait_for_function("start => element('bands').layout.xaxis.range[0] > start", arg=whole[0])
-    start, end = page.evaluate("element('lineage').layout.xaxis.range")
-    assert "2020-01-02" < start < end < "2020-01-05"
-    page.mouse.dblclick(box["x"] + 500, box["y"] + 100, delay=50)
-    page.wait_for_function("start => element('bands').layout.xaxis.range[0] === start", arg=whole[0])
 
 
 def test_the_table_sorts_both_ways(show, catalogue):
@@ -148,25 +99,24 @@ def test_a_hole_that_the_limb_cuts_is_dotted_and_never_shrinks_on_a_solid_line(s
 
 def test_the_picked_hole_is_told_with_its_relatives(show):
     page = show(parting_and_joining())
-    page.click("tr[data-id='2']")
+    page.click("#tracks tr[data-id='2']")
     assert "Split from 1. Merged into 1." in page.inner_text("#picked")
 
 
 def test_the_charts_zoom_to_the_picked_hole(show):
     crowd = kt.track_holes(specks(40))
     track, page = crowd.tracks.iloc[120], show(crowd)
-    page.click(f"tr[data-id='{track.id}']")
+    page.click(f"#tracks tr[data-id='{track.id}']")
     page.click("#zoom")
     page.wait_for_function("element('area').layout.xaxis.range[0] > '2010-06'")
-    start, end = np.array(page.evaluate("element('area').layout.xaxis.range"), "M8[ms]")
+    start, end = np.array(axis_range(page, "area"), "M8[ms]")
     assert start < track.first_seen <= track.last_seen < end < start + np.timedelta64(365, "D")
 
 
 def test_a_hole_beyond_the_tables_can_be_picked_on_the_map(show, catalogue, monkeypatch):
     monkeypatch.setattr(holes_lineage, "MAX_TRACKS", 1)
     page = show(catalogue)
-    box = page.locator("#map").bounding_box()
-    page.click("#map", position={"x": box["width"] * 250 / 360, "y": box["height"] * 130 / 180})
+    page.mouse.click(*on_map(page, -40, 250))
     assert "too slight" in page.inner_text("#picked")
     assert "1 largest and longest-lived of the 4" in page.inner_text("#thinning")
 
@@ -212,5 +162,5 @@ def test_names_full_of_html_stay_text_and_folders_stay_private(show, tmp_path):
 )
 def test_slight_catalogues_make_sound_pages(show, maps, holes, method):
     page = show(kt.track_holes(maps, method))
-    assert page.locator("#ids span").count() == len(listed(page)) == holes
+    assert page.locator("#ids button").count() == len(listed(page)) == holes
     assert page.locator("#flux, #thinning").count() == 0

@@ -8,7 +8,7 @@ from PIL import Image, ImageSequence
 import keeptrack as kt
 from benchmarks.report import specks
 from keeptrack.report.holes_gif import write_gif
-from keeptrack.report.holes_plot import plot_lineage, plot_map
+from keeptrack.report.holes_plot import plot_life, plot_lineage, plot_map
 from tests.holes.scenes import caps, stack
 from tests.report.hole_scenes import brightness, drifting, id_at, parting_and_joining, passing_behind
 
@@ -89,3 +89,37 @@ def test_the_gif_loops_through_evenly_spread_maps(catalogue, tmp_path):
 def test_a_gif_of_nothing_is_refused(catalogue, tmp_path, option):
     with pytest.raises(kt.InputError, match=option):
         write_gif(catalogue, tmp_path / "film.gif", **{option: 0})
+
+
+def test_a_life_shows_outlines_area_flux_and_position():
+    maps = drifting()
+    catalogue = kt.track_holes(maps, br=(maps * 0 - 2.0).rename("br").assign_attrs(units="G"))
+    id = id_at(catalogue, 10, 110)
+    figure, track = plot_life(catalogue, id, Figure()), catalogue.track(id)
+    figure.draw_without_rendering()
+    assert figure.get_suptitle() == f"Hole {id}, negative"
+    portraits, plots = figure.axes[:6], figure.axes[6:]
+    assert [ax.get_title()[8:10] for ax in portraits] == ["01", "02", "03", "04", "05", "06"]
+    for ax in portraits:
+        image = ax.images[0].get_array()
+        hole = (image == image[150, 150]).all(axis=2)
+        assert np.argwhere(hole).mean(axis=0) == pytest.approx(150, abs=5)
+        assert 0.3 < hole.mean() < 0.6
+    expected = track["area_sr"], track["net_flux_mx"] / 1e21, track["lat"], track["lon"]
+    for ax, values in zip(plots, expected, strict=True):
+        np.testing.assert_allclose(ax.lines[0].get_ydata(), values)
+
+
+def test_a_life_is_broken_behind_the_limb_and_hollow_where_it_is_cut():
+    area = plot_life(passing_behind(), 1, Figure()).axes[6]
+    line, hollow, filled = (np.array(line.get_ydata()) for line in area.lines[:3])
+    assert np.isnan(line).sum() == 1
+    assert hollow.min() < 0.5 * filled.min()
+
+
+def test_a_life_of_one_sighting_in_a_time_range_and_of_no_hole(catalogue):
+    figure = plot_life(catalogue.during("2020-01-06"), id_at(catalogue, 0, 200), Figure())
+    figure.draw_without_rendering()
+    assert [ax.get_title() for ax in figure.axes] == ["2020-01-06 00:00", "", "", ""]
+    with pytest.raises(kt.InputError, match="99"):
+        plot_life(catalogue, 99, Figure())

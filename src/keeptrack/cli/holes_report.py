@@ -27,18 +27,21 @@ def report(
     end: End = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write one HTML page, which opens offline, of the maps, lineage and tracks; or a GIF of the maps."""
+    """Write one HTML page, which opens offline, of the maps, outlook and tracks; or a GIF of the maps."""
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", ".gif"):
         raise InputError(f"{output}: a report is a page or a film. End its name with .html or .gif.")
     if variable and not euv:
         raise InputError("--variable chooses among the variables of EUV files. Give them with --euv.")
-    check_destination(output, overwrite)
-    from keeptrack.holes.catalogue.view import open_catalogue
+    from keeptrack.holes.catalogue import open_catalogue
     from keeptrack.holes.readers import read_maps
+    from keeptrack.report.holes.sources import files_read
 
+    check_destination(output, overwrite, files_read(catalogue, euv))
     chosen = open_catalogue(catalogue).during(start, end)
-    images = read_maps(euv, variable, "brightness") if euv else None
+    images = None
+    if euv:
+        images = read_maps(euv, variable, "brightness")
     thinned = ""
     if suffix == ".gif":
         from keeptrack.report.holes_gif import write_gif

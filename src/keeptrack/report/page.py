@@ -2,9 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -18,7 +17,13 @@ from keeptrack.report.palette import PALETTE
 
 
 def write_page(
-    template: str, data: Mapping[str, Any], path: PathLike, overwrite: bool, title: str, **context: Any
+    template: str,
+    data: Mapping[str, object],
+    path: PathLike,
+    overwrite: bool,
+    title: str,
+    inputs: Iterable[PathLike | None] = (),
+    **context: object,
 ) -> None:
     """Fill a template that extends `base.html`. Its scripts see `data`; all of `context` is escaped."""
     environment = Environment(
@@ -32,11 +37,11 @@ def write_page(
         asset=_asset,
         **context,
     )
-    with whole_file(path, overwrite) as scratch:
+    with whole_file(path, overwrite, inputs) as scratch:
         scratch.write_text(page, encoding="utf-8", errors="replace")
 
 
-def embedded_json(data: Any) -> Markup:
+def embedded_json(data: object) -> Markup:
     """JSON that cannot end its script element. Arrays become lists, and NaN and infinity null."""
     return htmlsafe_json_dumps(_plain(data), dumps=json.dumps, separators=(",", ":"), allow_nan=False)
 
@@ -44,21 +49,24 @@ def embedded_json(data: Any) -> Markup:
 def rounded(values: np.ndarray, digits: int = 4) -> np.ndarray:
     """Values with only the digits that a figure of their range can show, which keeps a page small."""
     finite = values[np.isfinite(values)]
-    extent = np.ptp(finite) if finite.size else 0
-    return np.round(values.astype(float), digits - math.floor(math.log10(extent))) if extent else values
+    if finite.size == 0 or np.ptp(finite) == 0:
+        return values
+    return np.round(values.astype(float), digits - math.floor(math.log10(np.ptp(finite))))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return _listed(np.asarray(value))
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
 
 
-def _listed(array: np.ndarray) -> Any:
+def _listed(array: np.ndarray) -> object:
     if array.dtype.kind == "f":
         array = np.where(np.isfinite(array), array, np.array(None))
     return array.tolist()

@@ -1,76 +1,107 @@
-"""The maps of the holes report, packed to fit into the page."""
+"""The maps of the holes page, packed to fit into it."""
 
 import base64
 import io
 import zlib
-from typing import Any
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from keeptrack.holes.sphere import sun
+from keeptrack.report.holes.backdrop import Backdrop
 from keeptrack.report.holes.colours import hole_colours
-from keeptrack.report.holes.maps import Backdrop, Window, evenly_spread
+from keeptrack.report.holes.columns import columns_of, milliseconds
+from keeptrack.report.holes.labels import labels_of
+from keeptrack.report.holes.sightings import sightings_of
+from keeptrack.report.holes.strips import Strips
+from keeptrack.report.holes.window import Window, evenly_spread
 from keeptrack.report.page import embedded_json
 
 MAX_MAPS = 1000
 MAX_BYTES = 13_000_000
 
 _TRIAL_MAPS = 8
+_DEFLATE_LEVEL = 3
+_JPEG_QUALITY = 70
+_NOT_READ_OUT = ["lat_min", "lat_max", "lon_start", "lon_width_deg"]
 
 
-def film_of(window: Window, backdrop: Backdrop | None) -> dict[str, Any]:
+class Film(NamedTuple):
+    """In each table, `map` is a map's place in the catalogue."""
+
+    maps: pd.DataFrame
+    holes: pd.DataFrame
+    """What is read out for each hole of each map."""
+    labels: pd.DataFrame
+    images: dict[int, dict[str, object]]
+
+    def data(self) -> dict[str, object]:
+        tables = {"maps": self.maps, "holes": self.holes, "labels": self.labels}
+        return {"images": self.images} | {name: columns_of(table) for name, table in tables.items()}
+
+    def maps_that_fit(self) -> int:
+        """How many maps like these fit into `MAX_BYTES`."""
+        return max(1, MAX_BYTES * len(self.maps) // len(embedded_json(self.data())))
+
+    def thinned(self, count: int) -> "Film":
+        maps = self.maps.iloc[evenly_spread(len(self.maps), count)]
+        holes, labels = (table[table["map"].isin(maps["map"])] for table in (self.holes, self.labels))
+        images = {image: self.images[image] for image in maps["image"].tolist() if image >= 0}
+        return Film(maps, holes, labels, images)
+
+
+def film_of(window: Window, backdrop: Backdrop | None) -> Film:
     """As many evenly spread maps as fit into `MAX_BYTES`, with their EUV images."""
     total = len(window.catalogue)
-    trial = _packed(window, backdrop, evenly_spread(total, _TRIAL_MAPS))
-    count = min(MAX_MAPS, _fitting(trial))
-    film = _packed(window, backdrop, evenly_spread(total, count))
-    while (count := _fitting(film)) < len(film["maps"]):  # The trial maps were simpler than the rest.
-        maps = [film["maps"][place] for place in evenly_spread(len(film["maps"]), count)]
-        used = {map["image"] for map in maps}
-        film = {"maps": maps, "images": {key: image for key, image in film["images"].items() if key in used}}
+    trial = _film(window, backdrop, evenly_spread(total, _TRIAL_MAPS))
+    film = _film(window, backdrop, evenly_spread(total, min(MAX_MAPS, trial.maps_that_fit())))
+    while (count := film.maps_that_fit()) < len(film.maps):  # The trial maps were simpler than the rest.
+        film = film.thinned(count)
     return film
 
 
-def milliseconds(times: Any) -> np.ndarray:
-    """Times as JavaScript counts them, with NaN for none."""
-    return np.round((np.asarray(times, "M8[ns]") - np.datetime64(0, "ns")) / np.timedelta64(1, "ms"))
+def _film(window: Window, backdrop: Backdrop | None, shown: np.ndarray) -> Film:
+    packed, labels = [], []
+    for indices, strips in window.batches(shown):
+        packed += _packed(strips)
+        some = labels_of(strips)
+        labels.append(some.assign(map=indices[some["picture"]]).drop(columns="picture"))
+
+    times = window.catalogue.times[shown]
+    days = sun.to_days(times)
+    maps = pd.DataFrame({"map": shown, "time": times, "strips": packed, "image": -1})
+    maps["rotation"] = [f"{rotation:.2f}" for rotation in sun.carrington_rotation(days)]
+    maps["earth_lon"], maps["earth_lat"] = sun.earth_lon(days), sun.earth_lat(days)
+    images = {}
+    if backdrop:
+        maps["image"] = backdrop.image_of_map[shown]
+        images = {image: _image(backdrop, image) for image in maps["image"].unique().tolist() if image >= 0}
+
+    sightings = sightings_of(window.catalogue)
+    holes = sightings[sightings["map"].isin(shown)].drop(columns=_NOT_READ_OUT)
+    holes = holes.assign(colour=holes["id"].map(hole_colours(window.catalogue)))
+    return Film(maps, holes, pd.concat(labels), images)
 
 
-def _fitting(film: dict[str, Any]) -> int:
-    return max(1, MAX_BYTES * len(film["maps"]) // len(embedded_json(film)))
+def _packed(strips: Strips) -> list[str]:
+    """For each picture, deflated: the gaps before its strips, their lengths, and their IDs."""
+    count, rows, columns = strips.shape
+    origins = np.arange(count + 1) * rows * columns
+    packed = []
+    for origin, (first, last) in zip(
+        origins, pairwise(np.searchsorted(strips.starts, origins)), strict=False
+    ):
+        starts, stops = strips.starts[first:last], strips.stops[first:last]
+        gaps = starts - np.append(origin, stops[:-1])
+        numbers = np.concatenate([gaps, stops - starts, strips.ids[first:last]]).astype("<i4")
+        packed.append(base64.b64encode(zlib.compress(numbers.tobytes(), _DEFLATE_LEVEL)).decode())
+    return packed
 
 
-def _packed(window: Window, backdrop: Backdrop | None, shown: np.ndarray) -> dict[str, Any]:
-    colours, times = hole_colours(window.catalogue), window.catalogue.times
-    maps, images = [], {}
-    for index in shown.tolist():
-        picture, day = window.picture(index), sun.to_days(times[index])
-        flat = picture.ravel()
-        starts = np.flatnonzero(np.diff(flat, prepend=flat[0] - 1))
-        runs = np.concatenate([flat[starts], np.diff(starts, append=len(flat))]).astype("<i4")
-        image = int(backdrop.image_of_map[index]) if backdrop else -1
-        if backdrop and image >= 0 and image not in images:
-            images[image] = {
-                "time": milliseconds(backdrop.times[image]),
-                "jpeg": _jpeg(backdrop.greys(image)),
-            }
-        maps.append(
-            {
-                "index": index,
-                "time": milliseconds(times[index]),
-                "rotation": round(float(sun.carrington_rotation(day)), 2),
-                "earthLon": round(float(sun.earth_lon(day)), 2),
-                "runs": base64.b64encode(zlib.compress(runs.tobytes())).decode(),
-                "colours": {id: colours[id] for id in np.unique(flat[starts]).tolist() if id > 0},
-                "labels": window.labels(picture),
-                "image": image,
-            }
-        )
-    return {"maps": maps, "images": images}
-
-
-def _jpeg(greys: np.ndarray) -> str:
+def _image(backdrop: Backdrop, image: int) -> dict[str, object]:
     stored = io.BytesIO()
-    Image.fromarray(greys).save(stored, "JPEG", quality=70, optimize=True)
-    return base64.b64encode(stored.getvalue()).decode()
+    Image.fromarray(backdrop.greys(image)).save(stored, "JPEG", quality=_JPEG_QUALITY, optimize=True)
+    return {"time": milliseconds(backdrop.times[image]), "jpeg": base64.b64encode(stored.getvalue()).decode()}

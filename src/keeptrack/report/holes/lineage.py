@@ -6,18 +6,24 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue.view import Catalogue
+from keeptrack.holes.catalogue import Catalogue
+from keeptrack.report.holes.sightings import sightings_of
 
 MAX_TRACKS = 5000
 MAX_SPELLS = 8000
 MAX_OWN_ROWS = 45
 
+_LONE_MAP_MARGIN = np.timedelta64(1, "h")
+# Before each hole in a shared row there is room for its ID: this share of the chart, or less in a crowd.
+_ROOM_FOR_ID = 0.05
+_HOLES_WITH_FULL_ROOM = 100
+
 
 class Lineage(NamedTuple):
     tracks: pd.DataFrame
     """The rows of `Catalogue.tracks` that are drawn, by ID, with the chart's `row`."""
-    sightings: pd.DataFrame
-    """Their `history` by ID and time, with the number of each sighting's `spell`."""
+    sightings: pd.Series
+    """The number of the spell of each of their rows in `sightings_of`, by ID and time."""
     spells: pd.DataFrame
     """id, start, end: the stretches of maps in which a hole was seen."""
     hidden: pd.DataFrame
@@ -42,26 +48,30 @@ def lineage_of(catalogue: Catalogue) -> Lineage:
     events = events[events["id"].isin(tracks.index)]
     marked = _marked_events(events, tracks)
 
-    history = catalogue.history
-    sightings = history[history["id"].isin(tracks.index)].sort_values(["id", "frame"])
-    spell, bridged_maps = _number_spells(sightings["id"].to_numpy(), sightings["frame"].to_numpy())
-    sightings = sightings.assign(spell=spell)
-    spells = sightings.groupby("spell").agg(id=("id", "first"), start=("time", "min"), end=("time", "max"))
-
     times = catalogue.times
+    seen = sightings_of(catalogue)[["id", "map"]]
+    seen = seen[seen["id"].isin(tracks.index)].sort_values("id", kind="stable")
+    seen["spell"], bridged_maps = _number_spells(seen["id"].to_numpy(), seen["map"].to_numpy())
+    spells = seen.groupby("spell").agg(id=("id", "first"), start=("map", "min"), end=("map", "max"))
+    spells = spells.assign(start=times[spells["start"]], end=times[spells["end"]])
+
     hidden = _hidden_spells(events, tracks, times)
-    margin = np.median(np.diff(times)) / 2 if len(times) > 1 else np.timedelta64(1, "h")
     tracks = tracks.assign(row=_rows(tracks, marked, hidden))
-    return Lineage(tracks, sightings, spells, hidden, marked, bridged_maps, np.timedelta64(margin, "ns"))
+    return Lineage(tracks, seen["spell"], spells, hidden, marked, bridged_maps, _margin(times))
+
+
+def _margin(times: np.ndarray) -> np.timedelta64:
+    if len(times) == 1:
+        return _LONE_MAP_MARGIN
+    return np.median(np.diff(times)) / 2
 
 
 def _marked_events(events: pd.DataFrame, tracks: pd.DataFrame) -> pd.DataFrame:
     drawable = events["other_id"].isna() | events["other_id"].isin(tracks.index)
     events = events[drawable & ~events["kind"].isin(["hidden", "return"])]
     other = tracks.reindex(events["other_id"].fillna(0).to_numpy(int))
-    return events.assign(
-        other_time=np.where(events["kind"] == "split", other["first_seen"], other["last_seen"])
-    )
+    other_time = np.where(events["kind"] == "split", other["first_seen"], other["last_seen"])
+    return events[["time", "kind", "id", "other_id", "provisional"]].assign(other_time=other_time)
 
 
 def _number_spells(ids: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, int]:
@@ -69,7 +79,9 @@ def _number_spells(ids: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, int
     begins = np.diff(ids, prepend=0) != 0
     absences = np.where(begins, 0, np.diff(frames, prepend=0) - 1)
     spare = MAX_SPELLS - begins.sum()
-    bridged = int(np.sort(absences)[-spare - 1]) if spare < len(absences) else 0
+    bridged = 0
+    if spare < len(absences):
+        bridged = int(np.sort(absences)[-spare - 1])
     return np.cumsum(begins | (absences > bridged)), bridged
 
 
@@ -80,10 +92,13 @@ def _hidden_spells(events: pd.DataFrame, tracks: pd.DataFrame, times: np.ndarray
             since[id] = time
         elif kind == "return":  # A time range may begin while a hole is out of view.
             spells.append((id, since.pop(id, times[0]), time))
-    spells += [(id, time, times[-1]) for id, time in since.items() if tracks.at[id, "fate"] == "open"]
+    for id, time in since.items():
+        if tracks.at[id, "fate"] == "open":
+            spells.append((id, time, times[-1]))
     table = pd.DataFrame(spells, columns=["id", "start", "end"])
     table = table.astype({"id": int, "start": "M8[ns]", "end": "M8[ns]"})
-    return table.loc[(table["end"] - table["start"]).nlargest(MAX_SPELLS).index].sort_index()
+    longest = (table["end"] - table["start"]).nlargest(MAX_SPELLS).index
+    return table.loc[longest].sort_index()
 
 
 def _rows(tracks: pd.DataFrame, events: pd.DataFrame, hidden: pd.DataFrame) -> pd.Series:
@@ -94,9 +109,10 @@ def _rows(tracks: pd.DataFrame, events: pd.DataFrame, hidden: pd.DataFrame) -> p
     if len(tracks) <= MAX_OWN_ROWS:
         return pd.Series(range(len(tracks)), list(nx.dfs_preorder_nodes(kin)), int)
 
-    starts = pd.concat([tracks["first_seen"], hidden.set_index("id")["start"]]).groupby(level=0).min()
-    ends = pd.concat([tracks["last_seen"], hidden.set_index("id")["end"]]).groupby(level=0).max()
-    room = (ends.max() - starts.min()) * min(0.05, 5 / len(tracks))  # For the next hole's label.
+    hidden = hidden.set_index("id")
+    starts = pd.concat([tracks["first_seen"], hidden["start"]]).groupby("id").min()
+    ends = pd.concat([tracks["last_seen"], hidden["end"]]).groupby("id").max()
+    room = (ends.max() - starts.min()) * _ROOM_FOR_ID * min(1, _HOLES_WITH_FULL_ROOM / len(tracks))
     free_from = np.full(len(tracks), np.iinfo(np.int64).min)
     rows: dict[int, int] = {}
     for id, start in starts.sort_values(kind="stable").items():

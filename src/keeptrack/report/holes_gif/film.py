@@ -1,7 +1,6 @@
-"""The maps of a catalogue as an animated GIF."""
+"""Drawing the maps one by one into a GIF."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from matplotlib import style
@@ -12,19 +11,26 @@ from PIL import GifImagePlugin, Image
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, whole_file
-from keeptrack.holes.catalogue.view import Catalogue
-from keeptrack.report.holes.maps import Backdrop, Window, evenly_spread
-from keeptrack.report.holes_plot import OPACITY_OVER_EUV, draw_map
+from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.readers.inputs import Maps
+from keeptrack.report.holes.backdrop import backdrop_of
+from keeptrack.report.holes.sources import files_read
+from keeptrack.report.holes.window import COLUMNS, ROWS, Window, evenly_spread
+from keeptrack.report.holes_plot.drawing import OPACITY_OVER_EUV
+from keeptrack.report.holes_plot.map import draw_map
 from keeptrack.report.palette import HOLE_PALETTE
 
 _TRAILER = b";"
+_WIDTH, _HEIGHT, _LEFT, _BOTTOM = 820, 450, 70, 55  # Pixels: the whole picture, and the map's corner in it.
+_DPI = 100
+_GREYS, _TINTS = 50, 30  # With the six colours, they must fit into a GIF's 256.
 
 
 def write_gif(
     catalogue: Catalogue,
     path: PathLike,
     *,
-    euv: Any = None,
+    euv: "Maps | None" = None,
     max_maps: int = 300,
     maps_per_second: float = 8,
     overwrite: bool = False,
@@ -32,17 +38,35 @@ def write_gif(
 ) -> int:
     """Write at most `max_maps` evenly spread maps as a looping film, and return how many.
 
-    `euv` is brightness to show beneath the holes. Only one picture is held in memory at a time.
+    Only one picture is held in memory at a time.
+
+    Parameters
+    ----------
+    catalogue
+        What to show.
+    path
+        The GIF to write. It must be neither the catalogue nor one of the EUV files.
+    euv
+        Brightness to show beneath the holes: anything that `read_maps` takes.
+    max_maps
+        The most maps to draw.
+    maps_per_second
+        The film's speed, from 0.01 to 50.
+    overwrite
+        Whether an existing file may be replaced.
+    progress
+        Called after each map with the number drawn and the number to draw.
     """
     if max_maps < 1:
         raise InputError(f"max_maps must be at least 1, not {max_maps}.")
     if not 0.01 <= maps_per_second <= 50:
         raise InputError(f"maps_per_second must be from 0.01 to 50 in a GIF, not {maps_per_second}.")
-    with whole_file(path, overwrite) as scratch, scratch.open("wb") as file, style.context("default"):
+    inputs = files_read(catalogue.path, euv)
+    with whole_file(path, overwrite, inputs) as scratch, scratch.open("wb") as file, style.context("default"):
         window, palette = Window(catalogue), _palette()
-        backdrop = None if euv is None else Backdrop(euv, window)
-        canvas = FigureCanvasAgg(Figure((8.2, 4.5), dpi=100))
-        ax = canvas.figure.add_axes((70 / 820, 55 / 450, 720 / 820, 360 / 450))  # A pixel for a pixel.
+        backdrop = backdrop_of(euv, window)
+        canvas = FigureCanvasAgg(Figure((_WIDTH / _DPI, _HEIGHT / _DPI), dpi=_DPI))
+        ax = canvas.figure.add_axes((_LEFT / _WIDTH, _BOTTOM / _HEIGHT, COLUMNS / _WIDTH, ROWS / _HEIGHT))
         shown = evenly_spread(len(catalogue), max_maps).tolist()
         for done, index in enumerate(shown, 1):
             for artist in (*ax.images, *ax.texts):
@@ -65,9 +89,9 @@ def write_gif(
 def _palette() -> Image.Image:
     """One set of colours for the whole film, so that none flickers: greys, and the holes' over greys."""
     inks = np.array([to_rgb(colour) for colour in HOLE_PALETTE])
-    tints = OPACITY_OVER_EUV * inks + (1 - OPACITY_OVER_EUV) * np.linspace(0, 1, 30)[:, None, None]
+    tints = OPACITY_OVER_EUV * inks + (1 - OPACITY_OVER_EUV) * np.linspace(0, 1, _TINTS)[:, None, None]
     # Pillow matches colours coarsely, and would take a very light grey for white.
-    greys = np.append(np.linspace(0, 0.96, 50), 1)[:, None].repeat(3, axis=1)
+    greys = np.append(np.linspace(0, 0.96, _GREYS), 1)[:, None].repeat(3, axis=1)
     colours = np.concatenate([greys, inks, tints.reshape(-1, 3)])
     palette = Image.new("P", (1, 1))
     palette.putpalette(np.rint(255 * colours).astype(np.uint8).tobytes())

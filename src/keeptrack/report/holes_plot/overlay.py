@@ -1,0 +1,144 @@
+"""The numbered holes on a SunPy map."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import patheffects
+from matplotlib.axes import Axes
+
+from keeptrack._util.errors import InputError
+from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.regions.tracing import rings_of
+from keeptrack.report.holes.labels import labels_of
+from keeptrack.report.holes.strips import Strips
+from keeptrack.report.holes.window import Window, name_of
+from keeptrack.report.holes_plot import drawing
+from keeptrack.report.holes_plot.drawing import Time
+
+if TYPE_CHECKING:
+    from sunpy.map import GenericMap
+
+_ALWAYS_NEAR = np.timedelta64(24, "h")
+
+
+def plot_on_map(
+    catalogue: Catalogue, sunpy_map: "GenericMap", time: Time | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw the holes' outlines and IDs on a SunPy map, leaving out what its observer cannot see.
+
+    Parameters
+    ----------
+    catalogue
+        Whose holes to draw.
+    sunpy_map
+        An image of the disk or of a part of it, from any observer, or a heliographic map.
+    time
+        The catalogue's map nearest to this is drawn, at its Carrington coordinates. By default the SunPy
+        map's own time, which must then lie within a day, or the catalogue's usual step, of one of its maps.
+    ax
+        Axes made with `projection=sunpy_map`. By default a new figure. The SunPy map is drawn too, unless
+        the axes already show an image.
+    """
+    from sunpy.map import GenericMap
+
+    if not isinstance(sunpy_map, GenericMap):
+        raise InputError(
+            f"plot_on_map draws on one SunPy map, not on a {type(sunpy_map).__name__}. "
+            "Open the image with sunpy.map.Map(file)."
+        )
+    window = Window(catalogue)
+    if time is None:
+        index = _map_of_the_same_time(catalogue, sunpy_map.date.utc.datetime64)
+    else:
+        index = drawing.nearest_map(catalogue, time)
+    ax = ax or drawing.new_figure(7, 6.5).add_subplot(projection=sunpy_map)
+    if not (ax.images or ax.collections):
+        sunpy_map.plot(axes=ax)
+
+    x, y = _pixels(ax, sunpy_map, *np.meshgrid(window.layout.lon, window.layout.lat))
+    in_view = _between(x, ax.get_xlim()) & _between(y, ax.get_ylim())
+    picture = window.strips(np.array([index])).painted()[0] * in_view
+    ids = np.unique(picture[picture > 0]).tolist()
+    if ids:
+        _draw_outlines(ax, sunpy_map, catalogue, index, ids, leap=(np.nanmax(x) - np.nanmin(x)) / 2)
+    labels = labels_of(Strips.of_picture(picture))
+    # Foreshortening would crowd the IDs of a hole's small pieces together.
+    labels = labels[~labels["id"].duplicated() | (labels["depth"] >= drawing.DEPTH_TO_FIT)]
+    for _, id, row, column, depth in labels.itertuples(index=False):
+        drawing.write_id(ax, id, x[row, column], y[row, column], depth)
+    ax.text(
+        0.01,
+        0.01,
+        f"Holes of {drawing.minute_of(catalogue.times[index])} UTC",
+        transform=ax.transAxes,
+        va="bottom",
+        size="x-small",
+        color="black",
+        bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1},
+    )
+    return ax
+
+
+def _map_of_the_same_time(catalogue: Catalogue, time: np.datetime64) -> int:
+    index, times = drawing.nearest_map(catalogue, time), catalogue.times
+    reach = _ALWAYS_NEAR
+    if len(times) > 1:
+        reach = max(reach, np.median(np.diff(times)))
+    if abs(times[index] - time) > reach:
+        raise InputError(
+            f"The SunPy map is of {drawing.minute_of(time)}, but the nearest map of {name_of(catalogue)} "
+            f"is of {drawing.minute_of(times[index])}. To draw the holes of another time on it, give time=."
+        )
+    return index
+
+
+def _draw_outlines(
+    ax: Axes, sunpy_map: "GenericMap", catalogue: Catalogue, index: int, ids: list[int], leap: float
+) -> None:
+    """A line for each hole. A step of over `leap` pixels goes round the back of a flat map: leave it out."""
+    frame = catalogue.span[index]
+    shapes = catalogue.shapes(frame, frame + 1)
+    id_of_run = shapes.table["id"].repeat(np.diff(shapes.run_starts))
+    outlines = [_in_one_line(rings_of(shapes.runs[id_of_run == id], catalogue.layout.grid)) for id in ids]
+    points = np.column_stack(_pixels(ax, sunpy_map, *np.concatenate(outlines).T))
+    lines = np.split(points, np.cumsum([len(outline) for outline in outlines]))
+
+    inks = drawing.inks_of(catalogue)
+    halo = [patheffects.withStroke(linewidth=2.2, foreground="white")]
+    for id, line in zip(ids, lines, strict=False):
+        leaps = np.flatnonzero(np.abs(np.diff(line[:, 0])) > leap) + 1
+        x, y = np.insert(line, leaps, np.nan, axis=0).T
+        ax.plot(x, y, color=inks[id], lw=1.3, label=str(id), path_effects=halo, scalex=False, scaley=False)
+
+
+def _in_one_line(rings: list[np.ndarray]) -> np.ndarray:
+    lifted_pen = np.full((1, 2), np.nan)
+    return np.concatenate([lifted_pen, *(np.vstack([ring, lifted_pen]) for ring in rings)])
+
+
+def _pixels(
+    ax: Axes, sunpy_map: "GenericMap", lon: np.ndarray, lat: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where Carrington coordinates lie on the axes; NaN behind the limb."""
+    from astropy import units
+    from astropy.coordinates import SkyCoord
+    from astropy.wcs.utils import wcs_to_celestial_frame
+    from sunpy.coordinates import HeliographicCarrington, Helioprojective
+
+    wcs = getattr(ax, "wcs", sunpy_map.wcs)
+    frame = wcs_to_celestial_frame(wcs)
+    observer = getattr(frame, "observer", None)
+    if observer is None:
+        observer = sunpy_map.observer_coordinate
+    # The time is the image's, so that holes turn with the Sun between their own map and the image.
+    carrington = HeliographicCarrington(observer=observer, obstime=frame.obstime, rsun=frame.rsun)
+    points = SkyCoord(lon * units.deg, lat * units.deg, frame.rsun, frame=carrington).transform_to(frame)
+    x, y = wcs.world_to_pixel(points)
+    if isinstance(frame, Helioprojective):
+        hidden = ~points.is_visible()
+        x[hidden] = y[hidden] = np.nan
+    return x, y
+
+
+def _between(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
+    return (values >= min(limits)) & (values <= max(limits))

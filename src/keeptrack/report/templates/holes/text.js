@@ -1,0 +1,38 @@
+// Numbers, times and holes in words, and the making of elements.
+"use strict";
+
+const stamp = (time) => new Date(time).toISOString().slice(0, -1).replace("T", " ");
+const minute = (time) => stamp(time).slice(0, 16);
+const counted = (number) => number.toLocaleString("en");
+const withMinus = (text) => text.replace("-", "−");
+const fixed = (digits) => (value) => withMinus((Number(value.toFixed(digits)) + 0).toFixed(digits));
+const significant = (value) => withMinus(value.toLocaleString("en", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 }));
+const signOf = (polarity) => ["−", "", "+"][polarity + 1];
+const inWords = (name) => name.replace("_", " ");
+
+const FLUX_UNIT = 1e21;
+const fluxText = (mx) => significant(mx / FLUX_UNIT);
+const fromMeridian = (lon) => `${Math.abs(lon).toFixed(1)}° ${lon < 0 ? "east" : "west"}`;
+
+function shareInView({ partial, visible_fraction: share }) {
+  if (!partial) return "all";
+  return share === null || share === 1 ? "part" : `${Math.floor(100 * share)}%`;
+}
+
+// What was measured of a hole on one map, as a list of phrases.
+function reading(hole) {
+  const phrases = [`area ${significant(hole.area_sr)} sr`];
+  if (hole.partial) phrases[0] += ` (${shareInView(hole)} in view)`;
+  phrases.push(`latitude ${fixed(1)(hole.lat)}°, longitude ${fixed(1)(hole.lon)}°`);
+  phrases.push(`${fromMeridian(hole.stonyhurst_lon)} of the central meridian`);
+  if (hole.polarity) phrases.push(`${hole.polarity > 0 ? "positive" : "negative"} polarity`);
+  if (hole.net_flux_mx !== null) phrases.push(`net flux ${fluxText(hole.net_flux_mx)} × 10²¹ Mx`);
+  else phrases.push(hole.polarity ? "flux not measured" : "polarity and flux not measured");
+  return phrases;
+}
+
+function make(tag, properties = {}, style = {}) {
+  const made = Object.assign(document.createElement(tag), properties);
+  Object.assign(made.style, style);
+  return made;
+}
