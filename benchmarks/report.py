@@ -8,11 +8,14 @@ import numpy as np
 import xarray as xr
 
 import keeptrack as kt
-from benchmarks.samples import two_hourly_maps
+from benchmarks.samples import repeated, two_hourly_maps
 from benchmarks.scale import CYCLE, track, write_archive
-from benchmarks.timing import report, run_command
+from benchmarks.timing import best_seconds, report, run_command
 from keeptrack.holes.simulate import simulate_sun
 from keeptrack.holes.sphere.regrid import whole_sun
+from keeptrack.report.holes import write_holes_report
+
+MAX_MB = {".html": 25}
 
 
 def maps_of(values, times):
@@ -37,11 +40,24 @@ def measure(name, catalogue, *options, suffix=".html"):
     output, start = catalogue.with_suffix(suffix), time.perf_counter()
     peak = run_command("holes", "report", catalogue, "-o", output, "--overwrite", *options)
     report(f"{name}: seconds", time.perf_counter() - start)
-    report(f"{name}: peak memory, MB", peak)
-    report(f"{name}: size, MB", output.stat().st_size / 1e6, at_most=25 if suffix == ".html" else None)
+    report(f"{name}: peak memory, MB", peak, at_most=500)
+    report(f"{name}: size, MB", output.stat().st_size / 1e6, at_most=MAX_MB.get(suffix))
+
+
+def against_tracking():
+    maps = repeated(two_hourly_maps()["mask"], 1000)
+    catalogues = []
+    with tempfile.TemporaryDirectory() as folder:
+        # Each page is of a fresh catalogue, which has read no table yet.
+        tracking, writing = best_seconds(
+            lambda: catalogues.append(kt.track_holes(maps)),
+            lambda: write_holes_report(catalogues.pop(), Path(folder, "page.html"), overwrite=True),
+        )
+    report(f"page of 1,000 maps ({writing:.1f} s) × tracking them", writing / tracking, at_most=5)
 
 
 def main():
+    against_tracking()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         archive, cycle, euv = folder / "cycle.nc", folder / "cycle.sqlite", folder / "euv.nc"

@@ -175,7 +175,7 @@ def test_a_marker_pauses_play_and_shows_before_and_after(show):
     assert page.locator("#before .tags span").all_inner_texts() == ["1"]
     assert sorted(page.locator("#after .tags span").all_inner_texts()) == ["1", "2"]
     page.click("#before")
-    assert page.input_value("#time") == str(frame - 1)
+    assert page.input_value("#time") == str(split.frame - 1)
 
     page.focus("text=Later event")
     page.keyboard.press("Enter")

@@ -40,7 +40,8 @@ class Window:
     @property
     def coarser_than_grid(self) -> bool:
         layout = self.catalogue.layout
-        return self.shape[0] < len(layout.lat) or self.shape[1] < np.count_nonzero(layout.columns >= 0)
+        columns = int(np.count_nonzero(layout.columns >= 0))
+        return self.shape[0] < len(layout.lat) or self.shape[1] < columns
 
     def strips(self, indices: np.ndarray) -> Strips:
         """The catalogue's maps at these ascending places."""

@@ -22,7 +22,7 @@ _PORTRAIT_PIXELS = 300
 _SURROUNDINGS = 1.25  # A portrait's reach over the hole's.
 _LEAST_REACH_DEG = 12
 _GRID_DEG = 15
-_MAX_MARKED = 400  # Beyond so many sightings, their markers shrink to dots.
+_FEW_AND_MANY, _MARKER_POINTS = (100, 600), (4, 1.5)  # Markers shrink as sightings grow in number.
 _LEAST_RANGE_DEG = 4  # So that a steady hole's jitter does not fill a plot.
 _INK, _FILL, _OTHER_HOLES = "#1f4e79", "#9fc3e7", "#b9b2a5"
 
@@ -50,8 +50,8 @@ def plot_life(catalogue: Catalogue, id: int, figure: Figure | None = None) -> Fi
     figure = figure or drawing.new_figure(9, 2.6 + 1.4 * len(quantities))
     cells = figure.add_gridspec(2, 1, height_ratios=[1.1, len(quantities)])
     portrayed = _portrayed(history)
-    portraits = [figure.add_subplot(cell) for cell in cells[0].subgridspec(1, len(portrayed))]
-    _draw_portraits(portraits, Window(catalogue), portrayed, id)
+    portraits = cells[0].subgridspec(1, len(portrayed)).subplots(squeeze=False)[0]
+    _draw_portraits(list(portraits), Window(catalogue), portrayed, id)
 
     plots = cells[1].subgridspec(len(quantities), 1).subplots(sharex=True, squeeze=False)[:, 0]
     for ax, (name, values) in zip(plots, quantities.items(), strict=True):
@@ -85,7 +85,7 @@ def _draw_portraits(axes: list[Axes], window: Window, sightings: pd.DataFrame, i
 
     inks = defaultdict(lambda: _OTHER_HOLES, {id: _FILL})
     for ax, picture, centre, time in zip(axes, pictures, centres, sightings["time"], strict=True):
-        lat, lon, on_sun = _seen_from_above(*centre, reach_deg=min(reach_deg, 90))
+        lat, lon, on_sun = _seen_from_above(centre[0], centre[1], min(reach_deg, 90))
         rows, columns = cells_under(window.layout, lat, lon)
         ids = np.where((rows < 0) | (columns < 0), UNOBSERVED, picture[rows, columns]) * on_sun
         ax.imshow(drawing.coloured(ids, inks), origin="lower")
@@ -118,7 +118,7 @@ def _draw_series(ax: Axes, history: pd.DataFrame, values: pd.Series) -> None:
     ax.plot(
         np.insert(times, absences, times[absences]), np.insert(values, absences, np.nan), color=_INK, lw=0.7
     )
-    size = 4 if len(history) <= _MAX_MARKED else 1.5
+    size = np.interp(len(history), _FEW_AND_MANY, _MARKER_POINTS)
     for chosen, face in ((partial, "white"), (~partial, _INK)):
         ax.plot(times[chosen], values[chosen], "o", color=_INK, mfc=face, markersize=size, mew=size / 6)
 

@@ -59,7 +59,7 @@ def draw_map(ax: Axes, window: Window, index: int, backdrop: Backdrop | None) ->
     ax.set(xlabel="Carrington longitude (°)", ylabel="Latitude (°)", title=title)
 
 
-def _longitude_tick(lon: float, _: int) -> str:
+def _longitude_tick(lon: float, _: float) -> str:
     if lon > 360:
         lon -= 360
     return f"{lon:zg}"

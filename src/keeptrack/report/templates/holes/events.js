@@ -17,7 +17,7 @@ function mapsAround(event) {
   const showing = (id) => (map) => map.holes.has(id);
   if (appears(event)) {
     const after = later.find(showing(subject)) ?? later[0];
-    const parent = event.kind === "split" && maps.slice(0, after?.place).findLast(showing(event.id));
+    const parent = event.kind === "split" && earlier.findLast(showing(event.id));
     return { before: parent || earlier.at(-1), after };
   }
   const heir = event.kind === "merge" && later.find((map) => map.holes.has(event.id) && !map.holes.has(subject));
