@@ -142,7 +142,7 @@ def test_euv_of_other_dates_is_refused_and_nothing_is_written(tmp_path):
 
 
 @pytest.mark.parametrize("write", [holes.write_holes_report, write_gif])
-@pytest.mark.parametrize("given_as", ["file", "folder", "pattern", "list", "array"])
+@pytest.mark.parametrize("given_as", ["file", "folder", "pattern", "list", "iterator", "array"])
 def test_no_writer_replaces_the_catalogue_or_an_euv_file(tmp_path, write, given_as):
     catalogue = kt.track_holes(drifting(), output=tmp_path / "run.sqlite")
     (folder := tmp_path / "euv").mkdir()
@@ -150,9 +150,10 @@ def test_no_writer_replaces_the_catalogue_or_an_euv_file(tmp_path, write, given_
     (listing := tmp_path / "list.csv").write_text("file\neuv/euv.nc\n")
     (link := tmp_path / "link.html").symlink_to(image)
     ways = {"file": [image], "folder": folder, "pattern": f"{folder}/*.nc", "list": listing}
-    euv = ways.get(given_as) or xr.load_dataarray(image)
+    ways["array"] = xr.load_dataarray(image)
     before = image.read_bytes(), catalogue.path.read_bytes()
     for output in (catalogue.path, image, link):
+        ways["iterator"] = folder.glob("*.nc")
         with pytest.raises(kt.InputError, match="is an input too"):
-            write(catalogue, output, euv=euv, overwrite=True)
+            write(catalogue, output, euv=ways[given_as], overwrite=True)
     assert (image.read_bytes(), catalogue.path.read_bytes()) == before

@@ -33,8 +33,8 @@ def report(
         raise InputError(f"{output}: a report is a page or a film. End its name with .html or .gif.")
     if variable and not euv:
         raise InputError("--variable chooses among the variables of EUV files. Give them with --euv.")
-    from keeptrack.holes.catalogue import open_catalogue
-    from keeptrack.holes.readers import read_maps
+    from keeptrack.holes.catalogue.view import open_catalogue
+    from keeptrack.holes.readers.maps import read_maps
     from keeptrack.report.holes.sources import files_read
 
     check_destination(output, overwrite, files_read(catalogue, euv))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers import read_maps
 from keeptrack.holes.readers.inputs import Maps
 from keeptrack.holes.readers.magnetograms import nearest_in_time
+from keeptrack.holes.readers.maps import read_maps
 from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.regrid import nearest

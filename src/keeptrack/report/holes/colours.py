@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.sightings import sightings_of
 from keeptrack.report.holes.window import Window, evenly_spread
 from keeptrack.report.palette import HOLE_PALETTE

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 
 import pandas as pd
 
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.lineage import Lineage
 from keeptrack.report.holes.window import Window
 

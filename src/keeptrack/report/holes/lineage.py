@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.sightings import sightings_of
 
 MAX_TRACKS = 5000

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from keeptrack._util.files import PathLike, check_destination
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers.inputs import Maps
 from keeptrack.report.holes.backdrop import MAX_HOURS_APART, backdrop_of
 from keeptrack.report.holes.colours import hole_colours
@@ -13,7 +13,7 @@ from keeptrack.report.holes.facts import facts_of, thinning_of
 from keeptrack.report.holes.film import film_of
 from keeptrack.report.holes.lineage import Lineage, lineage_of
 from keeptrack.report.holes.sightings import sightings_of
-from keeptrack.report.holes.sources import files_read
+from keeptrack.report.holes.sources import files_read, rereadable
 from keeptrack.report.holes.window import Window
 from keeptrack.report.page import write_page
 
@@ -49,6 +49,7 @@ def write_holes_report(
     overwrite
         Whether an existing file may be replaced.
     """
+    euv = rereadable(euv)
     check_destination(path, overwrite, files_read(catalogue.path, euv))
     window = Window(catalogue)
     backdrop = backdrop_of(euv, window)

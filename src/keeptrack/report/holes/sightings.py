@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 
 _MEASUREMENTS = [
     "area_sr",

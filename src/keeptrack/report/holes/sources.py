@@ -1,27 +1,25 @@
 """The files that a report reads, and so must never replace."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from keeptrack._util.files import PathLike
 from keeptrack.holes.readers.files import find_files
-from keeptrack.holes.readers.inputs import Maps
+from keeptrack.holes.readers.inputs import Maps, named_paths
+
+
+def rereadable(euv: "Maps | None") -> "Maps | None":
+    """What `Path.glob` gives, for one, can be gone through only once."""
+    if isinstance(euv, Iterator):
+        return list(euv)
+    return euv
 
 
 def files_read(catalogue: PathLike | None, euv: "Maps | None") -> Iterator[PathLike | None]:
-    """The catalogue and the EUV files: those named, and those in a named folder, pattern or list."""
+    """The catalogue and the EUV files: named, in a named folder, pattern or list, or opened with xarray."""
     yield catalogue
-    named = list(_paths(euv))
-    yield from named
+    named = named_paths(euv)
+    yield from (Path(path).expanduser() for path in named)
     yield from find_files(named, coordinates_stated=False)
-
-
-def _paths(given: object) -> Iterator[PathLike]:
-    if isinstance(given, str | os.PathLike):
-        yield Path(given).expanduser()
-    elif isinstance(given, list | tuple | set):
-        for item in given:
-            yield from _paths(item)
-    elif source := getattr(given, "encoding", {}).get("source"):  # The file that xarray opened.
-        yield source
+    for given in euv if isinstance(euv, list | tuple) else [euv]:
+        yield getattr(given, "encoding", {}).get("source")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.regions.frames import Regions, concatenate
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.report.holes.strips import UNOBSERVED, Strips

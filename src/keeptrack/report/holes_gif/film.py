@@ -11,10 +11,10 @@ from PIL import GifImagePlugin, Image
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, whole_file
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers.inputs import Maps
 from keeptrack.report.holes.backdrop import backdrop_of
-from keeptrack.report.holes.sources import files_read
+from keeptrack.report.holes.sources import files_read, rereadable
 from keeptrack.report.holes.window import COLUMNS, ROWS, Window, evenly_spread
 from keeptrack.report.holes_plot.drawing import OPACITY_OVER_EUV
 from keeptrack.report.holes_plot.map import draw_map
@@ -61,6 +61,7 @@ def write_gif(
         raise InputError(f"max_maps must be at least 1, not {max_maps}.")
     if not 0.01 <= maps_per_second <= 50:
         raise InputError(f"maps_per_second must be from 0.01 to 50 in a GIF, not {maps_per_second}.")
+    euv = rereadable(euv)
     inputs = files_read(catalogue.path, euv)
     with whole_file(path, overwrite, inputs) as scratch, scratch.open("wb") as file, style.context("default"):
         window, palette = Window(catalogue), _palette()

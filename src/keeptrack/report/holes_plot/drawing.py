@@ -1,8 +1,6 @@
 """What the figures of holes share."""
 
 from collections.abc import Mapping
-from datetime import date
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,13 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from keeptrack.holes.catalogue import Catalogue
-from keeptrack.holes.catalogue.tables import as_time
+from keeptrack.holes.catalogue.moments import Moment, as_time
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.colours import hole_colours
 from keeptrack.report.holes.strips import UNOBSERVED
 from keeptrack.report.palette import HOLE_PALETTE
-
-Time: TypeAlias = str | date | np.datetime64
 
 OPACITY_OVER_EUV = 0.35
 DEPTH_TO_FIT = 9
@@ -35,7 +31,7 @@ def new_figure(width: float, height: float) -> Figure:
     return plt.figure(figsize=(width, height), layout="constrained")
 
 
-def nearest_map(catalogue: Catalogue, time: Time) -> int:
+def nearest_map(catalogue: Catalogue, time: Moment) -> int:
     return int(np.abs(catalogue.times - as_time(time)).argmin())
 
 

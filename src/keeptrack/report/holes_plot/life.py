@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.sphere.projection import cosine_between
 from keeptrack.holes.sphere.regrid import cells_under
 from keeptrack.report.holes.sightings import is_partial

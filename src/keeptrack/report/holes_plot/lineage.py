@@ -6,7 +6,7 @@ from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.lineage import Lineage, lineage_of
 from keeptrack.report.holes.window import check_has_maps
 from keeptrack.report.holes_plot import drawing

@@ -4,17 +4,17 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.moments import Moment
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers.inputs import Maps
 from keeptrack.report.holes.backdrop import Backdrop, backdrop_of
 from keeptrack.report.holes.labels import labels_of
 from keeptrack.report.holes.window import Window
 from keeptrack.report.holes_plot import drawing
-from keeptrack.report.holes_plot.drawing import Time
 
 
 def plot_map(
-    catalogue: Catalogue, time: Time | None = None, ax: Axes | None = None, euv: "Maps | None" = None
+    catalogue: Catalogue, time: Moment | None = None, ax: Axes | None = None, euv: "Maps | None" = None
 ) -> Axes:
     """Draw one map: each hole in its colour and with its ID, and the unobserved part hatched.
 

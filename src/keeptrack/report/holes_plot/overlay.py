@@ -7,13 +7,13 @@ from matplotlib import patheffects
 from matplotlib.axes import Axes
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.catalogue import Catalogue
+from keeptrack.holes.catalogue.moments import Moment
+from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.regions.tracing import rings_of
 from keeptrack.report.holes.labels import labels_of
 from keeptrack.report.holes.strips import Strips
 from keeptrack.report.holes.window import Window, name_of
 from keeptrack.report.holes_plot import drawing
-from keeptrack.report.holes_plot.drawing import Time
 
 if TYPE_CHECKING:
     from sunpy.map import GenericMap
@@ -22,7 +22,7 @@ _ALWAYS_NEAR = np.timedelta64(24, "h")
 
 
 def plot_on_map(
-    catalogue: Catalogue, sunpy_map: "GenericMap", time: Time | None = None, ax: Axes | None = None
+    catalogue: Catalogue, sunpy_map: "GenericMap", time: Moment | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw the holes' outlines and IDs on a SunPy map, leaving out what its observer cannot see.
 
