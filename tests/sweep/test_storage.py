@@ -9,7 +9,6 @@ import xarray as xr
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
-from keeptrack.sweep.view import View
 
 POINTS = np.random.default_rng(0).normal(size=(4, 30, 5))
 
@@ -29,7 +28,7 @@ def test_everything_survives_saving(case, tmp_path):
     sweep = make(case)
     sweep.save(tmp_path / "sweep.nc")
     if sweep.view.paths is not None:
-        sweep = replace(sweep, view=View(sweep.view.axes, sweep.view.paths.astype("f4")))
+        sweep = replace(sweep, view=replace(sweep.view, paths=sweep.view.paths.astype("f4")))
     np.testing.assert_equal(asdict(open_sweep(tmp_path / "sweep.nc")), asdict(sweep))
 
 
@@ -55,7 +54,7 @@ def test_files_that_are_no_sweep_or_too_new_are_refused_and_untouched(tmp_path):
     (tmp_path / "cut.nc").write_bytes((tmp_path / "newer.nc").read_bytes()[:3000])
     xr.load_dataset(tmp_path / "newer.nc").drop_vars("links").to_netcdf(tmp_path / "part.nc")
     with h5netcdf.File(tmp_path / "newer.nc", "a") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     xr.Dataset({"a": 1}).to_netcdf(tmp_path / "other.nc")
     (tmp_path / "text.nc").write_text("beta,x\n")
     messages = {
@@ -80,7 +79,7 @@ def test_an_output_appears_whole_or_not_at_all_and_is_replaced_only_when_asked(t
         sweep.save(path)
 
     def fill_disk(dataset, scratch, **_):
-        scratch.write_text("half")
+        scratch.write(b"half")
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patch:

@@ -9,6 +9,19 @@ from typer import Argument, Option
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import check_destination
 from keeptrack.cli.options import Config, Overwrite
+from keeptrack.cli.sweep_options import (
+    Clustering,
+    Clusters,
+    Columns,
+    Inputs,
+    Method,
+    Metric,
+    Parameter,
+    Seed,
+    Step,
+    TimeColumn,
+    Tracked,
+)
 
 app = typer.Typer(
     help="Track cluster centroids through a parameter sweep.", no_args_is_help=True, rich_markup_mode=None
@@ -33,6 +46,7 @@ def simulate(
     check_destination(output, overwrite)
     import numpy as np
 
+    from keeptrack._util.hdf5 import write_netcdf
     from keeptrack.sweep.simulation import solver
     from keeptrack.sweep.storage import netcdf
 
@@ -41,25 +55,23 @@ def simulate(
     low, high = solver.built_in(system).span
     with np.errstate(invalid="ignore"):
         values = np.linspace(low if start is None else start, high if stop is None else stop, count)
-    netcdf.write(solver.simulate(system, values, samples, dt, transient=transient), output, overwrite)
+    write_netcdf(solver.simulate(system, values, samples, dt, transient=transient), output, overwrite)
     typer.echo(f"Wrote {count} trajectories, from {values[0]:g} to {values[-1]:g}, to {output}", err=True)
 
 
 @app.command()
 def track(
-    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="CSV, NPZ or netCDF files.")],
+    inputs: Inputs,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The result: .nc or .csv.")],
-    method: Annotated[str | None, Option(help="smooth (the default), flexible or rigid.")] = None,
-    metric: Annotated[str | None, Option(help="Any SciPy distance metric.  [default: euclidean]")] = None,
-    k: Annotated[int | None, Option("-k", help="Cluster trajectories into this many centroids.")] = None,
-    clustering: Annotated[str | None, Option(help="continuation (the default) or independent.")] = None,
-    seed: Annotated[int | None, Option(help="The seed for k-means.  [default: 0]")] = None,
-    dt: Annotated[float | None, Option(help="The time between samples, in place of the file's.")] = None,
-    parameter: Annotated[str | None, Option(metavar="NAME", help="The parameter's column or array.")] = None,
-    columns: Annotated[
-        str | None, Option(metavar="A,B,C", help="The coordinates' columns, by name or number from 1.")
-    ] = None,
-    time_column: Annotated[str | None, Option(metavar="NAME", help="The time's column, likewise.")] = None,
+    method: Method = None,
+    metric: Metric = None,
+    k: Clusters = None,
+    clustering: Clustering = None,
+    seed: Seed = None,
+    dt: Step = None,
+    parameter: Parameter = None,
+    columns: Columns = None,
+    time_column: TimeColumn = None,
     config: Config = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -68,8 +80,7 @@ def track(
     from keeptrack.sweep.settings import SweepSettings
     from keeptrack.sweep.storage.sweep_file import check_output
 
-    check_output(output, overwrite)
-    check_destination(output, overwrite, inputs=[*inputs, config])
+    check_output(output, overwrite, inputs=[*inputs, config])
     settings = SweepSettings.load(
         config,
         method=method,
@@ -91,8 +102,90 @@ def track(
 
 
 @app.command()
+def predict(
+    tracked: Tracked,
+    at: Annotated[float, Option(metavar="BETA", help="The parameter value.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The trajectory: .nc or .csv.")],
+    samples: Annotated[int | None, Option(help="Its length.  [default: that of the nearest run]")] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same trajectory.")] = 0,
+    model: Annotated[str, Option(help="pooled, or published for the model of CNMc.")] = "pooled",
+    order: Annotated[
+        int | None, Option(metavar="L", help="Visits in a history.  [default: pooled up to 48, published 1]")
+    ] = None,
+    extrapolate: Annotated[bool, Option("--extrapolate", help="Allow a value beyond the sweep.")] = False,
+    cross_breaks: Annotated[bool, Option("--cross-breaks", help="Allow a value within a break.")] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a trajectory at a parameter value that need not have been run."""
+    from keeptrack.sweep import open_sweep
+    from keeptrack.sweep.storage.sweep_file import check_output
+    from keeptrack.sweep.storage.trajectory_file import save_trajectory
+
+    check_output(output, overwrite, inputs=[tracked])
+    sweep = open_sweep(tracked)
+    if samples is None:
+        nearest = int(abs(sweep.parameters - at).argmin())
+        samples = max(map(len, sweep.label_runs(nearest)), default=1)
+    states = sweep.trajectory(
+        at, samples, seed, model, order=order, extrapolate=extrapolate, cross_breaks=cross_breaks
+    )
+    save_trajectory(states, sweep, at, {"model": model.lower(), "seed": seed}, output, overwrite)
+    typer.echo(f"Wrote {samples} samples at β = {at:.12g} to {output}", err=True)
+
+
+@app.command()
+def validate(
+    inputs: Inputs,
+    method: Method = None,
+    metric: Metric = None,
+    k: Clusters = None,
+    clustering: Clustering = None,
+    seed: Seed = None,
+    dt: Step = None,
+    parameter: Parameter = None,
+    columns: Columns = None,
+    time_column: TimeColumn = None,
+    limit: Annotated[
+        int | None, Option(min=1, metavar="N", help="Withhold at most this many values, evenly spread.")
+    ] = None,
+    order: Annotated[int, Option(min=1, metavar="L", help="The order of the published model.")] = 1,
+    config: Config = None,
+) -> None:
+    """Withhold each inner value in turn, fit on the rest, and print how well it is predicted."""
+    from keeptrack.sweep import open_sweep
+    from keeptrack.sweep.readers import read_files
+    from keeptrack.sweep.settings import SweepSettings
+    from keeptrack.sweep.storage.sweep_file import is_sweep
+
+    settings = SweepSettings.load(
+        config,
+        method=method,
+        metric=metric,
+        k=k,
+        clustering=clustering,
+        seed=seed,
+        dt=dt,
+        parameter=parameter,
+        columns=columns,
+        time_column=time_column,
+    )
+    if any(map(is_sweep, inputs)):
+        if len(inputs) > 1 or settings.model_fields_set:
+            raise InputError(
+                "A tracked sweep is validated by itself, with the settings that it was made with. "
+                "Leave out the other files and settings, or give the trajectories."
+            )
+        sweep = open_sweep(inputs[0])
+    else:
+        given = read_files(inputs, settings)
+        typer.echo(given.description, err=True)
+        sweep = given.track()
+    typer.echo(repr(sweep.validate(limit, order)))
+
+
+@app.command()
 def report(
-    tracked: Annotated[Path, Argument(metavar="TRACKED.nc", help="A result of `keeptrack sweep track`.")],
+    tracked: Tracked,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="Where to write the page.")],
     overwrite: Overwrite = False,
 ) -> None:

@@ -1,16 +1,19 @@
 """Turning what users pass into clean arrays, with messages that name the parameter value at fault."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from keeptrack._util.errors import InputError
-from keeptrack.sweep.types import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices, Snapshots
 
 MAX_CENTROIDS = 5_000
 MAX_MAGNITUDE = 1e100  # Sums of squares must not overflow.
+# A trajectory diverges if its range grows by these factors in its second half, and in its last tenth.
+DIVERGENT_GROWTH, DIVERGENT_FINAL_GROWTH = 1000, 3
+MIN_SAMPLES_TO_DIVERGE = 20
 
 
 def at(parameter: float) -> str:
@@ -18,13 +21,28 @@ def at(parameter: float) -> str:
     return f"β = {parameter:.12g}"
 
 
-def sorted_parameters(parameters: Any) -> tuple[Floats, Indices]:
-    """The parameter values ascending, and the place of each in the input."""
-    values = np.atleast_1d(_real(parameters, "parameters"))
+def short_names(values: Floats) -> list[str]:
+    """Distinct values as text, in six digits or as many more as tell them apart."""
+    for digits in range(6, 18):
+        names = [f"{value:.{digits}g}" for value in values]
+        if len(set(names)) == len(names):
+            break
+    return names
+
+
+def clean_parameters(parameters: ArrayLike) -> Floats:
+    """Finite values, in the order given."""
+    values = np.atleast_1d(_real(parameters, "parameters")).astype(float)
     if values.ndim != 1 or not values.size:
         raise InputError(f"parameters must be a list of one or more numbers, not of shape {values.shape}.")
     if not np.isfinite(values).all():
         raise InputError(f"{at(values[~np.isfinite(values)][0])} is not finite. Correct or remove it.")
+    return values
+
+
+def sorted_parameters(parameters: ArrayLike) -> tuple[Floats, Indices]:
+    """Distinct parameter values ascending, and the place of each in the input."""
+    values = clean_parameters(parameters)
     order = np.argsort(values)
     values = values[order]
     repeated = values[1:][np.diff(values) == 0]
@@ -33,10 +51,12 @@ def sorted_parameters(parameters: Any) -> tuple[Floats, Indices]:
     return values, order
 
 
-def in_order(given: Any, order: Indices, name: str) -> list[Any]:
-    """One item for each parameter value, in ascending order of the parameter."""
+def in_order(given: Iterable[ArrayLike], order: Indices, name: str) -> list[ArrayLike]:
+    """One item for each parameter value, in that order."""
+    if hasattr(given, "to_numpy"):
+        given = given.to_numpy()
     try:
-        items = list(given.to_numpy() if hasattr(given, "to_numpy") else given)
+        items = list(given)
     except TypeError:
         raise InputError(f"{name} must be a list with one array for each parameter value.") from None
     if len(items) != len(order):
@@ -46,12 +66,12 @@ def in_order(given: Any, order: Indices, name: str) -> list[Any]:
     return [items[index] for index in order]
 
 
-def clean_centroids(sets: Sequence[Any], parameters: Floats) -> Floats:
+def clean_centroids(sets: Sequence[ArrayLike], parameters: Floats) -> Floats:
     """An (n, K, d) array of finite numbers."""
     arrays = _point_sets(sets, parameters, "centroids")
     _require_equal([len(array) for array in arrays], parameters, "centroids")
     check_centroid_count(len(arrays[0]))
-    centroids = np.stack(arrays)
+    centroids = np.stack(arrays, dtype=float)
     faults = np.argwhere(~(np.abs(centroids) < MAX_MAGNITUDE))
     if faults.size:
         index, label, axis = faults[0]
@@ -70,31 +90,43 @@ def check_centroid_count(count: int) -> None:
         )
 
 
-def clean_trajectories(sets: Sequence[Any], parameters: Floats) -> list[Floats]:
-    """A finite, bounded (samples, d) array for each parameter value."""
-    trajectories = _point_sets(sets, parameters, "samples")
-    for trajectory, parameter in zip(trajectories, parameters, strict=True):
-        check_bounded(trajectory, parameter)
-    return trajectories
+def runs_by_value(
+    trajectories: Iterable[ArrayLike], parameters: ArrayLike
+) -> tuple[Floats, list[list[Snapshots]]]:
+    """The distinct parameter values ascending, and the finite, bounded runs at each."""
+    given = clean_parameters(parameters)
+    order = np.argsort(given, kind="stable")
+    runs = _point_sets(in_order(trajectories, order, "trajectories"), given[order], "samples")
+    grouped: dict[float, list[Snapshots]] = {}
+    for run, parameter in zip(runs, given[order].tolist(), strict=True):
+        check_bounded(run, parameter)
+        grouped.setdefault(parameter, []).append(run)
+    return np.array(list(grouped)), list(grouped.values())
 
 
-def check_bounded(trajectory: Floats, parameter: float) -> None:
+def check_bounded(trajectory: Snapshots, parameter: float) -> None:
     """Refuse a trajectory that holds NaN or runs off to infinity."""
     advice = "Cut it short of that, or leave that parameter value out."
-    if not -MAX_MAGNITUDE < trajectory.min() <= trajectory.max() < MAX_MAGNITUDE:
-        sample, axis = np.argwhere(~(np.abs(trajectory) < MAX_MAGNITUDE))[0]
+    count = len(trajectory)
+    # The first half, then up to nine tenths, then the rest: each is read once.
+    parts = [part for part in np.split(trajectory, [count // 2 + 1, count * 9 // 10 + 1]) if part.size]
+    lows = np.minimum.accumulate([part.min() for part in parts], dtype=float)
+    highs = np.maximum.accumulate([part.max() for part in parts], dtype=float)
+    if not -MAX_MAGNITUDE < lows[-1] <= highs[-1] < MAX_MAGNITUDE:
+        sample, axis = np.argwhere(~(np.abs(trajectory) < np.float64(MAX_MAGNITUDE)))[0]
         fault = "holds NaN" if np.isnan(trajectory[sample, axis]) else "diverges"
         raise InputError(f"The trajectory at {at(parameter)} {fault} at sample {sample}. {advice}")
-    count = len(trajectory)
-    half, most, whole = (np.ptp(trajectory[: count * tenths // 10 + 1]) for tenths in (5, 9, 10))
-    if count >= 20 and whole > 1000 * half > 0 and whole > 3 * most:
+    if count < MIN_SAMPLES_TO_DIVERGE:
+        return
+    half, most, whole = highs - lows
+    if whole > DIVERGENT_GROWTH * half > 0 and whole > DIVERGENT_FINAL_GROWTH * most:
         raise InputError(
             f"The trajectory at {at(parameter)} diverges: it grows {whole / half:.3g}-fold in its second "
             f"half and is still growing at the end. {advice}"
         )
 
 
-def clean_labels(sequences: Sequence[Any], parameters: Floats, count: int) -> list[Indices]:
+def clean_labels(sequences: Sequence[ArrayLike], parameters: Floats, count: int) -> list[Indices]:
     """A sequence of indices into the `count` centroids for each parameter value."""
     cleaned = []
     for sequence, parameter in zip(sequences, parameters, strict=True):
@@ -111,12 +143,14 @@ def clean_labels(sequences: Sequence[Any], parameters: Floats, count: int) -> li
     return cleaned
 
 
-def _real(given: Any, name: str) -> Floats:
+def _real(given: ArrayLike, name: str) -> Snapshots:
     try:
         if np.iscomplexobj(given):
             raise InputError(f"{name} are complex. Give real and imaginary parts as separate coordinates.")
-        if np.ma.isMaskedArray(given):
-            given = np.ma.filled(given.astype(float), np.nan)
+        if isinstance(given, np.ma.MaskedArray):
+            return np.ma.filled(given.astype(float), np.nan)
+        if getattr(given, "dtype", None) == np.float32:  # Flow fields are too large to be copied lightly.
+            return np.asarray(given)
         return np.asarray(given, dtype=float)
     except InputError:
         raise
@@ -124,14 +158,15 @@ def _real(given: Any, name: str) -> Floats:
         raise InputError(f"{name} must be numbers, in rows of equal length.") from None
 
 
-def _point_sets(sets: Sequence[Any], parameters: Floats, noun: str) -> list[Floats]:
+def _point_sets(sets: Sequence[ArrayLike], parameters: Floats, noun: str) -> list[Snapshots]:
     arrays = []
     for given, parameter in zip(sets, parameters, strict=True):
         array = _real(given, f"The {noun} at {at(parameter)}")
         if array.ndim not in (1, 2) or not array.size:
             raise InputError(
                 f"The {noun} at {at(parameter)} have shape {array.shape}. "
-                f"Give an array of shape ({noun}, dimensions) that is not empty."
+                f"Give an array of shape ({noun}, dimensions) that is not empty. Flatten each snapshot of a "
+                "field, and for several runs at one value repeat the value."
             )
         arrays.append(array.reshape(len(array), -1))
     _require_equal([array.shape[1] for array in arrays], parameters, "dimensions")
@@ -144,5 +179,5 @@ def _require_equal(counts: list[int], parameters: Floats, noun: str) -> None:
         if count != usual:
             raise InputError(
                 f"{at(parameter)} has {count} {noun}, but {at(parameters[counts.index(usual)])} has {usual}. "
-                f"Give each parameter value once, with the same number of {noun}."
+                f"Give the same number of {noun} at each."
             )

@@ -1,129 +1,126 @@
-"""A tracked sweep."""
+"""A tracked sweep, and what can be asked of it."""
 
-import math
-from dataclasses import dataclass
+from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
+from keeptrack.sweep.checks import short_names
+from keeptrack.sweep.fit import Fit
+from keeptrack.sweep.network.published import DEFAULT_ORDER
+from keeptrack.sweep.network.trajectory import Request, reduced_trajectory
 from keeptrack.sweep.network.transitions import Transitions, blend, count_transitions
-from keeptrack.sweep.tracking import ordering
-from keeptrack.sweep.tracking.flexible import Proposal
-from keeptrack.sweep.tracking.interpolation import bracket, leave_one_out_errors
-from keeptrack.sweep.tracking.tree import Link
-from keeptrack.sweep.types import Floats, Indices
-from keeptrack.sweep.view import View
+from keeptrack.sweep.tracking.interpolation import bracket
+from keeptrack.sweep.types import Floats
+from keeptrack.sweep.validation.tables import Validation
+from keeptrack.sweep.validation.withholding import validate, withheld_error
 
-if TYPE_CHECKING:
-    import pandas as pd
+_LISTED_MATCHES = 10
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Sweep:
+class Sweep(Fit):
     """K tracks through n parameter values. Everything is in ascending order of the parameter."""
-
-    parameters: Floats
-    """(n,)"""
-    centroids: Floats
-    """(n, K, d); `[:, j]` is track j."""
-    permutations: Indices
-    """(n, K): the input's label for each track, so `centroids[i] == input_centroids[i][permutations[i]]`."""
-    orderings: Indices
-    """(n, K): the input's labels in order of first visit."""
-    labels: list[Indices] | None
-    """The track at each sample of each trajectory."""
-    method: str
-    metric: str
-    metric_options: dict[str, Any]
-    reference: int
-    """The index of the parameter value whose ordered labels number the tracks."""
-    links: list[Link]
-    """The n − 1 pairs of indices that were matched, from the reference outwards."""
-    distances: Floats
-    """(n − 1, K): the length of each match, by link and track."""
-    margins: Floats
-    """(n − 1, K): how much more the link's best assignment without that match would cost."""
-    doubtful: NDArray[np.bool_]
-    """(n − 1, K): whether the margin is no more than the match's own cost."""
-    rigid_cost: float
-    """The cost that the rigid method has on the same centroids."""
-    proposal: Proposal | None
-    """The flexible method's cost matrix, proposed links and their validity."""
-    breaks: dict[int, str]
-    """Why clustering began afresh between values i and i + 1, by i."""
-    dt: float | None
-    view: View
-    inertia: Floats | None = None
-    """(n,): the summed squared distance from samples to centroids, if keeptrack did the clustering."""
-
-    @property
-    def cost(self) -> float:
-        """The total length of all matches."""
-        return math.fsum(self.distances.ravel())
-
-    @property
-    def saving(self) -> float:
-        """1 − cost / rigid cost."""
-        return 1 - self.cost / self.rigid_cost if self.rigid_cost else 0.0
-
-    @property
-    def leave_one_out_error(self) -> float:
-        """The mean distance of inner centroids from the interpolation of their neighbours; NaN if none."""
-        errors = leave_one_out_errors(self.centroids, self.parameters)
-        return float(errors.mean()) if errors.size else math.nan
-
-    @property
-    def input_centroids(self) -> Floats:
-        """The centroids as they were given."""
-        return ordering.permuted(self.centroids, np.argsort(self.permutations, axis=1))
-
-    @property
-    def ordered_centroids(self) -> Floats:
-        """The centroids in order of first visit, before tracking."""
-        return ordering.permuted(self.input_centroids, self.orderings)
-
-    @property
-    def ordered_labels(self) -> list[Indices] | None:
-        """The label sequences that go with `ordered_centroids`."""
-        if self.labels is None:
-            return None
-        stages = zip(self.labels, self.permutations, self.orderings, strict=True)
-        return [ordering.relabelled(given[labels], order) for labels, given, order in stages]
-
-    @property
-    def matches(self) -> "pd.DataFrame":
-        """A row for each match, the least certain first."""
-        import pandas as pd
-
-        k = self.centroids.shape[1]
-        start, end = np.repeat(self.parameters[np.array(self.links, int).reshape(-1, 2)], k, axis=0).T
-        columns = {"start": start, "end": end, "track": np.tile(np.arange(k), len(self.links))}
-        figures = {"distance": self.distances, "margin": self.margins, "doubtful": self.doubtful}
-        table = pd.DataFrame(columns | {name: values.ravel() for name, values in figures.items()})
-        return table.sort_values(["doubtful", "margin"], ascending=[False, True], ignore_index=True)
-
-    def predict(self, beta: float, *, extrapolate: bool = False, cross_breaks: bool = False) -> Floats:
-        """The (K, d) centroids at any parameter value, by linear interpolation along each track."""
-        low, high, share = bracket(self.parameters, self.breaks, beta, extrapolate, cross_breaks)
-        return (1 - share) * self.centroids[low] + share * self.centroids[high]
 
     def transitions(
         self, beta: float, *, extrapolate: bool = False, cross_breaks: bool = False
     ) -> Transitions:
-        """Transition probabilities and mean times between tracks, at a known or an unseen parameter value."""
+        """Transition probabilities and mean times between tracks, at a known or an unseen parameter value.
+
+        Parameters
+        ----------
+        beta, extrapolate, cross_breaks
+            As in `predict`.
+        """
         if self.labels is None:
             raise InputError("Transitions need label sequences. Pass labels, or use cluster_sweep.")
-        low, high, share = bracket(self.parameters, self.breaks, beta, extrapolate, cross_breaks)
+        place = bracket(self.parameters, self.breaks, beta, extrapolate, cross_breaks)
         k, dt = self.centroids.shape[1], self.dt or 1.0
-        below, above = (count_transitions(self.labels[index], k, dt) for index in (low, high))
-        return blend(below, above, share)
+        below, above = (count_transitions(self.label_runs(index), k, dt) for index in (place.low, place.high))
+        return blend(below, above, place.share)
+
+    def trajectory(
+        self,
+        beta: float,
+        samples: int,
+        seed: int = 0,
+        model: str = "pooled",
+        *,
+        order: int | None = None,
+        extrapolate: bool = False,
+        cross_breaks: bool = False,
+    ) -> Floats:
+        """A (samples, d) trajectory, `dt` apart, at a known or an unseen parameter value.
+
+        Parameters
+        ----------
+        beta, extrapolate, cross_breaks
+            As in `predict`.
+        samples
+            The number of states to give.
+        seed
+            The same seed gives the same trajectory.
+        model
+            "pooled" recombines the visits recorded on either side. "published" is the model of CNMc.
+        order
+            The number of visits in a history: exactly for "published" (1), at most for "pooled" (48).
+        """
+        request = Request.load(samples=samples, seed=seed, model=model, order=order)
+        request.check_size(self.centroids.shape[2])
+        place = bracket(self.parameters, self.breaks, beta, extrapolate, cross_breaks)
+        return self.lifted(reduced_trajectory(self, place, request))
+
+    def trajectory_in_view(
+        self, beta: float, samples: int, seed: int = 0, model: str = "pooled", *, cross_breaks: bool = False
+    ) -> Floats:
+        """`trajectory` along the three or fewer axes of `view`, which is cheap however large d is.
+
+        Parameters
+        ----------
+        beta, samples, seed, model, cross_breaks
+            As in `trajectory`.
+        """
+        request = Request.load(samples=samples, seed=seed, model=model)
+        place = bracket(self.parameters, self.breaks, beta, False, cross_breaks)
+        return self.view.project_reduced(reduced_trajectory(self, place, request), self.basis)
+
+    def samples(self, index: int) -> list[Floats]:
+        """The recorded runs, each as (samples, d).
+
+        Parameters
+        ----------
+        index
+            The place of their value in `parameters`.
+        """
+        if self.recordings is None:
+            raise InputError(self.lacks or "This sweep has no samples. Track the trajectories, with -k.")
+        return [self.lifted(run) for run in self.recordings[index].runs]
+
+    def validate(self, limit: int | None = None, order: int = DEFAULT_ORDER) -> Validation:
+        """Withhold each inner value in turn, fit on the rest, and score every method beside baselines.
+
+        Parameters
+        ----------
+        limit
+            Withhold at most this many values, evenly spread.
+        order
+            The order of the published model.
+        """
+        if limit is not None and limit < 1:
+            raise InputError(f"limit = {limit} leaves nothing to withhold. Give 1 or more.")
+        return validate(self, limit, order)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
-        """Write everything as netCDF (.nc), or the centroids alone as CSV (.csv)."""
+        """Write the sweep, whole or not at all.
+
+        Parameters
+        ----------
+        path
+            A name that ends in .nc for everything, or in .csv for the centroids alone.
+        overwrite
+            Whether an existing file may be replaced.
+        """
         from keeptrack.sweep.storage.sweep_file import save
 
         save(self, path, overwrite)
@@ -131,25 +128,42 @@ class Sweep:
     def summary(self) -> dict[str, str]:
         """The main facts, as text."""
         count, k, dimensions = self.centroids.shape
-        values = self.parameters
+        values = short_names(self.parameters)
         facts = {
-            "Parameter values": f"{count}, from {values[0]:g} to {values[-1]:g}",
+            "Parameter values": f"{count}, from {values[0]} to {values[-1]}",
             "Tracks": f"{k}, in {dimensions}-D",
             "Method": f"{self.method}, {self.metric} metric",
             "Cost": f"{self.cost:.4g} (rigid: {self.rigid_cost:.4g})",
         }
+        if self.basis is not None:
+            facts["Tracks"] += f", clustered in {len(self.basis.modes)} POD modes"
         if self.proposal is not None:
             facts["Saving"] = f"{self.saving:.1%}"
-        if count > 2:
-            facts["Leave-one-out error"] = f"{self.leave_one_out_error:.3g}"
+        if (shares := self.unexplained_variance) is not None and len(self.fixed_points) < count:
+            moving = np.delete(shares, self.fixed_points)
+            facts["Unexplained variance"] = f"{moving.mean():.1%} (at worst {moving.max():.1%})"
+        if self._withheld_error:
+            facts["Withheld error"] = self._withheld_error
         facts["Doubtful matches"] = f"{self.doubtful.sum()} of {self.doubtful.size}"
+        if self.fixed_points:
+            facts["Settled"] = f"on a fixed point at β = {_spans(self.fixed_points, values)}"
         if self.breaks or self.method == "continuation":
-            breaks = [f"{values[i]:g} to {values[i + 1]:g} ({why})" for i, why in self.breaks.items()]
+            breaks = [f"{values[i]} to {values[i + 1]} ({why})" for i, why in self.breaks.items()]
             facts["Breaks"] = "; ".join(breaks) or "none"
+        if self.lacks:
+            facts["Lacks"] = self.lacks
         return facts
 
+    @cached_property
+    def _withheld_error(self) -> str | None:
+        """It takes a few fits, so it waits until it is asked for."""
+        try:
+            return withheld_error(self)
+        except InputError:  # Nothing can be withheld.
+            return None
+
     def __repr__(self) -> str:
-        return "\n".join(f"{name + ':':<21}{fact}" for name, fact in self.summary().items())
+        return "\n".join(f"{name + ':':<22}{fact}" for name, fact in self.summary().items())
 
     def _repr_html_(self) -> str:
         rows = "".join(
@@ -158,13 +172,30 @@ class Sweep:
         )
         page = f"<table><caption>Tracked sweep</caption>{rows}</table>"
         if self.doubtful.any():
-            worst = self.matches.query("doubtful").drop(columns="doubtful").head(10).to_html(index=False)
-            page += f"<details><summary>The most doubtful matches</summary>{worst}</details>"
+            worst = self.matches.query("doubtful").drop(columns="doubtful").head(_LISTED_MATCHES)
+            table = worst.to_html(index=False)
+            page += f"<details><summary>The most doubtful matches</summary>{table}</details>"
         return page
 
 
+def _spans(indices: list[int], values: list[str]) -> str:
+    """The values of ascending indices, with those in a row as "first to last"."""
+    spans = []
+    for row in np.split(np.array(indices), np.flatnonzero(np.diff(indices) > 1) + 1):
+        spans.append(values[row[0]])
+        if len(row) > 1:
+            spans[-1] += f" to {values[row[-1]]}"
+    return ", ".join(spans)
+
+
 def open_sweep(path: PathLike) -> Sweep:
-    """Read a sweep that `Sweep.save` or `keeptrack sweep track` wrote as netCDF."""
+    """Read a saved sweep, of this or an earlier format.
+
+    Parameters
+    ----------
+    path
+        A netCDF file that `Sweep.save` or `keeptrack sweep track` wrote.
+    """
     from keeptrack.sweep.storage.sweep_file import load
 
-    return load(path)
+    return Sweep.extending(load(path))

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from keeptrack._util.settings import BaseSettings
 
-_AnyCase = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
+AnyCase = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
 
 
 def _column_list(given: object) -> object:
@@ -22,15 +22,15 @@ def _column_list(given: object) -> object:
 class SweepSettings(BaseSettings):
     """The settings of `keeptrack sweep track`, which the library takes as keywords."""
 
-    method: Annotated[Literal["smooth", "flexible", "rigid"], _AnyCase] | None = None
+    method: Annotated[Literal["smooth", "flexible", "rigid"], AnyCase] | None = None
     """How centroids are matched. Unset, continuation keeps its own tracks and all else is `smooth`."""
-    metric: Annotated[str | Callable[..., float], _AnyCase] = "euclidean"
+    metric: Annotated[str | Callable[..., float], AnyCase] = "euclidean"
     """A metric of `scipy.spatial.distance.cdist`."""
     metric_options: dict[str, Any] = Field(default_factory=dict)
     """Keywords for the metric, such as `p` or `w`."""
     k: int | None = Field(None, ge=1)
     """The number of clusters, for trajectories."""
-    clustering: Annotated[Literal["continuation", "independent"], _AnyCase] = "continuation"
+    clustering: Annotated[Literal["continuation", "independent"], AnyCase] = "continuation"
     """Whether each parameter value starts from its neighbour's centroids."""
     starts: int = Field(20, ge=1, le=10_000)
     """The number of k-means starts wherever clustering begins afresh."""
@@ -44,3 +44,16 @@ class SweepSettings(BaseSettings):
     """The coordinates' columns, by name or by number from 1. Unset, all that have no other role."""
     time_column: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     """The time's column, likewise. Unset, the one that is called so."""
+
+    @property
+    def storable_metric(self) -> tuple[str, dict[str, Any]]:
+        """The metric's name and options. A function cannot be stored, and is called "custom"."""
+        if isinstance(self.metric, str):
+            return self.metric, self.metric_options
+        return "custom", {}
+
+    @property
+    def method_after_clustering(self) -> str:
+        if self.method is not None:
+            return self.method
+        return {"continuation": "continuation", "independent": "smooth"}[self.clustering]

@@ -115,8 +115,7 @@ def test_one_cluster_is_the_mean(count):
 @pytest.mark.parametrize(
     ("trajectory", "message"),
     [
-        (np.ones((50, 2)), "β = 7.5 has fewer distinct points than k = 4"),
-        (np.tile(SQUARE[:3], (20, 1)), "β = 7.5 has fewer distinct points"),
+        (np.tile(SQUARE[:3], (20, 1)), "β = 7.5 has fewer distinct points than k = 4"),
         (ring(1, 3), "β = 7.5 has fewer distinct points"),
         (np.vstack([ring(1), [0, np.nan]]), "β = 7.5 holds NaN at sample 600"),
         (np.vstack([ring(1), [0, np.inf], [np.nan, 0]]), "β = 7.5 diverges"),

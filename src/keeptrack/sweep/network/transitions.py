@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from keeptrack.sweep.network.visits import Visits, visits_of
 from keeptrack.sweep.types import Floats, Indices
 
 
@@ -16,23 +17,22 @@ class Transitions(NamedTuple):
     """The mean time from the middle of one visit to the middle of the next. NaN where there is none."""
 
 
-def count_transitions(labels: Indices, k: int, dt: float) -> Transitions:
-    entries = np.flatnonzero(np.diff(labels, prepend=-1))
-    visited, stays = labels[entries], np.diff(entries, append=len(labels))
-    pairs, durations = visited[:-1] * k + visited[1:], dt * (stays[:-1] + stays[1:]) / 2
-
-    def tally(part: slice, weights: Floats) -> Floats:
-        return np.bincount(pairs[part], weights[part], k * k).reshape(k, k).astype(float)
-
+def count_transitions(runs: list[Indices], k: int, dt: float) -> Transitions:
+    """The transitions within each of the label sequences at one parameter value."""
+    counts, times, whole_counts, whole_times = np.zeros((4, k, k))
+    for labels in runs:
+        visits = visits_of(labels)
+        _tally(visits, counts, times)
+        _tally(visits.part(slice(1, -1)), whole_counts, whole_times)
     # The recording cuts the first and last visits short, so they time a transition only if nothing else does.
-    every, whole, ones = slice(None), slice(1, -1), np.ones(len(pairs))
-    counts, whole_counts = tally(every, ones), tally(whole, ones)
-    times = np.where(
-        whole_counts > 0,
-        _ratio(tally(whole, durations), whole_counts),
-        _ratio(tally(every, durations), counts),
-    )
-    return Transitions(_normalised(counts), times)
+    mean_times = np.where(whole_counts > 0, _ratio(whole_times, whole_counts), _ratio(times, counts))
+    return Transitions(_normalised(counts), dt * mean_times)
+
+
+def _tally(visits: Visits, counts: Floats, times: Floats) -> None:
+    pairs = (visits.clusters[:-1], visits.clusters[1:])
+    np.add.at(counts, pairs, 1)
+    np.add.at(times, pairs, (visits.stays[:-1] + visits.stays[1:]) / 2)
 
 
 def blend(low: Transitions, high: Transitions, share: float) -> Transitions:

@@ -1,4 +1,4 @@
-"""Opening and writing netCDF files."""
+"""Opening netCDF files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,6 @@ from pathlib import Path
 import xarray as xr
 
 from keeptrack._util.errors import InputError
-from keeptrack._util.files import PathLike, whole_file
 
 SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
 
@@ -24,8 +23,3 @@ def opened(path: Path) -> Iterator[xr.Dataset]:
         raise
     except (OSError, ValueError):
         raise InputError(f"{path} is not a netCDF file, or is damaged. Write or copy it again.") from None
-
-
-def write(data: xr.Dataset | xr.DataArray, path: PathLike, overwrite: bool) -> None:
-    with whole_file(path, overwrite) as scratch:
-        data.to_netcdf(scratch, engine="h5netcdf")

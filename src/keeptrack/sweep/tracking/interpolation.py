@@ -1,6 +1,7 @@
 """Reading tracks between the parameter values at which they are known."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,28 @@ from keeptrack.sweep.checks import at
 from keeptrack.sweep.types import Floats
 
 
+class Bracket(NamedTuple):
+    """Where a parameter value lies in a sweep. At one of the sweep's own, `low` and `high` are equal."""
+
+    beta: float
+    low: int
+    high: int
+    share: float
+    """Of the way from `low` to `high`. It is below 0 or above 1 beyond the sweep."""
+
+    @property
+    def nearer(self) -> int:
+        return self.low if self.share <= 0.5 else self.high
+
+    def between(self, figures: Floats) -> Floats:
+        """The linear interpolation of an array that has a row for each value of the sweep."""
+        return (1 - self.share) * figures[self.low] + self.share * figures[self.high]
+
+
 def bracket(
     parameters: Floats, breaks: Mapping[int, str], beta: float, extrapolate: bool, cross_breaks: bool
-) -> tuple[int, int, float]:
-    """The indices of the two values to interpolate between, and the share of the way to the second."""
+) -> Bracket:
+    """The two values to interpolate between."""
     try:
         beta = float(beta)
     except (TypeError, ValueError):
@@ -21,22 +40,29 @@ def bracket(
         raise InputError(f"beta must be finite, not {beta}.")
     nearest = int(np.abs(parameters - beta).argmin())
     if np.isclose(beta, parameters[nearest], rtol=1e-14, atol=0):
-        return nearest, nearest, 0.0
+        return Bracket(beta, nearest, nearest, 0.0)
     if not (extrapolate or parameters[0] < beta < parameters[-1]):
         raise InputError(
             f"{at(beta)} is outside the sweep, which covers {parameters[0]:.12g} to {parameters[-1]:.12g}. "
-            "Pass extrapolate=True to go beyond it."
+            "Pass --extrapolate (extrapolate=True) to go beyond it."
         )
     if len(parameters) == 1:
-        return 0, 0, 0.0
+        return Bracket(beta, 0, 0, 0.0)
     low = int(np.clip(np.searchsorted(parameters, beta) - 1, 0, len(parameters) - 2))
     start, end = parameters[low : low + 2]
     if low in breaks and not cross_breaks:
         raise InputError(
             f"{at(beta)} would be predicted across the break between {start:.12g} and {end:.12g}, where "
-            f"{breaks[low]}. Add parameter values there, or pass cross_breaks=True."
+            f"{breaks[low]}. Add parameter values there, or pass --cross-breaks (cross_breaks=True)."
         )
-    return low, low + 1, float((beta - start) / (end - start))
+    return Bracket(beta, low, low + 1, float((beta - start) / (end - start)))
+
+
+def unbroken_around(index: int, count: int, breaks: Mapping[int, str]) -> range:
+    """The indices, among `count`, that no break parts from this one."""
+    first = max((step + 1 for step in breaks if step < index), default=0)
+    last = min((step for step in breaks if step >= index), default=count - 1)
+    return range(first, last + 1)
 
 
 def leave_one_out_errors(centroids: Floats, parameters: Floats) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from keeptrack._util.errors import InputError
@@ -13,6 +14,27 @@ from keeptrack.sweep.types import Floats, Indices
 # With SciPy's abbreviations. Left to itself, it would fit another scale to each pair of sets.
 _NEEDS_VARIANCE = ("seuclidean", "se", "s")
 _NEEDS_COVARIANCE = ("mahalanobis", "mahal", "mah")
+# On anything but 0 and 1 these are no distances, and can be negative.
+_NEEDS_BOOLEANS = (
+    "dice",
+    "kulczynski1",
+    "rogerstanimoto",
+    "russellrao",
+    "sokalmichener",
+    "sokalsneath",
+    "yule",
+)
+MAX_COVARIANCE_DIMENSIONS = 5_000
+SINGULAR = 1e-12  # A direction with this share of the greatest variance has none.
+
+
+def check_metric(metric: str | Callable[..., float], dimensions: int) -> None:
+    """Refuse a metric that would need more memory than there is. Call it before long work."""
+    if metric in _NEEDS_COVARIANCE and dimensions > MAX_COVARIANCE_DIMENSIONS:
+        raise InputError(
+            f"The mahalanobis metric needs a d × d covariance, and {dimensions:,} dimensions are over its "
+            f"limit of {MAX_COVARIANCE_DIMENSIONS:,}. Choose seuclidean or euclidean."
+        )
 
 
 class Distances:
@@ -35,6 +57,12 @@ class Distances:
             for key, value in options.items()
         }
         pooled = points.reshape(-1, points.shape[2])
+        check_metric(metric, pooled.shape[1])
+        if metric in _NEEDS_BOOLEANS and not np.isin(pooled, (0, 1)).all():
+            raise InputError(
+                f"The {metric} metric is defined only for coordinates that are 0 or 1, and these centroids "
+                "have others. Choose a metric for real numbers, such as euclidean or cosine."
+            )
         if metric in _NEEDS_VARIANCE and "V" not in options:
             self._options["V"] = _variances(pooled)
         if metric in _NEEDS_COVARIANCE and "VI" not in options:
@@ -60,16 +88,15 @@ class Distances:
     def stacked(self, firsts: slice, second: int) -> Floats:
         """The same from each of a run of parameter values, as (run, K, K)."""
         _, k, dimensions = self.points.shape
-        stack = self.measure(self.points[firsts].reshape(-1, dimensions), self.points[second]).reshape(
-            -1, k, k
-        )
+        origins = self.points[firsts].reshape(-1, dimensions)
+        stack = self.measure(origins, self.points[second]).reshape(-1, k, k)
         if not np.isfinite(stack).all():
             faults = ~np.isfinite(stack)
             offset = faults.any(axis=(1, 2)).argmax()
             raise self._undefined(faults[offset], firsts.start + offset, second)
         return stack
 
-    def _undefined(self, faults: Any, first: int, second: int) -> InputError:
+    def _undefined(self, faults: NDArray[np.bool_], first: int, second: int) -> InputError:
         if faults.sum(axis=0).max() > faults.sum(axis=1).max():
             faults, first, second = faults.T, second, first
         row = faults.sum(axis=1).argmax()
@@ -93,4 +120,4 @@ def _inverse_covariance(pooled: Floats) -> Floats:
     spread = np.sqrt(_variances(pooled))
     standard = (pooled - pooled.mean(axis=0)) / spread
     correlation = standard.T @ standard / max(len(pooled) - 1, 1)
-    return np.linalg.pinv(correlation, rcond=1e-12, hermitian=True) / np.outer(spread, spread)
+    return np.linalg.pinv(correlation, rcond=SINGULAR, hermitian=True) / np.outer(spread, spread)

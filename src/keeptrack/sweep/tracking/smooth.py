@@ -3,7 +3,8 @@
 The tracks minimise their bends plus a little of their length. A bend is the distance from a centroid to the
 linear interpolation of its two neighbours. Each move below solves its part of that sum exactly, as an
 assignment, so the sum only falls. The search starts from the shortest tracks, so the result never bends more
-than they do.
+than they do. Among centroids that scatter, some always lie in a line by chance, so headings are followed only
+if the tracks that they give are nearly straight.
 """
 
 from collections.abc import Collection
@@ -18,6 +19,11 @@ from keeptrack.sweep.types import Floats, Indices
 LENGTH_WEIGHT = 0.1
 # Searches settle within about ten rounds. The cap is for metrics that are not norms, where they may not.
 MAX_ROUNDS = 30
+# A move at one value changes the cost of moves this many values away.
+MOVE_REACH = 3
+# The mean bend over the mean step, above which headings tell nothing. Pure scatter gives 0.87.
+MAX_ROUGHNESS = 0.5
+ROUNDING = 1e-12
 
 
 class Chain:
@@ -38,7 +44,22 @@ class Chain:
             for index in sorted(pending, reverse=round_number % 2 == 1):
                 pending.discard(index)
                 if self._rejoin(index) | self._exchange(index):
-                    pending.update(range(max(index - 3, 0), min(index + 4, len(self.steps))))
+                    start, stop = index - MOVE_REACH, index + MOVE_REACH + 1
+                    pending.update(range(max(start, 0), min(stop, len(self.steps))))
+
+    def roughness(self) -> float:
+        """From 0 for straight tracks to 1 for tracks that turn right back at every value."""
+        bends = lengths = 0.0
+        for index in self._inner:
+            before, after = (self._distances.between(step, step + 1) for step in (index - 1, index))
+            share = self._share(index, index - 1, index + 1)
+            bends += matched(self._ahead(index, after), self.steps[index]).sum()
+            # A bend is at most this mean, in which the shorter step counts for more.
+            lengths += (1 - share) * matched(before, self.steps[index - 1]).sum()
+            lengths += share * matched(after, self.steps[index]).sum()
+        if not lengths:
+            return 0.0
+        return bends / lengths
 
     def step_costs(self, index: int) -> Floats:
         """(K, K): the cost of joining each track up to value `index` to each track from the next value on."""
@@ -105,4 +126,6 @@ class Chain:
 def _improvement(costs: Floats, current: Indices) -> Indices | None:
     """The best assignment, if it beats the current one by more than rounding."""
     best = assign(costs)
-    return best if matched(costs, best).sum() < matched(costs, current).sum() * (1 - 1e-12) else None
+    if matched(costs, best).sum() < matched(costs, current).sum() * (1 - ROUNDING):
+        return best
+    return None

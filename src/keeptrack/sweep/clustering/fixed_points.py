@@ -1,0 +1,59 @@
+"""Runs that have settled on a fixed point, and so have nothing to cluster."""
+
+import numpy as np
+
+from keeptrack.sweep.clustering.cloud import Cloud
+from keeptrack.sweep.types import Floats
+
+ROUNDING = 1e-13  # Motion of this share of the state's own magnitude is rounding error.
+SOLVER_NOISE = 1e-6  # So is motion of this share of the largest motion in the sweep.
+# A run is dying out if its last two quarters stay within these shares of its farthest from the end.
+DECAY_BY_QUARTER = (0.1, 0.003)
+# Motion this small against the state, and without a step's memory of the last, is a solver's jitter.
+JITTER = 1e-6
+BRANCH_TOLERANCE = 0.5  # By what share of a step a fixed point may miss the line through its neighbours.
+
+
+def fixed_points(clouds: list[Cloud]) -> list[int]:
+    """The indices of the parameter values at which every run has settled."""
+    largest_motion = max(float(np.linalg.norm(cloud.spread)) for cloud in clouds)
+    noise = SOLVER_NOISE * largest_motion
+    return [index for index, cloud in enumerate(clouds) if all(_settled(run, noise) for run in cloud.runs)]
+
+
+def _settled(run: Floats, noise: float) -> bool:
+    if len(run) == 1:
+        return False
+    offsets = run - run[-1]
+    distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+    magnitude, farthest = np.linalg.norm(run[-1]), distances.max()
+    third_quarter = distances[len(run) // 2 - 1 :].max()
+    last_quarter = distances[3 * len(run) // 4 - 1 :].max()
+    if third_quarter <= max(ROUNDING * magnitude, noise):
+        return True
+    if third_quarter <= JITTER * magnitude and _is_jitter(offsets[len(run) // 2 - 1 :]):
+        return True
+    return bool(np.all([third_quarter, last_quarter] <= farthest * np.array(DECAY_BY_QUARTER)))
+
+
+def _is_jitter(offsets: Floats) -> bool:
+    """Whether one step typically crosses the whole cloud of samples, as it never does in sampled motion."""
+    return np.square(np.diff(offsets, axis=0)).mean() > offsets.var(axis=0).mean()
+
+
+def branch_jumps(points: Floats, parameters: Floats) -> list[int]:
+    """The steps, among consecutive fixed points, that carry on the line of neither step beside them."""
+    if len(points) < 3:
+        return []
+    spacings = np.diff(parameters)
+    slopes = np.diff(points, axis=0) / spacings[:, None]
+    turns = np.linalg.norm(np.diff(slopes, axis=0), axis=1)
+    least_turn = np.minimum(np.append(turns, np.inf), np.insert(turns, 0, np.inf))
+    steepness = np.linalg.norm(slopes, axis=1)
+    # Beside a jump the line is lost too, so only the steeper of two steps that disagree is blamed.
+    gentlest_beside = np.minimum(np.append(steepness[1:], np.inf), np.insert(steepness[:-1], 0, np.inf))
+    off_line = least_turn > BRANCH_TOLERANCE * steepness
+    steeper = steepness > gentlest_beside / BRANCH_TOLERANCE
+    reversed_ = least_turn > steepness + BRANCH_TOLERANCE * gentlest_beside
+    noticeable = steepness * spacings > SOLVER_NOISE * np.abs(points).max()
+    return np.flatnonzero(off_line & (steeper | reversed_) & noticeable).tolist()

@@ -1,0 +1,1 @@
+"""How well a sweep predicts parameter values that were withheld from it."""
