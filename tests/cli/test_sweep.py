@@ -23,7 +23,7 @@ def test_simulate_track_and_report(command, tmp_path):
     ("line", "message"),
     [
         ("track c.csv -o out.nc", "c.csv: β = 2 has 1 centroids"),
-        ("track c.csv -o c.csv", "already exists"),
+        ("track c.csv -o c.csv --overwrite", "is an input too"),
         ("track c.csv -o out.xlsx", ".nc or .csv"),
         ("report c.csv -o out.html", "c.csv is not a netCDF file"),
         ("simulate lorentz -o out.nc", "no system called 'lorentz'"),
