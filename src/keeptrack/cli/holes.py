@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from keeptrack.cli.holes_options import CataloguePath, End, Start
+from keeptrack.cli.holes_outlook import outlook
 from keeptrack.cli.holes_report import report
 from keeptrack.cli.holes_revise import correct, remove, retrack
 from keeptrack.cli.holes_track import track
@@ -17,6 +18,7 @@ app.command()(track)
 app.command()(retrack)
 app.command()(remove)
 app.command()(correct)
+app.command()(outlook)
 app.command()(report)
 
 
@@ -28,7 +30,7 @@ def export(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="regions (the default), history, tracks, links, events, crossings, frames or skipped.",
+            help="regions (default), history, tracks, links, events, crossings, totals, frames or skipped.",
         ),
     ] = None,
     start: Start = None,

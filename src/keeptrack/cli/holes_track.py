@@ -83,46 +83,57 @@ def track(
         grid=grid,
         skip_unreadable=skip_unreadable or None,
     )
-    with tracker:
-        with progress_bar("Tracking maps") as progress:
-            update = tracker.add(inputs, br or None, insert_late=insert_late, progress=progress)
-        catalogue = tracker.catalogue
+    with tracker, progress_bar("Tracking maps") as progress:
+        update = tracker.add(inputs, br or None, insert_late=insert_late, progress=progress)
     _print_update(update, output, tracker.settings.br_max_hours)
-    print_summary(catalogue)
+    _print_news(output, update.added)
+
+
+def _print_news(output: Path, added: int) -> None:
+    from keeptrack.cli.holes_news import headline, news
+    from keeptrack.holes.catalogue.store.database import Database
+    from keeptrack.holes.catalogue.stretch import Stretch
+
+    stretch = Stretch.whole(Database.open(output))
+    if not stretch.span:
+        return
+    if added < len(stretch.span):
+        print(headline(stretch))
+    else:
+        from keeptrack.holes.catalogue.view import Catalogue
+
+        print_summary(Catalogue(stretch.database, stretch))
+        added = len(stretch.last_days(1).span)
+    print(f"\n{news(stretch, added)}")
 
 
 def print_summary(catalogue: "Catalogue") -> None:
-    import pandas as pd
-
+    from keeptrack.cli.holes_news import headline
     from keeptrack.holes.catalogue.tables import SUMMARY_FORMATS
 
     count, table = catalogue.summary(_LISTED)
-    first, last = (pd.Timestamp(time).round("s") for time in catalogue.times[[0, -1]])
-    tracks, maps = _count(count, "track"), _count(len(catalogue), "map")
-    print(f"{tracks} in {maps} from {first} to {last}, by the {catalogue.method} method.")
+    print(headline(catalogue.stretch))
     if count > len(table):
         print(f"The {len(table)} seen most often:")
     if count:
         print(table.to_string(index=False, formatters=SUMMARY_FORMATS))
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _print_update(update: "Update", output: Path, br_max_hours: float) -> None:
+    from keeptrack.cli.holes_news import counted
+
     notes = [f"Skipped {name}: {reason}" for name, reason in update.skipped[:_LISTED]]
     if len(update.skipped) > _LISTED:
         notes.append(f"…and {len(update.skipped) - _LISTED:,} more, which the table `skipped` lists.")
-    added = f"Added {_count(update.added, 'map')} to {printable(str(output))}"
+    added = f"Added {counted(update.added, 'map')} to {printable(str(output))}"
     if update.already_stored:
         added += f"; {update.already_stored:,} were there already"
     notes.append(f"{added}.")
     if update.completed:
-        notes.append(f"Completed {_count(update.completed, 'stored map')} with data that came late.")
+        notes.append(f"Completed {counted(update.completed, 'stored map')} with data that came late.")
     if update.without_magnetogram:
         notes.append(
-            f"{_count(update.without_magnetogram, 'map')} of those added found no magnetogram within "
+            f"{counted(update.without_magnetogram, 'map')} of those added found no magnetogram within "
             f"{br_max_hours:g} hours (br_max_hours). A later run with --br completes them."
         )
     print(*notes, sep="\n", file=sys.stderr)

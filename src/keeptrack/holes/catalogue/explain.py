@@ -1,18 +1,22 @@
 """Why a region has its ID."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue.moments import as_time
+from keeptrack.holes.catalogue.finding import nearest_sighting
+from keeptrack.holes.catalogue.moments import Moment
 from keeptrack.holes.catalogue.store import conclusions, corrections
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.catalogue.view import Catalogue
+from keeptrack.holes.catalogue.stretch import Stretch
 from keeptrack.holes.methods.contract import Numbers
 from keeptrack.holes.methods.published.method import Published
-from keeptrack.holes.records import Reason, Verdict
+from keeptrack.holes.records import Reason, State, Verdict
+from keeptrack.holes.sphere.projection import cosine_between
+
+_NEARBY_DEG = 15.0  # Between edges, if both holes were round.
+_NEARBY_DAYS = 60
 
 _REASONS = {
     Reason.NEW: "It got a new ID, because no candidate qualified.",
@@ -47,45 +51,73 @@ class Explanation:
     reason: str
     candidates: pd.DataFrame
     """A row for each ID that was considered: id, vote, overlap, distance_deg where it counted, verdict."""
+    nearby: pd.DataFrame
+    """A row for each hole lately seen near it that was no candidate: id, last_seen, distance_deg, why."""
 
     def __str__(self) -> str:
-        table = self.candidates.to_string(index=False, float_format="{:.3f}".format)
-        return (
-            f"Region {self.region}, ID {self.id}, at {self.time}: "
-            f"latitude {self.lat:.1f}°, longitude {self.lon:.1f}°, {self.area_sr:.4f} sr\n"
-            + (
-                f"Candidates:\n{table}"
-                if len(self.candidates)
-                else "Candidates: none, so no vote and no overlap."
-            )
-            + f"\n{self.reason}"
-        )
+        place = f"latitude {self.lat:.1f}°, longitude {self.lon:.1f}°, {self.area_sr:.4f} sr"
+        lines = [f"Region {self.region}, ID {self.id}, at {self.time}: {place}"]
+        if len(self.candidates):
+            lines += ["Candidates:", self.candidates.to_string(index=False, float_format="{:.3f}".format)]
+        else:
+            lines.append("Candidates: none, so no vote and no overlap.")
+        lines += [
+            f"ID {id}, last seen {distance:.0f}° away at {last_seen:%Y-%m-%d %H:%M}, was no candidate: {why}."
+            for id, last_seen, distance, why in self.nearby.itertuples(index=False)
+        ]
+        return "\n".join([*lines, self.reason])
 
 
-def explain(catalogue: Catalogue, id: int, time: Any) -> list[Explanation]:
-    track = catalogue.track(id)
-    nearest = 0 if time is None else np.abs(track["time"].to_numpy() - as_time(time)).argmin()
-    frame = int(track["frame"].iloc[nearest])
-    regions = catalogue.shapes(frame, frame + 1)
-    own = regions.table[regions.table["id"] == id]
-    with catalogue.reading() as database:
-        if catalogue.method == "published":
+def explain(stretch: Stretch, id: int, time: Moment | None) -> list[Explanation]:
+    """`Catalogue.explain` documents the parameters."""
+    frame = nearest_sighting(stretch, id, time)
+    one_map = stretch.part(range(frame, frame + 1))
+    earlier = stretch.part(range(frame)).last_days(_NEARBY_DAYS)
+    with stretch.reading() as database:
+        if database.header.method == "published":
             candidates = _published_candidates(database, frame)
         else:
             candidates = conclusions.candidates(database, frame)
-    return [
-        Explanation(
+    explanations = []
+    for region in one_map.regions[one_map.regions["id"] == id]:
+        own = candidates[candidates["region"] == region["region"]]
+        explanation = Explanation(
             int(region["region"]),
             id,
-            track["time"].iloc[nearest],
+            pd.Timestamp(one_map.times[0]),
             float(region["lat"]),
             float(region["lon"]),
             float(region["area_sr"]),
             _REASONS[Reason(region["reason"])].format(id=id),
-            _table(candidates[candidates["region"] == region["region"]]),
+            _table(own),
+            _nearby(region, np.append(own["id"], id), one_map, earlier),
         )
-        for region in own
-    ]
+        explanations.append(explanation)
+    return explanations
+
+
+def _nearby(region: np.void, considered: np.ndarray, one_map: Stretch, earlier: Stretch) -> pd.DataFrame:
+    """The holes of the `earlier` maps that were last seen near a region, and were not considered for it."""
+    backwards = earlier.sightings[::-1]
+    last = backwards[np.unique(backwards["id"], return_index=True)[1]]
+    cosine = cosine_between(region["lat"], region["lon"], last["lat"], last["lon"])
+    distance = np.degrees(np.arccos(cosine.clip(-1, 1)))
+    radii = np.degrees(np.sqrt(last["area_sr"] / np.pi) + np.sqrt(region["area_sr"] / np.pi))
+    near = (distance <= radii + _NEARBY_DEG) & ~np.isin(last["id"], considered)
+    last, distance = last[near], distance[near]
+
+    reasons = {
+        "its track had ended": earlier.states(last["id"]) == State.ENDED,
+        "it had been missing for too long": one_map.states(last["id"]) == State.ENDED,
+        "it is another region of this map": np.isin(last["id"], one_map.regions["id"]),
+    }
+    columns = {
+        "id": last["id"],
+        "last_seen": earlier.times[last["frame"] - earlier.span.start],
+        "distance_deg": distance,
+        "why": np.select(list(reasons.values()), list(reasons), "it lay too far from this region's pixels"),
+    }
+    return pd.DataFrame(columns).sort_values("distance_deg", ignore_index=True)
 
 
 def _published_candidates(database: Database, frame: int) -> np.ndarray:

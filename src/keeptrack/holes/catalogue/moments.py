@@ -30,14 +30,6 @@ def as_period(given: Moment) -> tuple[np.datetime64, np.datetime64]:
     return moment, moment
 
 
-def time_slice(times: np.ndarray, start: Moment | None, end: Moment | None) -> tuple[int, int]:
-    """The places of the first of these times from `start` on, and of the first after `end`."""
-    first = 0 if start is None else int(np.searchsorted(times, as_time(start)))
-    if end is None:
-        return first, len(times)
-    return first, max(first, int(np.searchsorted(times, as_period(end)[1], side="right")))
-
-
 def time_of_map(database: Database, given: Moment) -> int:
     """The time, in nanoseconds, of the one map that a time or a date names."""
     first, last = (int(moment.astype("datetime64[ns]").astype(np.int64)) for moment in as_period(given))

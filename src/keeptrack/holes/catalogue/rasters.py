@@ -1,71 +1,94 @@
-"""Stored runs as pixels and outlines again."""
+"""Stored runs as pixels again."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from keeptrack.holes.catalogue.store import queries
+from keeptrack.holes.catalogue.stretch import Stretch
 from keeptrack.holes.regions.frames import Regions
-from keeptrack.holes.sphere.grid import DIMS, Grid
+from keeptrack.holes.regions.observations import pixels_of, run_lengths
+from keeptrack.holes.sphere.grid import DIMS, Grid, Layout
+from keeptrack.holes.sphere.regrid import cells_under
 
 if TYPE_CHECKING:
     import xarray as xr
 
-    from keeptrack.holes.catalogue.view import Catalogue
-
 _EAGER_PIXELS = 8_000_000
-_KINDS = {
-    "labels": (np.int32, "coronal hole ID, or 0 for none"),
-    "observed": (np.bool_, "whether the pixel was observed"),
-}
-
-
-def stack(catalogue: "Catalogue", name: str) -> "xr.DataArray":
-    import xarray as xr
-
-    from keeptrack._util.lazy import lazy_frames
-
-    span, layout, (dtype, long_name) = catalogue.span, catalogue.layout, _KINDS[name]
-    order = np.argsort(queries.places_in_input(catalogue.database, span), kind="stable")
-    shape = (len(span), len(layout.lat), len(layout.lon))
-    data = lazy_frames(partial(_read, catalogue, name, span.start + order), shape, dtype)
-    coordinates = {
-        "time": catalogue.times[order],
-        "lat": ("lat", layout.lat, {"units": "degrees_north", "long_name": "heliographic latitude"}),
-        "lon": ("lon", layout.lon, {"units": "degrees_east", "long_name": "Carrington longitude"}),
-    }
-    maps = xr.DataArray(xr.Variable(DIMS, data, {"long_name": long_name}), coordinates, name=name)
-    return (maps.load() if maps.size <= _EAGER_PIXELS else maps).transpose(*layout.dims)
-
-
-def _read(catalogue: "Catalogue", name: str, frames: np.ndarray, picks: np.ndarray) -> np.ndarray:
-    stretches = np.split(frames[picks], np.flatnonzero(np.diff(frames[picks]) != 1) + 1)
-    painter = paint_labels if name == "labels" else paint_observed
-    shapes = (catalogue.shapes(int(stretch[0]), int(stretch[-1]) + 1) for stretch in stretches)
-    return catalogue.layout.from_grid(
-        np.concatenate([painter(some, catalogue.layout.grid) for some in shapes])
-    )
 
 
 def paint_labels(regions: Regions, grid: Grid) -> np.ndarray:
     """IDs as (time, lat, lon) on the ordered grid."""
-    ids = regions.table["id"].repeat(np.diff(regions.run_starts))
-    return _paint(regions.runs, regions.run_starts[regions.region_starts], ids, grid, np.int32)
+    ids = regions.table["id"].astype(np.int32).repeat(np.diff(regions.run_starts))
+    return _paint(regions.runs, regions.run_starts[regions.region_starts], ids, grid)
 
 
 def paint_observed(regions: Regions, grid: Grid) -> np.ndarray:
-    return ~_paint(regions.unseen, regions.unseen_starts, np.ones(len(regions.unseen), bool), grid, np.bool_)
+    return ~_paint(regions.unseen, regions.unseen_starts, np.ones(len(regions.unseen), bool), grid)
 
 
-def _paint(
-    runs: np.ndarray, frame_starts: np.ndarray, values: np.ndarray, grid: Grid, dtype: type
+_KINDS = {
+    "labels": (paint_labels, np.int32, "coronal hole ID, or 0 for none"),
+    "observed": (paint_observed, np.bool_, "whether the pixel was observed"),
+}
+
+
+def stack(stretch: Stretch, name: str, target: Layout | None = None) -> "xr.DataArray":
+    """`labels` or `observed`, in the input's own layout or in `target`."""
+    import xarray as xr
+
+    from keeptrack._util.lazy import lazy_frames
+
+    painter, dtype, long_name = _KINDS[name]
+    layout = target or stretch.database.header.layout
+    with stretch.reading() as database:
+        order = np.argsort(queries.places_in_input(database, stretch.span), kind="stable")
+    shape = (len(order), len(layout.lat), len(layout.lon))
+    data = lazy_frames(partial(_read, stretch, painter, target, stretch.span.start + order), shape, dtype)
+    coordinates = {
+        "time": stretch.times[order],
+        "lat": ("lat", layout.lat, {"units": "degrees_north", "long_name": "heliographic latitude"}),
+        "lon": ("lon", layout.lon, {"units": "degrees_east", "long_name": "Carrington longitude"}),
+    }
+    maps = xr.DataArray(xr.Variable(DIMS, data, {"long_name": long_name}), coordinates, name=name)
+    if maps.size <= _EAGER_PIXELS:
+        maps.load()
+    return maps.transpose(*layout.dims)
+
+
+def _read(
+    stretch: Stretch,
+    painter: Callable[[Regions, Grid], np.ndarray],
+    target: Layout | None,
+    frames: np.ndarray,
+    picks: np.ndarray,
 ) -> np.ndarray:
-    maps: np.ndarray = np.zeros((len(frame_starts) - 1, *grid.shape), dtype)
-    frames, lengths = np.arange(len(maps)).repeat(np.diff(frame_starts)), runs[:, 2] - runs[:, 1]
-    firsts = np.ravel_multi_index((frames, runs[:, 0], runs[:, 1]), maps.shape)
-    pixels = (firsts - (np.cumsum(lengths) - lengths)).repeat(lengths) + np.arange(lengths.sum())
-    maps.reshape(-1)[pixels] = values.repeat(lengths)
+    layout = stretch.database.header.layout
+    maps = []
+    for some in np.split(frames[picks], np.flatnonzero(np.diff(frames[picks]) != 1) + 1):
+        with stretch.reading() as database:
+            shapes = database.regions(int(some[0]), int(some[-1]) + 1)
+        painted = layout.from_grid(painter(shapes, layout.grid))
+        if target is not None:
+            painted = sampled(painted, layout, target.lat[:, None], target.lon)
+        maps.append(painted)
+    return np.concatenate(maps)
+
+
+def sampled(maps: np.ndarray, layout: Layout, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """The values of maps in this layout at these points, and 0 where the maps do not reach."""
+    rows, columns = cells_under(layout, lat, lon)
+    return maps[..., rows, columns] * ((rows >= 0) & (columns >= 0))
+
+
+def _paint(runs: np.ndarray, map_starts: np.ndarray, values: np.ndarray, grid: Grid) -> np.ndarray:
+    rows, columns = grid.shape
+    maps = np.zeros((len(map_starts) - 1, rows, columns), values.dtype)
+    stacked = runs.astype(np.int64)  # As if the maps were one, each below the last.
+    stacked[:, 0] += rows * np.arange(len(maps)).repeat(np.diff(map_starts))
+    maps.reshape(-1)[pixels_of(stacked, columns)] = values.repeat(run_lengths(runs))
     return maps
 
 
@@ -73,7 +96,13 @@ def hull(regions: Regions, key: int, grid: Grid) -> np.ndarray:
     from keeptrack.holes.regions.geometry import Geometry, longitude_span
     from keeptrack.holes.regions.outline import convex_hull
 
-    index = key - regions.table["region"][0]
-    runs = regions.runs[regions.run_starts[index] : regions.run_starts[index + 1]]
+    runs = runs_where(regions, regions.table["region"] == key)
     first_column, width_deg = longitude_span(runs, grid.lon_edges)
-    return np.zeros((0, 2)) if width_deg == 360 else convex_hull(runs, first_column, Geometry.of(grid))
+    if width_deg == 360:
+        return np.zeros((0, 2))
+    return convex_hull(runs, first_column, Geometry.of(grid))
+
+
+def runs_where(regions: Regions, chosen: np.ndarray) -> np.ndarray:
+    """The runs of the regions for which `chosen` is true."""
+    return regions.runs[chosen.repeat(np.diff(regions.run_starts))]

@@ -1,91 +1,33 @@
-"""The tables of maps, regions and history, from stored rows."""
+"""The tables of maps, regions, history and events, from stored rows."""
 
 from collections.abc import Callable
-from typing import Any
+from enum import IntEnum
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from keeptrack.holes.catalogue.classes import HoleClass
+from keeptrack.holes.catalogue.rates import signed_angle
+from keeptrack.holes.catalogue.sightings import Groups
 from keeptrack.holes.catalogue.store import queries
-from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.records import REGION, Reason
+from keeptrack.holes.catalogue.stretch import Stretch
+from keeptrack.holes.records import UNDECIDED, Kind, Reason
 from keeptrack.holes.sphere import sun
 
+Columns: TypeAlias = dict[str, np.ndarray]
 
-def read_frames(database: Database, span: range) -> pd.DataFrame:
-    rows = queries.frames(database, span)
-    types = {"frame": int, "time": "M8[ns]", "n_regions": int, "input": "string", "magnetogram": "string"}
-    types["magnetogram_time"] = "M8[ns]"
-    frames = pd.DataFrame(rows, columns=list(types)).astype(types)
-    days = sun.to_days(frames["time"].to_numpy())
-    frames.insert(2, "carrington_rotation", sun.carrington_rotation(days))
-    frames.insert(3, "earth_lon", sun.earth_lon(days))
-    return frames
+_FIRST_COLUMNS = ("region", "time", "id", "area_sr", "lat", "lon", "frame")
+_SUMS = (
+    *("net_flux_mx", "unsigned_flux_mx", "north_flux_mx"),
+    # One threshold moves every edge at once, so these add up too.
+    *("area_error_sr", "net_flux_error_mx", "unsigned_flux_error_mx"),
+)
+_MEANS_BY_AREA = ("field_fraction", "unipolarity", "mean_depth", "mean_brightness")
+_EXTREMES = {"visible_fraction": np.minimum, "max_depth": np.fmax, "min_brightness": np.fmin}
+_OF_SIGHTING = ("area_sr", "lat", "lon", "concentration", "lat_min", "lat_max", "cut", "polarity")
 
-
-def regions_table(records: np.ndarray, times: np.ndarray) -> pd.DataFrame:
-    columns: dict[str, Any] = {"region": records["region"], "time": times}
-    columns |= {name: records[name] for name in ("id", "area_sr", "lat", "lon", "frame")}
-    columns |= _derived(times, records)
-    columns |= {name: records[name] for name in REGION.names or () if name not in columns}
-    columns["lon_end"] = 360 - (-(records["lon_start"] + records["lon_width_deg"]).round(9) % 360)
-    columns["cut"] = records["cut"].astype(bool)
-    columns["reason"] = pd.Categorical.from_codes(
-        records["reason"], [reason.name.lower() for reason in Reason]
-    )
-    order = list(columns)
-    order.insert(order.index("lon_width_deg"), order.pop())
-    return pd.DataFrame({name: columns[name] for name in order})
-
-
-def history_of(regions: pd.DataFrame) -> pd.DataFrame:
-    order = np.lexsort((regions["id"], regions["frame"]))
-
-    def column(name: str) -> np.ndarray:
-        return regions[name].to_numpy()[order]
-
-    starts = np.flatnonzero(np.diff(column("frame"), prepend=-1) | np.diff(column("id"), prepend=-1))
-
-    def total(values: np.ndarray) -> np.ndarray:
-        """The sum of the known values, if there is one."""
-        known = np.add.reduceat(~np.isnan(values), starts)
-        return np.where(known, np.add.reduceat(np.nan_to_num(values), starts), np.nan)
-
-    area, lat, lon = column("area_sr"), np.radians(column("lat")), np.radians(column("lon"))
-    length = area * column("concentration")
-    x, y, z = (
-        total(length * axis) for axis in (np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat))
-    )
-    largest = np.lexsort((-area, column("id"), column("frame")))[starts]
-    rows = {"time": column("time")[starts], "id": column("id")[starts], "area_sr": total(area)}
-    rows["lat"], rows["lon"] = (
-        np.degrees(np.arctan2(z, np.hypot(x, y))),
-        np.degrees(np.arctan2(y, x)) % 360 % 360,
-    )
-    rows["frame"], rows["n_regions"] = column("frame")[starts], np.diff(starts, append=len(order))
-    rows["lon_width_deg"] = np.maximum.reduceat(column("lon_width_deg"), starts)
-    rows["cut"] = np.logical_or.reduceat(column("cut"), starts)
-    rows["visible_fraction"] = np.minimum.reduceat(column("visible_fraction"), starts)
-    rows |= {name: column(name)[largest] for name in ("rate_deg_day", "rate_error_deg_day")}
-    rows |= {name: total(column(name)) for name in ("net_flux_mx", "unsigned_flux_mx")}
-    rows["field_fraction"] = total(area * column("field_fraction")) / rows["area_sr"]
-    known = ~np.isnan(rows["net_flux_mx"])  # Signed open field gives polarity without flux.
-    rows["polarity"] = np.where(known, np.sign(rows["net_flux_mx"]), column("polarity")[largest]).astype(int)
-    return pd.DataFrame(rows | _derived(rows["time"], rows))
-
-
-def _derived(times: np.ndarray, rows: Any) -> dict[str, np.ndarray]:
-    days, repeats = np.unique(sun.to_days(times), return_inverse=True)
-    field_cm2 = rows["area_sr"] * np.where(rows["field_fraction"] > 0, rows["field_fraction"], np.nan)
-    return {
-        "carrington_rotation": sun.carrington_rotation(days)[repeats],
-        "stonyhurst_lon": (rows["lon"] - sun.earth_lon(days)[repeats] + 180) % 360 - 180,
-        "area_km2": rows["area_sr"] * sun.RADIUS_KM**2,
-        "mean_field_g": rows["net_flux_mx"] / (field_cm2 * (sun.RADIUS_KM * 1e5) ** 2),
-    }
-
-
-SUMMARY_FORMATS: dict[str | int, Callable[[Any], str]] = {
+SUMMARY_FORMATS: dict[str | int, Callable[..., str]] = {
     "first_seen": "{:%Y-%m-%d %H:%M}".format,
     "last_seen": "{:%Y-%m-%d %H:%M}".format,
     "last_lat": "{:.1f}".format,
@@ -94,7 +36,101 @@ SUMMARY_FORMATS: dict[str | int, Callable[[Any], str]] = {
 }
 
 
-def read_summary(database: Database, span: range, rows: int) -> tuple[int, pd.DataFrame]:
-    count, table = queries.most_often_seen(database, span, rows)
+def named(codes: np.ndarray, names: type[IntEnum]) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, pd.Index([member.name.lower() for member in names]))
+
+
+def frames_table(stretch: Stretch) -> pd.DataFrame:
+    with stretch.reading() as database:
+        rows = queries.frames(database, stretch.span)
+    types = {"frame": int, "time": "M8[ns]", "n_regions": int, "input": "string", "magnetogram": "string"}
+    types["magnetogram_time"] = "M8[ns]"
+    frames = pd.DataFrame(rows, columns=list(types)).astype(types)
+    frames.insert(2, "carrington_rotation", sun.carrington_rotation(stretch.days))
+    frames.insert(3, "earth_lon", sun.earth_lon(stretch.days))
+    return frames
+
+
+def regions_table(stretch: Stretch) -> pd.DataFrame:
+    return _finished(_region_columns(stretch), stretch)
+
+
+def history_table(stretch: Stretch) -> pd.DataFrame:
+    """What neither adds up nor has an extreme is that of the largest region."""
+    regions, groups, sightings = _region_columns(stretch), stretch.groups, stretch.sightings
+    columns = {name: values[groups.largest] for name, values in regions.items()}
+    columns |= {name: sightings[name] for name in _OF_SIGHTING}
+    columns |= {name: groups.total(regions[name]) for name in _SUMS}
+    columns |= {name: groups.reduce(extreme, regions[name]) for name, extreme in _EXTREMES.items()}
+    widest = groups.widest(stretch.regions)
+    columns |= {name: regions[name][widest] for name in ("lon_start", "lon_width_deg")}
+    for name in _MEANS_BY_AREA:
+        columns[name] = _mean_by_area(regions[name], regions["area_sr"], groups)
+    has_flux = columns["unsigned_flux_mx"] > 0
+    columns["unipolarity"][has_flux] = (
+        np.abs(columns["net_flux_mx"][has_flux]) / columns["unsigned_flux_mx"][has_flux]
+    )
+    columns["n_regions"] = groups.sizes
+    return _finished(columns, stretch)
+
+
+def events_table(stretch: Stretch) -> pd.DataFrame:
+    records = stretch.events
+    return pd.DataFrame(
+        {
+            "time": stretch.times[records["frame"] - stretch.span.start],
+            "kind": np.array([kind.name.lower() for kind in Kind])[records["kind"]],
+            "id": records["id"],
+            "other_id": pd.arrays.IntegerArray(records["other_id"].copy(), records["other_id"] == 0),
+            "provisional": records["decided"] == UNDECIDED,
+            "frame": records["frame"],
+        }
+    )
+
+
+def summary_table(stretch: Stretch, rows: int) -> tuple[int, pd.DataFrame]:
+    with stretch.reading() as database:
+        count, table = queries.most_often_seen(database, stretch.span, rows)
     columns = ["id", "regions", "first_seen", "last_seen", "last_lat", "last_lon", "last_area_sr"]
     return count, pd.DataFrame(table, columns=columns).astype({"first_seen": "M8[ns]", "last_seen": "M8[ns]"})
+
+
+def _region_columns(stretch: Stretch) -> Columns:
+    """The stored columns, and those that a region takes from its sighting."""
+    records, sighting = stretch.regions, stretch.groups.of_region
+    columns = {name: records[name] for name in records.dtype.names or () if name != "contact"}
+    columns |= {name: stretch.sightings[name][sighting] for name in ("hole_class", "complex")}
+
+    as_stored = ~np.isnan(records["rate_deg_day"])
+    if stretch.database.header.method == "published":  # In format 1 it stored that it had no rates.
+        with stretch.reading() as database:
+            as_stored |= np.isin(records["frame"], queries.frames_of_format_1(database, stretch.span))
+    for name, fitted in zip(("rate_deg_day", "rate_error_deg_day"), stretch.running_rates, strict=True):
+        columns[name] = np.where(as_stored, records[name], fitted[sighting])
+    return columns
+
+
+def _mean_by_area(values: np.ndarray, area: np.ndarray, groups: Groups) -> np.ndarray:
+    return groups.total(values * area) / groups.total(np.where(np.isnan(values), np.nan, area))
+
+
+def _finished(columns: Columns, stretch: Stretch) -> pd.DataFrame:
+    """Add the columns that follow from others, and put all in order."""
+    place = columns["frame"] - stretch.span.start
+    field_sr = columns["area_sr"] * np.where(columns["field_fraction"] > 0, columns["field_fraction"], np.nan)
+    lon_end = (columns["lon_start"] + columns["lon_width_deg"]).round(9)
+    columns = columns | {"time": stretch.times[place], "cut": columns["cut"].astype(bool)}
+    derived = {
+        "carrington_rotation": sun.carrington_rotation(stretch.days)[place],
+        "stonyhurst_lon": signed_angle(columns["lon"] - sun.earth_lon(stretch.days)[place]),
+        "area_km2": columns["area_sr"] * sun.RADIUS_KM**2,
+        "mean_field_g": columns["net_flux_mx"] / (field_sr * (sun.RADIUS_KM * 1e5) ** 2),
+    }
+    names = {
+        "reason": named(columns["reason"], Reason),
+        "hole_class": named(columns["hole_class"], HoleClass),
+    }
+    table = pd.DataFrame({name: columns[name] for name in _FIRST_COLUMNS} | derived | columns | names)
+    # An arc that stops at the seam ends at 360, not at 0.
+    table.insert(list(table).index("lon_width_deg"), "lon_end", 360 - (-lon_end % 360))
+    return table

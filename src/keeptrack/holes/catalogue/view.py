@@ -1,88 +1,98 @@
 """A catalogue as users see it."""
 
-import copy
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 import pandas as pd
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
-from keeptrack.holes.catalogue import rasters, tables
+from keeptrack.holes.catalogue import finding, rasters, tables
 from keeptrack.holes.catalogue.corrections import corrections_table
-from keeptrack.holes.catalogue.events import name_events, read_events_off_links
-from keeptrack.holes.catalogue.moments import time_slice
-from keeptrack.holes.catalogue.store import conclusions, format1, queries, solution, sources
+from keeptrack.holes.catalogue.lineage import cheapest_path
+from keeptrack.holes.catalogue.moments import Moment
+from keeptrack.holes.catalogue.outlook import USUAL_DAYS, known_at, outlook
+from keeptrack.holes.catalogue.store import format1, queries, sources
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.catalogue.tracks import crossings_of, tracks_of
-from keeptrack.holes.records import State
+from keeptrack.holes.catalogue.stretch import Stretch
+from keeptrack.holes.catalogue.totals import totals_table
+from keeptrack.holes.catalogue.tracks import Fates, crossings_table, tracks_table
 from keeptrack.holes.regions.frames import Regions
 
 if TYPE_CHECKING:
     import networkx as nx
     import xarray as xr
+    from astropy.coordinates import SkyCoord
+    from sunpy.map import GenericMap
 
     from keeptrack.holes.catalogue.explain import Explanation
 
 
 def open_catalogue(path: PathLike) -> "Catalogue":
-    """Open a stored catalogue. It shows the maps that were committed at this moment, even during a run."""
+    """Open a stored catalogue. It shows the maps that were committed at this moment, even during a run.
+
+    Parameters
+    ----------
+    path
+        A file made by `track_holes` or `keeptrack holes track`, of this or any earlier release.
+    """
     return Catalogue(Database.open(Path(path)))
 
 
 class Catalogue:
     """Tracked holes. Each table is read when it is first used; `docs/catalogue.md` explains the columns."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, stretch: Stretch | None = None) -> None:
         self.database, header = database, database.header
         self.path, self.version, self.method = database.path, header.version, header.method
         self.layout, self.hindsight = header.layout, header.hindsight
         self.settings = format1.own_settings(header) if database.format == 1 else header.settings
-        with database.snapshot():
-            self._revision = database.revision()
-            self._stored = self.span = range(database.frame_count())
-            self._pending = solution.pending_events(database)
+        self.stretch = stretch or Stretch.whole(database)
+        self.span = self.stretch.span
 
     def __len__(self) -> int:
         """The number of maps."""
         return len(self.span)
 
-    @cached_property
+    @property
     def times(self) -> np.ndarray:
         """The maps' times, ascending."""
-        with self.reading() as database:
-            return database.times_ns(self.span.start, self.span.stop).view("datetime64[ns]")
+        return self.stretch.times
 
     @cached_property
     def frames(self) -> pd.DataFrame:
         """A row per map."""
-        with self.reading() as database:
-            return tables.read_frames(database, self.span)
+        return tables.frames_table(self.stretch)
 
     @cached_property
     def regions(self) -> pd.DataFrame:
         """A row per region."""
-        return self._regions_where()
+        return tables.regions_table(self.stretch)
 
     @cached_property
     def history(self) -> pd.DataFrame:
         """A row per ID per map, its regions taken together."""
-        return tables.history_of(self.regions)
+        return tables.history_table(self.stretch)
+
+    @cached_property
+    def totals(self) -> pd.DataFrame:
+        """A row per map: hole area and open flux by hemisphere, polarity and class, and what faces Earth."""
+        return pd.concat(map(totals_table, self.stretch.pieces()), ignore_index=True)
 
     @cached_property
     def tracks(self) -> pd.DataFrame:
         """A row per ID."""
-        return tracks_of(self.history, self.events, self.crossings, self._open_ids)
+        return tracks_table(self.stretch, self._fates, self.crossings)
 
     @cached_property
     def crossings(self) -> pd.DataFrame:
         """When each hole crossed the central meridian as seen from Earth, and when it next will."""
-        return crossings_of(self.history, self._open_ids, self.times[-1:])
+        return crossings_table(self.stretch, self._fates)
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -93,14 +103,7 @@ class Catalogue:
     @cached_property
     def events(self) -> pd.DataFrame:
         """Births, deaths, splits, merges, hidings and returns."""
-        whole = self._part(self._stored)
-        if self.method == "published":
-            records = read_events_off_links(whole.regions, whole.links, whole.times, whole._open_ids)
-        else:
-            with self.reading() as database:
-                records = conclusions.events(database, self.span, len(whole), self._pending)
-        frame = records["frame"]
-        return name_events(records[(frame >= self.span.start) & (frame < self.span.stop)], whole.times)
+        return tables.events_table(self.stretch)
 
     @cached_property
     def skipped(self) -> pd.DataFrame:
@@ -113,35 +116,103 @@ class Catalogue:
         with self.reading() as database:
             return corrections_table(database)
 
-    def labels(self) -> "xr.DataArray":
-        """IDs on the input's own grid and in its order; 0 is no hole. Maps are read as they are indexed."""
-        return rasters.stack(self, "labels")
+    def outlook(self, at: Moment | None = None, days: float = USUAL_DAYS) -> pd.DataFrame:
+        """A row for each coming passage of a known hole, in order of time. See `docs/outlook.md`.
+
+        Parameters
+        ----------
+        at
+            Use only the maps up to this time, and what was known then. A date includes its day.
+            A catalogue that was tracked with hindsight refuses it.
+        days
+            How far beyond the last of those maps to look.
+        """
+        return pd.DataFrame(outlook(known_at(self.stretch, at), days))
+
+    @overload
+    def labels(self, like: "xr.DataArray | None" = None, time: Moment | None = None) -> "xr.DataArray": ...
+
+    @overload
+    def labels(self, like: "GenericMap", time: Moment | None = None) -> "GenericMap": ...
+
+    def labels(
+        self, like: "xr.DataArray | GenericMap | None" = None, time: Moment | None = None
+    ) -> "xr.DataArray | GenericMap":
+        """IDs on the input's own grid and in its order; 0 is no hole. Maps are read as they are indexed.
+
+        Parameters
+        ----------
+        like
+            Give them on this map's grid instead. A DataArray lends its latitudes and longitudes. A SunPy map
+            gives a SunPy map, of the catalogue's map that is nearest to it in time.
+        time
+            Give only the map nearest to this time. A date means a map of that day.
+        """
+        if like is None or not hasattr(like, "wcs"):
+            target = None if like is None else finding.layout_of(like)
+            if time is None:
+                return rasters.stack(self.stretch, "labels", target)
+            return rasters.stack(finding.nearest_map(self.stretch, time), "labels", target).isel(time=0)
+
+        from keeptrack.holes.catalogue.sky import labels_on
+
+        chosen = finding.nearest_map(self.stretch, like.date.utc.isot if time is None else time)
+        return labels_on(like, self.shapes(chosen.span.start, chosen.span.stop), self.layout)
 
     def observed(self) -> "xr.DataArray":
         """Like `labels()`: False where nothing was seen."""
-        return rasters.stack(self, "observed")
+        return rasters.stack(self.stretch, "observed")
 
     def track(self, id: int) -> pd.DataFrame:
-        """One ID's rows of `history`, read without the rest."""
-        regions = self._regions_where(id=int(id))
-        if regions.empty:
-            raise InputError(f"{self.database.name} has no hole with the ID {id}.")
-        return tables.history_of(regions)
+        """One hole's rows of `history`, read from the maps of its life alone.
 
-    def during(self, start: Any = None, end: Any = None) -> "Catalogue":
-        """The maps from `start` to `end`, both included, as a catalogue. A date as `end` includes its day."""
-        first, last = time_slice(self.times, start, end)
-        if first == last and len(self):
+        Parameters
+        ----------
+        id
+            The hole.
+        """
+        histories = map(tables.history_table, finding.life_of(self.stretch, id).pieces())
+        return pd.concat((history[history["id"] == int(id)] for history in histories), ignore_index=True)
+
+    def outline(self, id: int, time: Moment) -> list["SkyCoord"]:
+        """A hole's boundary along pixel edges, in Carrington coordinates: closed rings, the longest first.
+
+        Parameters
+        ----------
+        id
+            The hole.
+        time
+            The map nearest to this time must show it. A date means a map of that day.
+        """
+        from keeptrack.holes.catalogue.sky import outline
+
+        frame = finding.sighting_at(self.stretch, id, time)
+        return outline(self.shapes(frame, frame + 1), int(id), self.layout.grid)
+
+    def during(self, start: Moment | None = None, end: Moment | None = None) -> "Catalogue":
+        """Some of the maps, as a catalogue.
+
+        Parameters
+        ----------
+        start, end
+            The first and the last time, both included. A date as `end` includes its day.
+        """
+        part = self.stretch.during(start, end)
+        if self.span and not part.span:
             raise InputError(
-                f"{self.database.name} has no map in that time range. "
-                f"Its maps run from {pd.Timestamp(self.times[0])} to {pd.Timestamp(self.times[-1])}."
+                f"{self.database.name} has no map in that time range. {finding.extent(self.stretch)}"
             )
-        return self._part(self.span[first:last])
+        return self._part(part)
 
     def pieces(self, maps: int = 1024) -> Iterator["Catalogue"]:
-        """The catalogue a few maps at a time, for work in bounded memory."""
-        for start in range(0, max(len(self), 1), maps):
-            yield self._part(self.span[start : start + maps])
+        """The catalogue a few maps at a time, for work in bounded memory.
+
+        Parameters
+        ----------
+        maps
+            How many go into each piece.
+        """
+        return map(self._part, self.stretch.pieces(maps))
 
     def shapes(self, start: int, stop: int) -> Regions:
         """The regions of the frames from `start` up to `stop`, with their runs on `layout.grid`."""
@@ -149,11 +220,15 @@ class Catalogue:
             return database.regions(start, stop)
 
     def hull(self, region: int) -> np.ndarray:
-        """The corners of a region's convex hull as (lon, lat); none if it rings a pole."""
-        frame = self._regions_where(region=int(region))["frame"]
-        if frame.empty:
-            raise InputError(f"{self.database.name} has no region with the key {region}.")
-        return rasters.hull(self.shapes(frame.item(), frame.item() + 1), region, self.layout.grid)
+        """The corners of a region's convex hull as (lon, lat); none if it rings a pole.
+
+        Parameters
+        ----------
+        region
+            Its key, from the column `region`.
+        """
+        frame = finding.frame_of_region(self.stretch, region)
+        return rasters.hull(self.shapes(frame, frame + 1), region, self.layout.grid)
 
     def graph(self) -> "nx.DiGraph":
         """Regions and their links. An edge's `cost` is 0 within one ID, and otherwise 1 − `overlap`."""
@@ -162,27 +237,57 @@ class Catalogue:
         return graph_of(self.regions, self.links)
 
     def lineage(self, source: int, target: int) -> list[int]:
-        """The region keys along the cheapest path between two regions; none if nothing joins them."""
-        from keeptrack.holes.catalogue.graph import cheapest_path
+        """The region keys along the cheapest path between two regions; none if nothing joins them.
 
-        return cheapest_path(self.regions, self.links, source, target)
+        Parameters
+        ----------
+        source, target
+            Their keys, from the column `region`. Links are followed either way.
+        """
+        for key in (source, target):
+            finding.frame_of_region(self.stretch, key)
+        with self.reading() as database:
+            return cheapest_path(
+                database, range(*queries.keys_of(database, self.span)), int(source), int(target)
+            )
 
-    def explain(self, id: int, time: Any = None) -> list["Explanation"]:
-        """Why each region of this ID has it: in the map nearest to `time`, or else in its first."""
+    def explain(self, id: int, time: Moment | None = None) -> list["Explanation"]:
+        """Why each region of a hole has its ID, and why none of the holes nearby was chosen.
+
+        Parameters
+        ----------
+        id
+            The hole.
+        time
+            Take its sighting nearest to this time, not its first. A date means a map of that day.
+        """
         from keeptrack.holes.catalogue.explain import explain
 
-        return explain(self, id, time)
+        return explain(self.stretch, int(id), time)
 
     def export(self, path: PathLike, table: str | None = None, *, overwrite: bool = False) -> None:
-        """Write a table, the labels, the outlines or the graph. The extension of `path` chooses."""
+        """Write a table, the labels, the outlines or the graph.
+
+        Parameters
+        ----------
+        path
+            The file. Its extension chooses the format.
+        table
+            The name of the table, for a format that holds one. The default is `regions`.
+        overwrite
+            Whether to replace a file that exists.
+        """
         from keeptrack.holes.catalogue.export import export
 
         export(self, path, table, overwrite)
 
     def summary(self, rows: int = 15) -> tuple[int, pd.DataFrame]:
-        """The number of IDs, and the most often seen of them. It is quick on a catalogue of any size."""
-        with self.reading() as database:
-            return tables.read_summary(database, self.span, rows)
+        """The number of IDs, and the `rows` most often seen. It is quick on a catalogue of any size."""
+        return tables.summary_table(self.stretch, rows)
+
+    def reading(self) -> AbstractContextManager[Database]:
+        """The file, held still. This raises if the solution has changed since the catalogue was opened."""
+        return self.stretch.reading()
 
     def __repr__(self) -> str:
         span = f", {pd.Timestamp(self.times[0])} to {pd.Timestamp(self.times[-1])}" if len(self) else ""
@@ -197,30 +302,8 @@ class Catalogue:
         return heading + caption + table.to_html(index=False, formatters=tables.SUMMARY_FORMATS, border=0)
 
     @cached_property
-    def _open_ids(self) -> np.ndarray:
-        """The IDs that a map after the last could still continue."""
-        if self.span.stop < self._stored.stop:
-            later = self._part(self._stored[self.span.stop - 1 :])
-            return np.union1d(later._open_ids, later.regions["id"])
-        with self.reading() as database:
-            ids = queries.ids(database, self._stored)
-            return ids[conclusions.states_at(database, self._stored.stop - 1, ids) != State.ENDED]
+    def _fates(self) -> Fates:
+        return Fates(self.stretch)
 
-    def _regions_where(self, **equal_to: int) -> pd.DataFrame:
-        with self.reading() as database:
-            records = queries.regions(database, self.span, **equal_to)
-        return tables.regions_table(records, self.times[records["frame"] - self.span.start])
-
-    def reading(self) -> AbstractContextManager[Database]:
-        """The file, held still. This raises if the solution has changed since the catalogue was opened."""
-        return self.database.snapshot(self._revision)
-
-    def _part(self, span: range) -> "Catalogue":
-        if span == self.span:
-            return self
-        part = copy.copy(self)
-        cached = (name for name, member in vars(Catalogue).items() if isinstance(member, cached_property))
-        for name in cached:
-            vars(part).pop(name, None)
-        part.span = span
-        return part
+    def _part(self, stretch: Stretch) -> "Catalogue":
+        return self if stretch is self.stretch else Catalogue(self.database, stretch)

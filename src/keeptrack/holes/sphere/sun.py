@@ -4,7 +4,11 @@ The ephemeris is a closed form, because SunPy's takes longer for each map than t
 The tests hold it to SunPy's.
 """
 
+from typing import TypeVar
+
 import numpy as np
+
+Angle = TypeVar("Angle", float, np.ndarray)
 
 RADIUS_KM = 695_700.0
 """The IAU's nominal radius of 2015."""
@@ -36,7 +40,7 @@ def from_days(days: np.ndarray) -> np.ndarray:
     return (_J2000 + np.rint(days * 86_400).astype("timedelta64[s]")).astype("datetime64[ns]")
 
 
-def differential_rate(lat: float) -> float:
+def differential_rate(lat: Angle) -> Angle:
     """The sidereal rate of the surface at this latitude, in degrees a day."""
     a, b, c = DIFFERENTIAL_DEG_DAY
     sin2 = np.sin(np.radians(lat)) ** 2

@@ -12,7 +12,7 @@ import pandas as pd
 from keeptrack._util import delimited
 from keeptrack.holes.catalogue.export.contract import Exportable
 
-_BY_MAP = ("regions", "history", "links", "frames")
+_BY_MAP = ("regions", "history", "links", "totals", "frames")
 _UNITS_BY_ENDING = {
     "_deg_day": "deg / d",
     "_deg2": "deg2",

@@ -131,13 +131,20 @@ class Database:
             raise damaged(self.name)
 
         stored = [runs for (runs,) in self.rows(f"SELECT runs FROM {prefix}shapes {span}", start, stop)]
+        return self.with_runs(frames["time_ns"].copy(), region_starts, table, stored)
+
+    def with_runs(
+        self, times_ns: np.ndarray, region_starts: np.ndarray, table: np.ndarray, stored: list[bytes]
+    ) -> Regions:
+        """Maps from their REGION records and their stored runs."""
         with self.unpacking():
-            runs, starts = blobs.unpack_runs(stored, len(frames) + len(table), self.header.layout.grid.shape)
+            runs, starts = blobs.unpack_runs(
+                stored, len(times_ns) + len(table), self.header.layout.grid.shape
+            )
         # Each map stores its unobserved runs, then the runs of each region.
         is_unseen = np.zeros(len(starts) - 1, bool)
-        is_unseen[region_starts[:-1] + np.arange(len(frames))] = True
+        is_unseen[region_starts[:-1] + np.arange(len(times_ns))] = True
         region_runs, run_starts = blobs.choose_lists(runs, starts, ~is_unseen)
         unseen, unseen_starts = blobs.choose_lists(runs, starts, is_unseen)
-        times_ns = frames["time_ns"].copy()
         days = sun.to_days(times_ns.view("datetime64[ns]"))
         return Regions(times_ns, days, region_starts, table, run_starts, region_runs, unseen_starts, unseen)

@@ -1,6 +1,7 @@
 """The rows behind the tables that users read."""
 
-from typing import Any
+import json
+from typing import Any, Literal
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.store.schema import REGION_COLUMNS
 from keeptrack.holes.catalogue.store.sources import NO_TIME
 from keeptrack.holes.records import LINK, REGION, record
+from keeptrack.holes.regions.frames import Regions
+
+_LIST = "(SELECT value FROM json_each(?))"
 
 
 def keys_of(database: Database, span: range) -> tuple[int, int]:
@@ -30,18 +34,91 @@ def places_in_input(database: Database, span: range) -> np.ndarray:
     return database.array(record("place"), query, span.start, span.stop)["place"]
 
 
-def regions(database: Database, span: range, **equal_to: int) -> np.ndarray:
-    """REGION records; only those in which the named columns have these values."""
-    conditions = "".join(f" AND {column} = ?" for column in equal_to)
-    query = (
-        f"SELECT {REGION_COLUMNS} FROM regions WHERE region >= ? AND region < ?{conditions} ORDER BY region"
-    )
-    return database.array(REGION, query, *keys_of(database, span), *equal_to.values())
+def frames_of_format_1(database: Database, span: range) -> np.ndarray:
+    query = "SELECT frame FROM frames JOIN maps USING (time_ns) WHERE frame >= ? AND frame < ? AND format = 1"
+    return database.array(record("frame"), query, span.start, span.stop)["frame"]
+
+
+def regions(database: Database, span: range) -> np.ndarray:
+    """REGION records."""
+    query = f"SELECT {REGION_COLUMNS} FROM regions WHERE region >= ? AND region < ? ORDER BY region"
+    return database.array(REGION, query, *keys_of(database, span))
+
+
+def regions_of_frames(database: Database, frames: np.ndarray) -> np.ndarray:
+    """REGION records, for frames that need not be consecutive."""
+    query = f"""SELECT {REGION_COLUMNS} FROM (
+            SELECT first_region AS start, first_region + regions AS stop FROM frames WHERE frame IN {_LIST}
+        ) CROSS JOIN regions ON region >= start AND region < stop ORDER BY region"""
+    return database.array(REGION, query, _listed(frames))
+
+
+def with_runs(database: Database, frames: np.ndarray, times: np.ndarray, table: np.ndarray) -> Regions:
+    """Ascending frames with their runs, given their times and their REGION records."""
+    rows = database.rows(f"SELECT runs FROM shapes WHERE frame IN {_LIST} ORDER BY frame", _listed(frames))
+    region_starts = np.append(np.searchsorted(table["frame"], frames), len(table))
+    return database.with_runs(times.view(np.int64), region_starts, table, [runs for (runs,) in rows])
+
+
+def frame_of_region(database: Database, key: int) -> int:
+    return database.value("SELECT frame FROM regions WHERE region = ?", key)
+
+
+def frames_around(database: Database, id: int, span: range, frame: int) -> list[int]:
+    """Of the frames in `span` that show a hole: the last before `frame`, and the first from it on."""
+    start, stop = keys_of(database, span)
+    middle = database.first_region(frame)
+    query = "SELECT frame FROM regions WHERE id = ? AND region >= ? AND region < ? ORDER BY region {} LIMIT 1"
+    found = database.rows(query.format("DESC"), id, start, middle)
+    found += database.rows(query.format("ASC"), id, middle, stop)
+    return [frame for (frame,) in found]
+
+
+def lives(database: Database, ids: np.ndarray, stored: int) -> np.ndarray:
+    """The `first` and the `last` frame of each hole, among the first `stored` maps."""
+    query = """SELECT (SELECT frame FROM regions WHERE id = value ORDER BY region LIMIT 1),
+        (SELECT frame FROM regions WHERE id = value AND region < ? ORDER BY region DESC LIMIT 1)
+        FROM (SELECT value FROM json_each(?))"""
+    return database.array(record("first last"), query, database.first_region(stored), _listed(ids))
+
+
+def is_cut(database: Database, id: int, frame: int) -> bool:
+    query = "SELECT max(cut) FROM regions WHERE id = ? AND region >= ? AND region < ?"
+    return bool(database.value(query, id, *keys_of(database, range(frame, frame + 1))))
+
+
+def closest_relative(database: Database, id: int, frame: int, end: Literal["source", "target"]) -> int | None:
+    """The other hole at the far `end` of the strongest link of a hole's regions in one map."""
+    near = {"source": "target", "target": "source"}[end]
+    query = f"""SELECT far.id FROM regions AS own CROSS JOIN links ON {near} = own.region
+        CROSS JOIN regions AS far ON far.region = {end}
+        WHERE own.id = ?1 AND own.region >= ?2 AND own.region < ?3 AND far.id != ?1
+        ORDER BY overlap DESC, target DESC, source DESC LIMIT 1"""
+    return database.value(query, id, *keys_of(database, range(frame, frame + 1)))
+
+
+def neighbours(database: Database, key: int) -> list[tuple[int, float]]:
+    """The regions that are linked to one, and the cost of each link."""
+    query = """SELECT region, (1 - overlap) * (id != (SELECT id FROM regions WHERE region = ?1))
+        FROM (
+            SELECT source AS region, overlap FROM links WHERE target = ?1
+            UNION ALL SELECT target, overlap FROM links WHERE source = ?1
+        ) CROSS JOIN regions USING (region)"""
+    return database.rows(query, key)
 
 
 def ids(database: Database, span: range) -> np.ndarray:
     query = "SELECT DISTINCT id FROM regions WHERE region >= ? AND region < ?"
     return database.array(record("id"), query, *keys_of(database, span))["id"]
+
+
+def count_ids(database: Database) -> int:
+    """It hops from one ID to the next in their index, so the number of maps does not matter."""
+    query = """WITH RECURSIVE hops (found) AS (
+            SELECT min(id) FROM regions
+            UNION ALL SELECT (SELECT min(id) FROM regions WHERE id > found) FROM hops WHERE found NOT NULL
+        ) SELECT count(found) FROM hops"""
+    return database.value(query)
 
 
 def links(database: Database, span: range) -> np.ndarray:
@@ -65,3 +142,8 @@ def most_often_seen(database: Database, span: range, count: int) -> tuple[int, l
     for id, regions, first, last in counts[np.argsort(-counts["regions"], kind="stable")[:count]].tolist():
         rows.append((id, regions, database.value(seen, first, id), *database.rows(seen, last, id)[0]))
     return len(counts), sorted(rows)
+
+
+def _listed(numbers: np.ndarray) -> str:
+    """The parameter for a `_LIST`."""
+    return json.dumps(numbers.tolist())

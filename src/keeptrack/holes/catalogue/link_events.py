@@ -1,0 +1,28 @@
+"""The published method's events. It has none of its own, so they are read off its links."""
+
+import numpy as np
+
+from keeptrack.holes.catalogue.store import conclusions, queries
+from keeptrack.holes.catalogue.store.database import Database
+from keeptrack.holes.records import EVENT, UNDECIDED, Kind, State
+
+
+def events_from_links(database: Database, span: range, stored: int) -> np.ndarray:
+    """The EVENT records within `span`: an ID begins or ends, by a split or merge if it links to another."""
+    ids = queries.ids(database, range(max(span.start - 1, 0), span.stop))
+    states = conclusions.states_at(database, stored - 1, ids).tolist()
+    lives = queries.lives(database, ids, stored).tolist()
+    events = []
+    for id, (first, last), state in zip(ids.tolist(), lives, states, strict=True):
+        if first in span and first > 0:
+            if parent := queries.closest_relative(database, id, first, "source"):
+                events.append((first, Kind.SPLIT, parent, id, first))
+            elif not queries.is_cut(database, id, first):
+                events.append((first, Kind.BIRTH, id, 0, first))
+        if last + 1 in span:
+            decided = last + 1 if state == State.ENDED else UNDECIDED
+            if heir := queries.closest_relative(database, id, last, "target"):
+                events.append((last + 1, Kind.MERGE, heir, id, decided))
+            elif not queries.is_cut(database, id, last):
+                events.append((last + 1, Kind.DEATH, id, 0, decided))
+    return np.array(events, EVENT)
