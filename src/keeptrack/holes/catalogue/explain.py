@@ -7,7 +7,7 @@ import pandas as pd
 
 from keeptrack.holes.catalogue.finding import nearest_sighting
 from keeptrack.holes.catalogue.moments import Moment
-from keeptrack.holes.catalogue.store import conclusions, corrections
+from keeptrack.holes.catalogue.store import conclusions, corrections, queries
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.stretch import Stretch
 from keeptrack.holes.methods.contract import Numbers
@@ -88,12 +88,21 @@ def explain(stretch: Stretch, id: int, time: Moment | None) -> list[Explanation]
             float(region["lat"]),
             float(region["lon"]),
             float(region["area_sr"]),
-            _REASONS[Reason(region["reason"])].format(id=id),
+            _reason(stretch, region),
             _table(own),
             _nearby(region, np.append(own["id"], id), one_map, earlier),
         )
         explanations.append(explanation)
     return explanations
+
+
+def _reason(stretch: Stretch, region: np.void) -> str:
+    with stretch.reading() as database:
+        own_id = queries.id_before_correction(database, int(region["region"]))
+    sentence = _REASONS[Reason(region["reason"])].format(id=region["id"])
+    if own_id is None:
+        return sentence
+    return f"{sentence} The method gave it the ID {own_id}, and a correction made that {region['id']}."
 
 
 def _nearby(region: np.void, considered: np.ndarray, one_map: Stretch, earlier: Stretch) -> pd.DataFrame:

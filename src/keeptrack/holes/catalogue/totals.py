@@ -22,9 +22,10 @@ def totals_table(stretch: Stretch) -> pd.DataFrame:
     sines = np.sin(np.radians(grid.lat_edges))
     heights, north_heights = np.diff(sines), np.diff(sines.clip(0))
     widths = _widths(maps.runs, grid) * north_heights[maps.runs[:, 0]]
-    north_area = groups.total(np.add.reduceat(widths, maps.run_starts[:-1]))
+    north_areas = np.add.reduceat(widths, maps.run_starts[:-1])
+    north_area = groups.total(north_areas)
     net_flux = groups.total(maps.table["net_flux_mx"])
-    north_flux = np.sign(net_flux) * groups.total(maps.table["north_flux_mx"])
+    north_flux = np.sign(net_flux) * groups.total(_north_fluxes(maps.table, north_areas))
 
     place, count = np.searchsorted(frames["frame"], sightings["frame"]), len(frames)
 
@@ -61,6 +62,12 @@ def totals_table(stretch: Stretch) -> pd.DataFrame:
         f"{prefix}open_flux_mx": np.where(has_field, values, np.nan) for prefix, values in fluxes.items()
     }
     return pd.DataFrame(columns | _meridian_fractions(maps, grid))
+
+
+def _north_fluxes(regions: np.ndarray, north_areas: np.ndarray) -> np.ndarray:
+    """Format 1 did not store them, so there a region's flux is divided as its area is."""
+    by_area = regions["net_flux_mx"] * np.minimum(north_areas / regions["area_sr"], 1)
+    return np.where(np.isnan(regions["north_flux_mx"]), by_area, regions["north_flux_mx"])
 
 
 def _widths(runs: np.ndarray, grid: Grid) -> np.ndarray:

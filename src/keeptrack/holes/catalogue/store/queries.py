@@ -64,6 +64,11 @@ def frame_of_region(database: Database, key: int) -> int:
     return database.value("SELECT frame FROM regions WHERE region = ?", key)
 
 
+def id_before_correction(database: Database, key: int) -> int | None:
+    """The ID that the method gave a region, if a correction has changed it."""
+    return database.value("SELECT own_id FROM regions WHERE region = ? AND own_id != id", key)
+
+
 def frames_around(database: Database, id: int, span: range, frame: int) -> list[int]:
     """Of the frames in `span` that show a hole: the last before `frame`, and the first from it on."""
     start, stop = keys_of(database, span)
