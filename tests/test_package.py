@@ -1,30 +1,75 @@
 import ast
 import os
+import re
+from collections import defaultdict
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import keeptrack as kt
 
 PACKAGE = Path(kt.__file__).parent
-MAY_IMPORT = {
-    "cli": {"report", "holes", "sweep", "_util"},
-    "report": {"holes", "sweep", "_util"},
-    "holes": {"_util"},
-    "sweep": {"_util"},
-    "_util": set(),
+MODULES = {
+    path.relative_to(PACKAGE).with_suffix("").parts: ast.parse(path.read_text())
+    for path in PACKAGE.rglob("*.py")
 }
+LAYERS = {
+    (): ["_util", "holes sweep", "report", "cli", "__init__ __main__"],
+    ("holes",): [
+        *("sphere records", "regions", "detection", "readers", "methods", "settings", "catalogue", "run"),
+        "simulate score __init__",
+    ],
+}
+"""Within a folder, each line imports only from the lines before it."""
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_imports_run_one_way(layer):
-    imported = set()
-    for path in (PACKAGE / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [f"{getattr(node, 'module', '')}.{alias.name}".strip(".") for alias in node.names]
-                imported |= {name.split(".")[1] for name in names if name.startswith("keeptrack.")}
-    assert imported & set(MAY_IMPORT) <= MAY_IMPORT[layer] | {layer}
+def imports_of(tree):
+    """All of them, those within functions and for type checking too."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            continue
+        for top, *parts in (name.split(".") for name in names):
+            choices = [parts, [*parts, "__init__"], parts[:-1], [*parts[:-1], "__init__"]]
+            if top == "keeptrack":
+                yield next(module for module in map(tuple, choices) if module in MODULES)
+
+
+def graphs_by_folder():
+    """For each folder: which of its modules and subfolders import which."""
+    graphs = defaultdict(nx.DiGraph)
+    for module, tree in MODULES.items():
+        for imported in set(imports_of(tree)) - {module}:
+            depth = len(os.path.commonprefix([module, imported]))
+            graphs[module[:depth]].add_edge(module[depth], imported[depth])
+    return graphs
+
+
+def test_there_is_no_import_cycle_at_any_level():
+    graphs = graphs_by_folder()
+    assert ("holes", "catalogue", "store") in graphs
+    cycles = {folder: list(nx.simple_cycles(graph, 6)) for folder, graph in graphs.items()}
+    assert all(map(nx.is_directed_acyclic_graph, graphs.values())), {k: v for k, v in cycles.items() if v}
+
+
+@pytest.mark.parametrize("folder", LAYERS)
+def test_imports_follow_the_layers(folder):
+    level = {name: place for place, line in enumerate(LAYERS[folder]) for name in line.split()}
+    edges = graphs_by_folder()[folder].edges
+    assert [(module, imported) for module, imported in edges if level[imported] >= level[module]] == []
+
+
+def test_all_sql_is_in_the_store():
+    sql = re.compile(
+        r"\b(SELECT\s.*\sFROM|INSERT INTO|DELETE FROM|UPDATE \w+ SET|PRAGMA|import sqlite3)\b", re.S
+    )
+    folders = {path.parent for path in PACKAGE.rglob("*.py") if sql.search(path.read_text())}
+    assert folders == {PACKAGE / "holes" / "catalogue" / "store"}
 
 
 def test_every_public_name_is_there():

@@ -83,3 +83,15 @@ def write_each(maps, folder):
     for index, path in enumerate(paths):
         maps[index : index + 1].to_netcdf(path, engine="h5netcdf")
     return paths
+
+
+def magnetograms(maps, seed=0):
+    """A field for each map, of one sign in each hemisphere, with noise of its own."""
+    noise = np.random.default_rng(seed).normal(0, 3, maps.shape)
+    return maps.copy(data=4 * np.sign(maps.lat.values)[:, None] + noise).rename("br").assign_attrs(units="G")
+
+
+def brightness(masks, seed=0):
+    """Linear EUV in which the holes have a quarter of the quiet Sun's brightness."""
+    noise = np.random.default_rng(seed).lognormal(0, 0.1, masks.shape)
+    return masks.copy(data=np.where(masks, 50, 200) * noise).rename("euv").astype(np.float32)

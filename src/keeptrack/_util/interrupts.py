@@ -1,12 +1,15 @@
 """Ctrl-C, made safe for compiled code."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import NoReturn
 
-_RETRY_SECONDS = 0.005
+_CALLED_BY_COMPILED_CODE = ("numba", "llvmlite", "namedtuple_")
+"""How the names of those modules begin."""
 
 
 @contextmanager
@@ -27,20 +30,25 @@ def interruptible() -> Iterator[None]:
 
 
 def interrupt_when_safe(number: int, frame: FrameType | None) -> None:
-    """A handler for signals."""
-    if not _is_called_by_compiled_code(frame):
+    """A handler for signals. Within a call of a kernel, it has the caller raise at its next line."""
+    caller = _caller_of_compiled_code(frame)
+    if caller is None:
         raise KeyboardInterrupt
-    threading.Timer(_RETRY_SECONDS, signal.raise_signal, [number]).start()
+    caller.f_trace = _interrupt
+    sys.settrace(lambda *_: None)  # A frame's own tracer is heard only while there is a global one.
 
 
-def _is_called_by_compiled_code(frame: FrameType | None) -> bool:
-    within_numba = False
+def _interrupt(*_: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def _caller_of_compiled_code(frame: FrameType | None) -> FrameType | None:
+    caller = None
     while frame:
         module = frame.f_globals.get("__name__", "")
-        if module.startswith("llvmlite"):  # Its callbacks swallow exceptions.
-            return True
         if module == "numba.core.compiler":  # Compiling is plain Python, and too slow to wait for.
-            return False
-        within_numba |= module.startswith(("numba", "namedtuple_"))
+            break
+        if module.startswith(_CALLED_BY_COMPILED_CODE):
+            caller = frame.f_back
         frame = frame.f_back
-    return within_numba
+    return caller

@@ -14,11 +14,6 @@ MAPS = restless(1, 14)
 each_method = pytest.mark.parametrize("method", METHODS)
 
 
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "run.sqlite"
-
-
 @contextmanager
 def refused(path, message):
     before = path.read_bytes()
@@ -86,8 +81,7 @@ def test_an_older_map_is_refused(path):
 
 @each_method
 @pytest.mark.parametrize("late", [[0], [7], [5, 6, 9, 13]])
-def test_late_maps_give_the_whole_run_and_say_what_changed(method, late, path, monkeypatch):
-    monkeypatch.setattr("keeptrack.holes.run.solver.CHECKPOINT_MAPS", 4)
+def test_late_maps_give_the_whole_run_and_say_what_changed(method, late, path, near_checkpoints):
     stale = kt.track_holes(MAPS.drop_isel(time=late), method, output=path)
     before = stale.regions
     with kt.HoleTracker(path, method) as tracker:

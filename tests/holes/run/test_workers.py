@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -29,7 +30,7 @@ def test_local_processes_give_the_serial_catalogue(tmp_path, command):
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The address of a real scheduler on loopback, and its two worker processes."""
+    """The address of a real scheduler on loopback, and the processes: two workers, then the scheduler."""
     distributed = pytest.importorskip("distributed")
     contact = tmp_path / "scheduler.json"
     with ExitStack() as stack:
@@ -46,15 +47,17 @@ def cluster(tmp_path):
                 contact,
             ]
             line += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-            process = stack.enter_context(subprocess.Popen(line, stderr=subprocess.DEVNULL, cwd=tmp_path))
+            environment = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}
+            options = {"stderr": subprocess.DEVNULL, "cwd": tmp_path, "env": environment}
+            process = stack.enter_context(subprocess.Popen(line, **options))
             stack.callback(process.kill)
             return process
 
-        dask("scheduler", "--port", "0")
+        scheduler = dask("scheduler", "--port", "0")
         workers = [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
         with distributed.Client(scheduler_file=contact, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
-        yield json.loads(contact.read_text())["address"], workers
+        yield json.loads(contact.read_text())["address"], [*workers, scheduler]
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_serial_catalogue(tmp_path, cluster):
@@ -79,3 +82,30 @@ def test_an_absent_scheduler_is_named(tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
         with pytest.raises(kt.InputError, match=f"no Dask scheduler answers at {address}"):
             kt.track_holes(MAPS, scheduler=address)
+
+
+def test_a_task_that_kills_every_worker_is_named(cluster):
+    address, _ = cluster
+    tasks = ["0", "__import__('os')._exit(1)"]  # The first runs here.
+    with pytest.raises(kt.InputError, match="killed every Dask worker"):
+        list(Workers(scheduler=address).map(eval, tasks))
+
+
+def test_a_lost_scheduler_is_named_and_the_run_carries_on_later(tmp_path, cluster):
+    address, processes = cluster
+    write_each(MAPS, tmp_path / "maps")
+    script = f"""import os, sys, keeptrack.holes.run.workers, keeptrack as kt
+keeptrack.holes.run.workers.CONNECT_SECONDS = 1
+tracker = kt.HoleTracker("run.sqlite", scheduler="{address}")
+try:
+    tracker.add("maps", progress=lambda done, _: done == 9 and os.kill({processes[-1].pid}, 9))
+except kt.InputError as error:
+    sys.exit(str(error))"""
+    result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert (f"scheduler at {address} was lost" in result.stderr, "Traceback" in result.stderr) == (
+        True,
+        False,
+    )
+    assert_same_tables(
+        kt.track_holes(tmp_path / "maps", output=tmp_path / "run.sqlite"), kt.track_holes(MAPS)
+    )

@@ -1,5 +1,6 @@
 """Where batches of maps are read and measured: a thread, local processes or a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -7,20 +8,25 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from multiprocessing.connection import wait
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from keeptrack._util.errors import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 CONNECT_SECONDS = 10
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Submit = Callable[..., Future]
 
 
 @dataclass(frozen=True)
@@ -39,14 +45,14 @@ class Workers:
     ) -> Generator[tuple[Task, Result], None, None]:
         """Each task with its result, in order. Only a few are in flight, so memory stays bounded."""
         tasks = iter(tasks)
-        with self._executor() as (executor, slots):
+        with self._executor() as (submit, slots):
             # The first runs here, so that kernels are compiled once, and not by every worker.
             for task in islice(tasks, 1):
                 yield task, job(task)
             flying: deque[tuple[Task, Future[Result]]] = deque()
             try:
                 for task in tasks:
-                    flying.append((task, executor.submit(job, task)))
+                    flying.append((task, submit(job, task)))
                     while len(flying) > 2 * slots():
                         task, future = flying.popleft()
                         yield task, future.result()
@@ -62,19 +68,19 @@ class Workers:
                     future.cancel()
 
     @contextmanager
-    def _executor(self) -> Iterator[tuple[Executor, Callable[[], int]]]:
-        """An executor, and how many tasks it can run at present."""
+    def _executor(self) -> Iterator[tuple[Submit, Callable[[], int]]]:
+        """How to submit a task, and how many can run at present."""
         if self.scheduler:
             with _cluster(self.scheduler) as cluster:
                 yield cluster
         elif self.count == 1:
             with ThreadPoolExecutor(1) as thread:
-                yield thread, lambda: 1
+                yield thread.submit, lambda: 1
         else:
             # Forked workers inherit what is loaded; new interpreters would each spend seconds on imports.
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
             with ProcessPoolExecutor(self.count, context, initializer=_follow_parent) as pool:
-                yield pool, lambda: self.count
+                yield pool.submit, lambda: self.count
 
 
 def _follow_parent() -> None:
@@ -90,28 +96,43 @@ def _follow_parent() -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
+def _cluster(address: str) -> Iterator[tuple[Submit, Callable[[], int]]]:
     try:
-        from distributed import Client, KilledWorker
+        import dask
+        from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise InputError("a scheduler needs Dask. Install keeptrack with its extra, [dask].") from None
+    patience = dask.config.set({"distributed.comm.timeouts.connect": CONNECT_SECONDS})
+    with patience, silence_logging_cmgr(logging.CRITICAL):  # It logs a traceback for each lost connection.
+        try:
+            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"no Dask scheduler answers at {address} ({error}). Check the address."
+            ) from None
+        with _explaining_losses(client, address):
+            # Asked anew each time, because a batch system's workers come and go.
+            yield partial(client.submit, pure=False), lambda: max(sum(client.nthreads().values()), 1)
+
+
+@contextmanager
+def _explaining_losses(client: "Client", address: str) -> Iterator[None]:
+    from distributed import KilledWorker
+
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address} ({error}). Check the address.") from None
-    carry_on = "What was stored is safe: run the same command again."
-    try:
-        # Asked anew each time, because a batch system's workers come and go.
-        yield client.get_executor(pure=False), lambda: max(sum(client.nthreads().values()), 1)
+        yield
     except KilledWorker:
         raise InputError(
             "one batch of maps killed every Dask worker that took it, perhaps for want of memory. "
-            f"{carry_on} Give the workers more memory first."
+            "What was stored is safe: give the workers more, and run the same command again."
         ) from None
     except Exception as error:  # Dask reports a lost scheduler in many ways, some as a plain Exception.
         if client.status == "running" and not isinstance(error, CancelledError | OSError):
             raise
-        raise InputError(f"the Dask scheduler at {address} was lost. {carry_on}") from None
+        raise InputError(
+            f"the Dask scheduler at {address} was lost. What was stored is safe: run the same command again."
+        ) from None
     finally:
         with suppress(OSError):
             client.close()

@@ -1,0 +1,12 @@
+import pytest
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.sqlite"
+
+
+@pytest.fixture
+def near_checkpoints(monkeypatch):
+    """So that short series replay from a stored memory too."""
+    monkeypatch.setattr("keeptrack.holes.run.solver.CHECKPOINT_MAPS", 4)
