@@ -45,7 +45,7 @@ def graphs_by_folder():
     graphs = defaultdict(nx.DiGraph)
     for module, tree in MODULES.items():
         for imported in set(imports_of(tree)) - {module}:
-            depth = len(os.path.commonprefix([module, imported]))
+            depth = next(place for place, name in enumerate(module) if name != imported[place])
             graphs[module[:depth]].add_edge(module[depth], imported[depth])
     return graphs
 

@@ -1,6 +1,8 @@
 """Catalogues that a release stored. Every later release must open them whole, and carry on from them."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -51,3 +53,72 @@ def test_format_1(method, tmp_path):
 
     carried_on = kt.track_holes(maps, method, br, path)
     assert ids_by_frame(carried_on)[-1] == EXPECTED[method][0][5]
+
+
+@pytest.fixture(params=EXPECTED)
+def old_path(request, tmp_path):
+    return Path(shutil.copy(FIXTURES / f"{request.param}-format-1.sqlite", tmp_path))
+
+
+def format_of(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def stored_columns(regions):
+    return regions[["time", "id", "reason", "area_sr", "lat", "lon", "net_flux_mx", "visible_fraction"]]
+
+
+def test_format_1_is_migrated_by_a_change_and_by_nothing_else(old_path):
+    (maps, br), before = scene(), old_path.read_bytes()
+    old = kt.open_catalogue(old_path)
+    assert (old.settings.near_deg, len(old.tracks)) == (6, old.regions["id"].max())
+    kt.retrack(old)
+    kt.track_holes(maps[:STORED_MAPS], br=br, output=old_path)
+    with pytest.raises(kt.InputError, match="brightness"):
+        kt.track_holes(maps[STORED_MAPS:] * np.linspace(5.5, 90, 180), output=old_path)
+    assert old_path.read_bytes() == before
+
+    carried_on = kt.track_holes(maps, old.method, br, old_path, old.settings)
+    assert (format_of(old_path), len(carried_on)) == (2, len(maps))
+    assert stored_columns(carried_on.regions)[: len(old.regions)].equals(stored_columns(old.regions))
+    kt.track_holes(maps, br=br, output=old_path, near_deg=6)  # As the same command would.
+
+
+def test_late_data_for_format_1_is_listed_as_unused(old_path):
+    (maps, br), old = scene(), kt.open_catalogue(old_path)
+    with closing(sqlite3.connect(old_path)) as connection, connection:
+        connection.execute("UPDATE frames SET magnetogram = NULL, magnetogram_time_ns = NULL WHERE frame = 3")
+    after = kt.track_holes(maps, br=br * 3, output=old_path)
+    assert stored_columns(after.regions)[: len(old.regions)].equals(stored_columns(old.regions))
+    ((name, reason),) = after.skipped.values
+    assert ("2020-01-04" in name, "unused" in reason, "format 1" in reason) == (True, True, True)
+
+
+@pytest.mark.parametrize("frame", [0, 2, 7])
+def test_maps_of_format_1_keep_their_solution_through_every_replay(old_path, frame):
+    (maps, br), old = scene(), kt.open_catalogue(old_path)
+    kept = stored_columns(old.regions.query("frame != @frame")).reset_index(drop=True)
+    late = maps[3:4].assign_coords(time=maps.time[3:4] + np.timedelta64(12, "h"))
+    with kt.HoleTracker(old_path) as tracker:
+        tracker.add(maps, br)
+        tracker.remove(maps.time[frame])
+        tracker.add(late, insert_late=True)
+        catalogue = tracker.catalogue
+    regions, links = catalogue.regions, catalogue.links
+    assert stored_columns(regions[regions["time"].isin(old.times)]).reset_index(drop=True).equals(kept)
+    assert set(regions.loc[regions["time"] == late.time.values[0], "id"]) >= {1, 2, 3}
+    assert set(ids_by_frame(catalogue)[-1]) == set(EXPECTED[old.method][0][5])
+    assert (regions["frame"][links["source"]].values < regions["frame"][links["target"]].values).all()
+    assert catalogue.explain(1, old.times[5])[0].candidates.equals(old.explain(1, old.times[5])[0].candidates)
+    births = catalogue.events.query("kind == 'birth'")
+    assert births[["time", "id"]].values.tolist() == [[old.times[3 if frame == 2 else 2], 3]]
+
+
+def test_retracking_format_1_uses_its_regions_and_says_so(old_path, caplog):
+    apart = kt.retrack(old_path, method="published")
+    assert "only their stored regions" in caplog.text
+    assert ids_by_frame(apart) == EXPECTED["published"][0]
+    np.testing.assert_allclose(kt.retrack(apart).regions["mean_field_g"], 2)
+    together = kt.retrack(old_path, method="published", widen_lon_deg=12).regions.query("frame == 3")
+    assert together.sort_values("area_sr")["net_flux_mx"].isna().tolist() == [False, False, True]
