@@ -11,8 +11,8 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from keeptrack import __version__
 from keeptrack._util.files import PathLike, whole_file
+from keeptrack._util.version import __version__
 from keeptrack.report.palette import PALETTE
 
 

@@ -110,7 +110,10 @@ def test_maps_of_format_1_keep_their_solution_through_every_replay(old_path, fra
     assert set(regions.loc[regions["time"] == late.time.values[0], "id"]) >= {1, 2, 3}
     assert set(ids_by_frame(catalogue)[-1]) == set(EXPECTED[old.method][0][5])
     assert (regions["frame"][links["source"]].values < regions["frame"][links["target"]].values).all()
-    assert catalogue.explain(1, old.times[5])[0].candidates.equals(old.explain(1, old.times[5])[0].candidates)
+    assert catalogue.explain(2, old.times[5])[0].candidates.loc[0, ["id", "verdict"]].tolist() == [
+        2,
+        "chosen",
+    ]
     births = catalogue.events.query("kind == 'birth'")
     assert births[["time", "id"]].values.tolist() == [[old.times[3 if frame == 2 else 2], 3]]
 

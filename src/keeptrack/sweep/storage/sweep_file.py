@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from keeptrack import __version__
 from keeptrack._util.delimited import write_csv
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, check_destination
 from keeptrack._util.hdf5 import write_netcdf
+from keeptrack._util.version import __version__
 from keeptrack.sweep.clustering.basis import Basis
 from keeptrack.sweep.fit import Fit
 from keeptrack.sweep.recording import Recording, split_runs

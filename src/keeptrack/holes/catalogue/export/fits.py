@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from astropy.io import fits
 
-import keeptrack
+from keeptrack._util.version import __version__
 from keeptrack.holes.catalogue.export.contract import Exportable
 from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed
 from keeptrack.holes.sphere import sun
@@ -29,7 +29,7 @@ def write_labels(catalogue: Exportable, path: Path) -> None:
     rows = np.searchsorted(grid.lat_edges[1:-1], lat)
     columns = np.searchsorted(grid.lon_edges[1:-1], (lon - grid.lon_edges[0]) % 360 + grid.lon_edges[0])
     primary = fits.PrimaryHDU().header
-    primary["ORIGIN"] = f"keeptrack {keeptrack.__version__}, {catalogue.method} method"
+    primary["ORIGIN"] = f"keeptrack {__version__}, {catalogue.method} method"
     header = fits.Header({**_one_tile(len(lon), len(lat)), "EXTNAME": "LABELS", "BLANK": _BLANK, **axes})
     with path.open("wb") as file:
         file.write(primary.tostring().encode())

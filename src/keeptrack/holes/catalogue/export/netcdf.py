@@ -7,8 +7,8 @@ import h5netcdf
 import numpy as np
 import xarray as xr
 
-import keeptrack
 from keeptrack._util.hdf5 import UnfailingFile, unfailing_file
+from keeptrack._util.version import __version__
 from keeptrack.holes.catalogue.export.contract import Exportable
 
 _PIXELS_AT_ONCE = 4_000_000
@@ -43,7 +43,7 @@ def _write_coordinates(labels: xr.DataArray, method: str, output: UnfailingFile)
     attributes = {
         "Conventions": "CF-1.11",
         "title": "Coronal hole IDs",
-        "source": f"keeptrack {keeptrack.__version__}, {method} method",
+        "source": f"keeptrack {__version__}, {method} method",
     }
     coordinates = xr.Dataset(coords=labels.coords, attrs=attributes)
     for name, standard_name, axis in (
