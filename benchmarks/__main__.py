@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-NAMES = ("accuracy", "detection", "speed", "against_tobac", "scale", "workers", "exports", "report", "sweep")
+NAMES = (
+    "accuracy",
+    "detection",
+    "speed",
+    "against_tobac",
+    "scale",
+    "daily",
+    "workers",
+    "exports",
+    "report",
+    "sweep",
+)
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

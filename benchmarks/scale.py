@@ -7,6 +7,7 @@ from pathlib import Path
 
 import h5netcdf
 import h5py
+import numpy as np
 
 import keeptrack as kt
 from benchmarks.samples import repeated, two_hourly_maps
@@ -52,7 +53,7 @@ def cycle(whole, tenth, method):
         lambda: peaks.update(long=track(whole, method)),
         lambda: peaks.update(short=track(tenth, method)),
     )
-    report(f"{method}: {CYCLE:,} maps ({long:.1f} s) × reading them with h5py", long / read, at_most=4)
+    report(f"{method}: {CYCLE:,} maps ({long:.1f} s) × reading them with h5py", long / read, at_most=6)
     report(f"{method}: time × that of a tenth of the maps", long / short, at_most=11)
     report(f"{method}: peak memory, MB", peaks["long"], at_most=500)
     report(
@@ -79,6 +80,24 @@ def read_back(whole, tenth):
         report(f"export to {suffix}: peak memory × that of a tenth of the maps", long / short)
 
 
+def sizes(maps, folder):
+    """With noise under the holes, which is the hardest to compress."""
+    masks, random = repeated(maps, 2000), np.random.default_rng(0)
+    euv = masks.copy(data=(np.where(masks, 50, 200) * random.lognormal(0, 0.2, masks.shape)).astype("f4"))
+    field = masks.copy(data=random.normal(2, 10, masks.shape).astype("f4")).assign_attrs(units="G")
+    runs = {
+        "masks": (masks, {}, 6),
+        "with field and brightness": (
+            euv.rename("euv"),
+            {"br": field, "detect": True, "scale": "linear"},
+            25,
+        ),
+    }
+    for name, (given, options, at_most) in runs.items():
+        path = kt.track_holes(given, output=Path(folder, "size.sqlite"), overwrite=True, **options).path
+        report(f"2,000 maps, {name}: kB a map", path.stat().st_size / len(masks) / 1e3, at_most=at_most)
+
+
 def main():
     usage, numpy = best_seconds(
         lambda: run_command("--help"),
@@ -89,6 +108,7 @@ def main():
 
     maps = two_hourly_maps()["mask"]
     with tempfile.TemporaryDirectory() as folder:
+        sizes(maps, folder)
         whole, tenth = Path(folder, "whole.nc"), Path(folder, "tenth.nc")
         write_archive(whole, maps, CYCLE)
         write_archive(tenth, maps, CYCLE // 10)

@@ -1,9 +1,14 @@
-"""From what the user points at to the files that are meant."""
+"""From what the user points at to the files that are meant.
+
+Names are plain text here: for thousands of files, `Path` objects would cost more than a daily run.
+"""
+# ruff: noqa: PTH110, PTH111, PTH112, PTH113, PTH114, PTH118, PTH119, PTH207
 
 import glob
 import os
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,84 +19,107 @@ from keeptrack.holes.readers.formats import format_of
 from keeptrack.holes.readers.listing import read_listing
 
 _MAPS = re.compile(r".*\.(nc4?|netcdf|cdf|h5|hdf5?|he5|(fits?|fts)(\.gz|\.fz)?|fz|jp2)", re.IGNORECASE)
+_BARE = (".png", ".npy", ".npz")
 _LISTS = (".csv", ".tsv")
+_DIGITS = re.compile("([0-9]+)")
+
+Listed = tuple[str, np.datetime64 | None]
+"""A file, and its time if a list states one."""
 
 
-def find_files(given: list[PathLike], coordinates_stated: bool) -> dict[Path, np.datetime64 | None]:
-    """Each file once, in name order, with its time if a list states one."""
-    found: dict[object, tuple[Path, np.datetime64 | None]] = {}
-    paths = [Path(item).expanduser() for item in given]
+def find_files(given: list[PathLike], coordinates_stated: bool) -> list[Listed]:
+    """Each file once, in name order."""
+    paths = [os.path.expanduser(item) for item in given]
     # The shell turns folder/* into every name in the folder, its README and subfolders too.
-    if maps := _maps_among(path for path in paths if path.exists()):
-        bare_too = coordinates_stated or _is_bare(maps[0])
-        paths = [path for path in paths if not _is_stray(path, bare_too)]
+    if maps := _maps_among(filter(os.path.exists, paths)):
+        bare_too, known_maps = coordinates_stated or _is_bare(maps[0]), set(maps)
+        paths = [path for path in paths if path in known_maps or not _is_stray(path, bare_too)]
+    found: dict[str, Listed] = {}
+    real_folder = cache(os.path.realpath)
     for path in paths:
         for file, time in _expand(path):
-            key = identity(file) or str(file)
-            if key in locked_files:
-                raise InputError(f"{file} is the catalogue that is being written, not a map. Leave it out.")
-            earlier = found.get(key, (file, None))[1]
+            folder, name = os.path.split(file)
+            key = os.path.realpath(file) if os.path.islink(file) else f"{real_folder(folder)}{os.sep}{name}"
+            _, earlier = found.get(key, (file, None))
             if time is not None and earlier is not None and time != earlier:
                 raise InputError(f"{path} gives {file} a second time. List each file once.")
             found[key] = file, earlier if time is None else time
-    return dict(sorted(found.values(), key=lambda entry: _name_order(entry[0])))
+    return sorted(found.values(), key=lambda listed: _name_order(listed[0]))
 
 
-def _expand(path: Path) -> list[tuple[Path, np.datetime64 | None]]:
-    if path.is_dir():
-        files = _maps_among(path.iterdir()) or _maps_among(_visible_below(path))
+def _expand(path: str) -> list[Listed]:
+    if os.path.isdir(path):
+        files = _maps_among(_within(path)) or _maps_among(_visible_below(path))
         if not files:
             raise InputError(f"{path}: the folder holds no maps. Check its name.")
-    elif path.exists():
-        if path.suffix.lower() in (*_LISTS, ".txt", ".lst"):
-            return read_listing(path)
+    elif os.path.exists(path):
+        if _is_locked(path):
+            raise InputError(f"{path} is the catalogue that is being written, not a map. Leave it out.")
+        if path.lower().endswith((*_LISTS, ".txt", ".lst")):
+            return _listed_in(path)
         files = [path]
     else:
-        matches = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-        if matches and all(match.suffix.lower() in _LISTS for match in matches):
-            return [entry for match in matches for entry in read_listing(match)]
-        inside = (file for folder in matches if folder.is_dir() for file in folder.iterdir())
+        matches = glob.glob(path, recursive=True)
+        if matches and all(match.lower().endswith(_LISTS) for match in matches):
+            return [listed for match in matches for listed in _listed_in(match)]
+        inside = (file for folder in filter(os.path.isdir, matches) for file in _within(folder))
         files = _maps_among(matches) or _maps_among(inside)
         if not files:
-            cause = "no map matches this pattern" if re.search(r"[*?[]", str(path)) else "it does not exist"
+            cause = "no map matches this pattern" if re.search(r"[*?[]", path) else "it does not exist"
             raise InputError(f"{path}: {cause}. Check the name.")
     return [(file, None) for file in files]
 
 
-def _visible_below(folder: Path) -> Iterable[Path]:
-    for path in folder.rglob("*"):
-        if not any(part.startswith(".") for part in path.relative_to(folder).parts):
-            yield path
+def _listed_in(path: str) -> list[Listed]:
+    return [(str(file), time) for file, time in read_listing(Path(path))]
 
 
-def _maps_among(paths: Iterable[Path]) -> list[Path]:
+def _within(folder: str) -> list[str]:
+    return [entry.path for entry in os.scandir(Path(folder))]
+
+
+def _visible_below(folder: str) -> Iterable[str]:
+    for parent, folders, files in os.walk(Path(folder)):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (os.path.join(parent, name) for name in files)
+
+
+def _maps_among(paths: Iterable[str]) -> list[str]:
     """Pictures and bare arrays count only where there is nothing else: beside maps they are previews."""
-    maps = [path for path in paths if not path.is_dir() and _is_map(path)]
+    maps = list(filter(_is_map, paths))
     return [path for path in maps if not _is_bare(path)] or maps
 
 
-def _is_bare(path: Path) -> bool:
-    return path.suffix.lower() in (".png", ".npy", ".npz")
+def _is_bare(path: str) -> bool:
+    return path.lower().endswith(_BARE)
 
 
-def _is_map(path: Path) -> bool:
-    if path.name.startswith(".") or (locked_files and identity(path) in locked_files):
+def _is_locked(path: str) -> bool:
+    return identity(path) in locked_files
+
+
+def _is_map(path: str) -> bool:
+    name = os.path.basename(path)
+    if name.startswith(".") or os.path.isdir(path) or _is_locked(path):
         return False
-    if _MAPS.fullmatch(path.name) or _is_bare(path):
+    if _MAPS.fullmatch(name) or _is_bare(name):
         return True
     # Some archives name their files by date alone. A download in progress is not yet a map.
-    unnamed = not path.suffix[1:].isalpha() or path.suffix.lower() in (".dat", ".img")
-    return unnamed and path.is_file() and os.access(path, os.R_OK) and format_of(path) is not None
+    suffix = Path(name).suffix
+    is_unnamed = not suffix[1:].isalpha() or suffix.lower() in (".dat", ".img")
+    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
+    return is_unnamed and is_readable and format_of(Path(path)) is not None
 
 
-def _is_stray(path: Path, bare_too: bool) -> bool:
-    if not path.exists() or path.suffix.lower() in _LISTS:
+def _is_stray(path: str, bare_too: bool) -> bool:
+    if not os.path.exists(path) or path.lower().endswith(_LISTS):
         return False
-    maps = _maps_among(_visible_below(path) if path.is_dir() else [path])
+    maps = _maps_among(_visible_below(path) if os.path.isdir(path) else [path])
     return not maps or (_is_bare(maps[0]) and not bare_too)
 
 
-def _name_order(path: Path) -> list[str | int]:
+def _name_order(path: str) -> list[str | int]:
     """Numbers compare by value, so that map2 comes before map10."""
-    parts = re.split(r"([0-9]+)", str(path.absolute()))
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+    parts: list[str | int] = list(_DIGITS.split(path))
+    parts[1::2] = map(int, parts[1::2])
+    return parts

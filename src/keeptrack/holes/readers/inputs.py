@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -68,8 +69,16 @@ def list_inputs(inputs: Maps, settings: ReadSettings) -> list[Entry]:
     """The files in order of name, and then the objects."""
     items = list(_flatten(inputs))
     files = find_files(named_paths(items), settings.lon_range is not None)
-    entries = [Entry(path, str(path.absolute()), time) for path, time in files.items()]
+    here = str(Path.cwd())
+    entries = [Entry(name, _absolute(name, here), time) for name, time in files]
     return entries + [Entry(item) for item in items if not isinstance(item, str | os.PathLike)]
+
+
+def _absolute(name: str, here: str) -> str:
+    """As `Path.absolute` spells it, which is slow."""
+    path = os.path.join(here, name)  # noqa: PTH118
+    is_tidy = f"{os.sep}.{os.sep}" not in path and os.sep * 2 not in path
+    return path if is_tidy else str(Path(path))
 
 
 def named_paths(inputs: Any) -> list[PathLike]:
@@ -106,7 +115,7 @@ def _open_entry(entry: Entry, settings: ReadSettings) -> list[Source]:
         return _open_object(entry.given, settings)
     if entry.listed is not None:
         settings = settings.model_copy(update={"time": str(entry.listed)})
-    return open_file(entry.given, settings)
+    return open_file(Path(entry.given), settings)
 
 
 def _flatten(inputs: Any) -> Iterator[Any]:

@@ -73,7 +73,7 @@ class Magnetograms:
         if path is None or not Path(path).is_file():
             return False
         lenient = self._settings.model_copy(update={"skip_unreadable": True})
-        found = open_entries([Entry(Path(path), path)], lenient).sources
+        found = open_entries([Entry(path, path)], lenient).sources
         if time_ns not in times_of(found):
             return False
         self._sources = self._sources + found

@@ -1,6 +1,5 @@
 """How a stored map was read, so that it can be read again when late data completes it."""
 
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -33,7 +32,7 @@ class Recipe(NamedTuple):
         """The sources of those of its files that can still be read."""
         found = []
         for path, listed in self.files:
-            entry = Entry(Path(path), path, None if listed is None else np.datetime64(listed, "ns"))
+            entry = Entry(path, path, None if listed is None else np.datetime64(listed, "ns"))
             try:
                 found += open_entries([entry], self.settings(of_the_run)).sources
             except InputError:
