@@ -30,7 +30,8 @@ def export(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="regions (default), history, tracks, links, events, crossings, totals, frames or skipped.",
+            help="regions (the default), history, tracks, links, events, crossings, outlook, totals, frames, "
+            "corrections or skipped.",
         ),
     ] = None,
     start: Start = None,

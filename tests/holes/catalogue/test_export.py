@@ -13,7 +13,7 @@ import shapely
 import sunpy.map
 import xarray as xr
 from astropy.io import fits
-from astropy.table import QTable
+from astropy.table import QTable, Table
 from astropy.utils import iers
 
 import keeptrack as kt
@@ -37,7 +37,7 @@ def _small_pieces(monkeypatch):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_tables(catalogue, tmp_path, name):
-    table = getattr(catalogue, name)
+    table = catalogue.outlook() if name == "outlook" else getattr(catalogue, name)
     for suffix in ("csv", "ecsv", "parquet"):
         catalogue.export(tmp_path / f"out.{suffix}", name)
     pd.testing.assert_frame_equal(
@@ -167,6 +167,16 @@ def test_a_failed_export_leaves_the_old_file_and_nothing_else(catalogue, tmp_pat
 def test_what_cannot_be_written_is_named(catalogue, tmp_path, name, table, message):
     with pytest.raises(kt.InputError, match=message):
         catalogue.export(tmp_path / name, table)
+
+
+def test_corrections_keep_their_gaps_and_units(tmp_path):
+    with kt.HoleTracker() as tracker:
+        tracker.add(stack([cap(0, 40, 10)] * 4))
+        tracker.separate(1, tracker.catalogue.times[2])
+        tracker.catalogue.export(tmp_path / "out.ecsv", "corrections")
+    (row,) = Table.read(tmp_path / "out.ecsv")
+    assert (row["kind"], row["id"], row["applied"], row.table["lon"].unit) == ("separate", 1, True, u.deg)
+    assert row["other_time"] is np.ma.masked
 
 
 def test_ecsv_keeps_awkward_text(tmp_path):

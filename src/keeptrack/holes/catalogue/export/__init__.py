@@ -9,7 +9,19 @@ from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, whole_file
 from keeptrack.holes.catalogue.export.contract import Exportable
 
-TABLES = ("regions", "history", "tracks", "links", "events", "crossings", "totals", "frames", "skipped")
+TABLES = (
+    "regions",
+    "history",
+    "tracks",
+    "links",
+    "events",
+    "crossings",
+    "outlook",
+    "totals",
+    "frames",
+    "corrections",
+    "skipped",
+)
 
 # By extension: the module, its function and what it writes. Each module imports a library of its own.
 _FORMATS = {

@@ -33,8 +33,14 @@ def unit_of(column: str) -> str | None:
 
 
 def _pieces(catalogue: Exportable, name: str) -> Iterator[pd.DataFrame]:
-    for piece in catalogue.pieces() if name in _BY_MAP else [catalogue]:
-        yield getattr(piece, name)
+    """Tables with rows for every map come a few maps at a time. The others are short."""
+    if name in _BY_MAP:
+        for piece in catalogue.pieces():
+            yield getattr(piece, name)
+    elif name == "outlook":
+        yield catalogue.outlook()
+    else:
+        yield getattr(catalogue, name)
 
 
 def _with_times_as_text(catalogue: Exportable, name: str) -> Iterator[pd.DataFrame]:
