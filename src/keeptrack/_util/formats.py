@@ -41,6 +41,8 @@ def foreign_format(path: Path) -> str | None:
     """What the file is, as in "a MATLAB file", if it is in a known format that no reader takes."""
     if any((path / member).exists() for member in _ZARR_MEMBERS):
         return "a Zarr store"
+    if path.is_dir():
+        return None
     start = leading_bytes(path)
     for signature, name in _SIGNATURES.items():
         if start.startswith(signature):

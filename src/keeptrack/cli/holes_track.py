@@ -32,6 +32,9 @@ def track(
         str | None, _option("KIND", "What the numbers mean: mask, labels, signed, class:N or brightness.")
     ] = None,
     fill: Annotated[float | None, _option("N", "A number that means unobserved.")] = None,
+    view: Annotated[
+        str | None, _option("SIDE", "earth, if the maps hold zeros for the far side; or whole.")
+    ] = None,
     br: Annotated[list[str] | None, _option("FILE...", "Magnetograms: files, folders or globs.")] = None,
     detect: Annotated[bool, typer.Option("--detect", help="Find the holes in EUV brightness.")] = False,
     scale: Annotated[str | None, _option("S", "The scale of brightness: linear or log.")] = None,
@@ -73,6 +76,7 @@ def track(
         variable=variable,
         values=values,
         fill=fill,
+        view=view,
         detect=detect or None,
         scale=scale,
         time=time,
@@ -122,7 +126,8 @@ def print_summary(catalogue: "Catalogue") -> None:
 def _print_update(update: "Update", output: Path, br_max_hours: float) -> None:
     from keeptrack.cli.holes_news import counted
 
-    notes = [f"Skipped {name}: {reason}" for name, reason in update.skipped[:_LISTED]]
+    notes = update.description.splitlines()
+    notes += [f"Skipped {name}: {reason}" for name, reason in update.skipped[:_LISTED]]
     if len(update.skipped) > _LISTED:
         notes.append(f"…and {len(update.skipped) - _LISTED:,} more, which the table `skipped` lists.")
     added = f"Added {counted(update.added, 'map')} to {printable(str(output))}"

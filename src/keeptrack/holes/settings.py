@@ -25,7 +25,7 @@ OBSERVING = frozenset({*ReadSettings.model_fields, "hole_threshold"})
 
 DESCRIBING = frozenset(
     {
-        *("variable", "br_variable", "values", "fill", "scale", "view"),
+        *("variable", "br_variable", "values", "fill", "scale", "view", "view_deg"),
         *("time", "cadence_hours", "lat_range", "lon_range", "lat_spacing", "range_marks"),
     }
 )

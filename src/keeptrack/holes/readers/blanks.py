@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.projection import cosine_between
 
@@ -48,7 +47,7 @@ def _widened(marked: np.ndarray) -> np.ndarray:
     return wider
 
 
-def near_side(maps: np.ndarray, layout: Layout, centres: np.ndarray, settings: ReadSettings) -> np.ndarray:
+def near_side(maps: np.ndarray, layout: Layout, centres: np.ndarray, view_deg: float) -> np.ndarray:
     """Floating-point maps without the side that faces away from `centres`, a latitude and longitude for each.
 
     Detectors stop short of the limb, each at its own angle, and few say where. So beyond `view_deg` a hole is
@@ -57,7 +56,6 @@ def near_side(maps: np.ndarray, layout: Layout, centres: np.ndarray, settings: R
     seen = np.empty_like(maps)
     for frame, (lat, lon) in enumerate(centres):
         cosine = cosine_between(lat, lon, layout.lat[:, None], layout.lon)
-        hidden = cosine < np.sin(np.radians(settings.limb_margin_deg))
-        doubtful = (cosine < np.cos(np.radians(settings.view_deg))) & (maps[frame] == 0)
-        seen[frame] = np.where(hidden | doubtful, np.nan, maps[frame])
+        doubtful = (cosine < np.cos(np.radians(view_deg))) & (maps[frame] == 0)
+        seen[frame] = np.where(doubtful | (cosine < 0), np.nan, maps[frame])
     return seen

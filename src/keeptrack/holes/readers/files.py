@@ -15,10 +15,10 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, identity, locked_files
-from keeptrack.holes.readers.formats import format_of
-from keeptrack.holes.readers.listing import read_listing
+from keeptrack._util.formats import refuse_foreign
+from keeptrack.holes.readers.formats import CONVERT, MAP_NAMES, format_of
+from keeptrack.holes.readers.listing import is_listing, read_listing
 
-_MAPS = re.compile(r".*\.(nc4?|netcdf|cdf|h5|hdf5?|he5|(fits?|fts)(\.gz|\.fz)?|fz|jp2)", re.IGNORECASE)
 _BARE = (".png", ".npy", ".npz")
 _LISTS = (".csv", ".tsv")
 _DIGITS = re.compile("([0-9]+)")
@@ -51,11 +51,13 @@ def _expand(path: str) -> list[Listed]:
     if os.path.isdir(path):
         files = _maps_among(_within(path)) or _maps_among(_visible_below(path))
         if not files:
+            for other in (path, *sorted(_within(path))):
+                refuse_foreign(Path(other), CONVERT)
             raise InputError(f"{path}: the folder holds no maps. Check its name.")
     elif os.path.exists(path):
         if _is_locked(path):
             raise InputError(f"{path} is the catalogue that is being written, not a map. Leave it out.")
-        if path.lower().endswith((*_LISTS, ".txt", ".lst")):
+        if not MAP_NAMES.fullmatch(path) and is_listing(Path(path)):
             return _listed_in(path)
         files = [path]
     else:
@@ -102,7 +104,7 @@ def _is_map(path: str) -> bool:
     name = os.path.basename(path)
     if name.startswith(".") or os.path.isdir(path) or _is_locked(path):
         return False
-    if _MAPS.fullmatch(name) or _is_bare(name):
+    if MAP_NAMES.fullmatch(name) or _is_bare(name):
         return True
     # Some archives name their files by date alone. A download in progress is not yet a map.
     suffix = Path(name).suffix

@@ -74,7 +74,10 @@ def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSetting
         _interpret(source.pixels.read(), source, settings), source, settings
     )
     if settings.view == "earth":
-        values, fill = near_side(as_float(values, fill), own, _disk_centres(source), settings), np.nan
+        values, fill = (
+            near_side(as_float(values, fill), own, _disk_centres(source), settings.view_deg),
+            np.nan,
+        )
     if not source.stonyhurst and (own is layout or own.matches(layout)):
         return Loaded(values, fill, meaning)
     moved = np.empty((len(values), len(layout.lat), len(layout.lon)), np.result_type(values, np.float32))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.text import printable
 from keeptrack.holes.readers.batch import Batch
+from keeptrack.holes.readers.description import describe, describe_fields
 from keeptrack.holes.readers.inputs import Maps, open_inputs
 from keeptrack.holes.readers.loading import brightness_scale
 from keeptrack.holes.readers.magnetograms import nearest_in_time, open_magnetograms
@@ -37,6 +39,16 @@ class Series:
     def times(self) -> np.ndarray:
         """UTC, strictly ascending."""
         return self.maps.times
+
+    @property
+    def description(self) -> str:
+        """How the input was understood, in a line; and in a second, the magnetograms."""
+        lines = []
+        if len(self.times):
+            lines.append(describe([source for views in self.maps.groups for source in views], self.settings))
+        if self.magnetograms:
+            lines.append(describe_fields([views[0] for views in self.magnetograms.groups]))
+        return "\n".join(map(printable, lines))
 
     @property
     def positions(self) -> np.ndarray:

@@ -26,7 +26,7 @@ class ReadSettings(DetectionSettings):
     """The scale of brightness. It overrides what the file says."""
     view: Literal["earth", "whole"] | None = None
     """Whether maps show the whole Sun, or only Earth's side with zeros for the rest."""
-    view_deg: float = Field(70.0, gt=0, le=90)
+    view_deg: float = Field(65.0, gt=0, le=90)
     """With view = "earth": up to this angle from disk centre, a zero means that there is no hole."""
     skip_unreadable: bool = False
     """Leave out and list files that cannot be read, instead of stopping."""
@@ -51,7 +51,7 @@ class ReadSettings(DetectionSettings):
     grid: tuple[int, int] | None = None
     """Columns and rows of a whole-Sun grid to put every map on. Full-disk images get 720 × 360 without it."""
     limb_margin_deg: float = Field(10.0, ge=0, lt=90)
-    """In a full-disk image or with view = "earth", all within this angle of the limb is unobserved."""
+    """In a full-disk image, the surface within this angle of the limb is unobserved."""
     combine_minutes: float = Field(15.0, ge=0, le=1440)
     """Full-disk images from different spacecraft that are at most this far apart make one map."""
 

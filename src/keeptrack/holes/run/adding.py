@@ -1,6 +1,7 @@
 """Writing a run's maps: first what revises the past, all or nothing, and then what is new, as it comes."""
 
 from collections.abc import Generator
+from contextlib import closing
 from itertools import chain, islice
 from time import monotonic
 
@@ -13,6 +14,7 @@ from keeptrack.holes.catalogue.store.writer import Writer
 from keeptrack.holes.readers import Batch
 from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.run.changes import changed_ids
+from keeptrack.holes.run.guarding import guarded
 from keeptrack.holes.run.intake import Intake
 from keeptrack.holes.run.observing import Observed
 from keeptrack.holes.run.plan import Plan, magnetogram_name
@@ -97,6 +99,7 @@ class Addition:
     def finish(self, writer: Writer) -> None:
         """Note what was left out and which files are done with, and commit."""
         database, plan, update = writer.database, self._plan, self._update
+        update.description = plan.series.description
         update.skipped = [(printable(name), printable(reason)) for name, reason in plan.skipped]
         sources.note_skipped(database, update.skipped)
         # Stamps alone are not worth a write: touching a file must change nothing.
@@ -116,7 +119,11 @@ class Addition:
     def _read_new(self) -> Generator[tuple[Batch, Observed], None, None]:
         """A bad map only ends them and is noted, so that those before it are kept."""
         try:
-            yield from self._intake.observed(self._intake.appending)
+            with closing(self._intake.observed(self._intake.appending)) as arrivals:
+                if self._plan.series.settings.view is None:
+                    yield from guarded(arrivals, self._plan.database)
+                else:
+                    yield from arrivals
         except InputError as error:
             self._plan.failure = error
 

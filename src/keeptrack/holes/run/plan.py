@@ -27,7 +27,7 @@ class Plan:
     def __init__(
         self, maps: Maps, br: "Maps | None", settings: Settings, database: Database | None, insert_late: bool
     ) -> None:
-        self._database, self._settings = database, settings
+        self.database, self._settings = database, settings
         self.given = Given(maps, settings, MAPS, database)
         opened = self.given.open_fresh()
         self.removed = sources.removed_maps(database) if database else {}
@@ -87,9 +87,9 @@ class Plan:
 
     def _with_late_field(self) -> list[int]:
         """The places of the stored maps that have a nearer or a revised magnetogram now."""
-        if self._database is None or self.magnetograms.given is None:
+        if self.database is None or self.magnetograms.given is None:
             return []
-        maps, layout = self.stored.maps, self._database.header.layout
+        maps, layout = self.stored.maps, self.database.header.layout
         is_late = self.magnetograms.nearer_than_stored(maps)
         is_late |= self.magnetograms.revised(
             maps, layout, given_again=np.isin(maps["time_ns"], self.fresh_ns)
@@ -98,13 +98,13 @@ class Plan:
 
     def _reopen(self, places: set[int]) -> set[int]:
         """Open the inputs of these stored maps. Returns the places of those that cannot be made again."""
-        if self._database is None:
+        if self.database is None:
             return set()
         closed = {place for place in places if self.stored.is_of_format_1(place)}
         free = np.array(sorted(places - closed), np.int64)
         for place in free[self.magnetograms.farther_than_stored(self.stored.maps[free])].tolist():
             time_ns = int(self.stored.times_ns[place])
-            (origin,) = sources.origins_between(self._database, time_ns, time_ns)
+            (origin,) = sources.origins_between(self.database, time_ns, time_ns)
             if not self.magnetograms.add_stored(origin.magnetogram, origin.magnetogram_time_ns or 0):
                 closed.add(place)
         return closed | self.stored.reopen(sorted(places - closed))
@@ -134,5 +134,5 @@ class Plan:
         times_ns = timeline.times.astype("datetime64[ns]").view(np.int64)
         needs_field = ~np.isin(times_ns, self.stored.times_ns) | np.isin(times_ns, list(self.completes))
         magnetograms = self.magnetograms.timeline_for(times_ns[needs_field])
-        layout = self._database.header.layout if self._database else None
+        layout = self.database.header.layout if self.database else None
         return make_series(timeline, self._settings, magnetograms, layout)
