@@ -5,6 +5,7 @@
 const MARGIN = { l: 62, r: 12, t: 16, b: 40 };
 const NOT_PICKED = 0.3;
 const CLEARANCE = { across: 12, down: 5 }; // Pixels.
+const PIXELS_PER_TICK = 100;
 const NO_HOVER = { hoverinfo: "skip", hovertemplate: "" };
 const spells = [...groupBy(rowsOf(data.points), (point) => point.spell).values()].map((points) => ({
   id: points[0].id,
@@ -114,7 +115,7 @@ async function drawChart(id) {
     hovermode: "closest",
     hoverdistance: reach,
     uirevision: undefined,
-    xaxis: { type: "date", range: range().map(stamp), automargin: false },
+    xaxis: { type: "date", range: range().map(stamp), tickangle: 0, nticks: Math.ceil(element(id).clientWidth / PIXELS_PER_TICK), automargin: false },
     yaxis: { ...yaxis, range: [...yaxis.range], automargin: false },
   };
   await plot(id, traces, layout, { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false });

@@ -1,7 +1,7 @@
 // The lineage chart.
 "use strict";
 
-const CROWD = { holes: 120, rowHeight: 10 }; // Beyond either, only the picked hole has its ID and markers.
+const CROWD = { holes: 120, rowHeight: 10, pixelsPerName: 9 }; // In a crowd, only the picked hole has its ID and markers.
 const ROW_HEIGHT = 20;
 const MAX_HEIGHT = 900;
 const POINTS = { acrossRow: 80, acrossAllRows: 8000 };
@@ -75,11 +75,13 @@ function lineage() {
     ...markers,
   ];
 
-  const named = shown.filter(({ id }) => data.sharesRows && (!crowded || id === state.picked));
+  const allNamed = !crowded && shown.length * CROWD.pixelsPerName < element("lineage").clientWidth;
+  const named = shown.filter(({ id }) => data.sharesRows && (allNamed || id === state.picked));
   const names = pickedFirst(named).map(({ id, start }) => ({
     id,
     points: [[Math.max(start - data.margin, range()[0]), rowOf(id)]],
     sides: [[-1, 0]],
+    radius: 2,
   }));
   const ticked = data.sharesRows ? [] : [...tracks.values()];
   const yaxis = {

@@ -28,7 +28,7 @@ function story(id) {
 function drawReading() {
   const { holes, time } = shownMap();
   const hole = holes.get(state.picked);
-  const isHidden = rowsOf(data.hidden).some(({ id, start, end }) => id === state.picked && start <= time && time <= end);
+  const isHidden = hiddenSpells.some(({ id, start, end }) => id === state.picked && start <= time && time <= end);
   const absence = isHidden ? "out of view" : "not on this map";
   element("reading").replaceChildren(
     make("i", { className: "swatch" }, { background: colourOfHole(state.picked) }),

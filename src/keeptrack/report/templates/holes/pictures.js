@@ -73,15 +73,19 @@ function inks(map, overEuv) {
   return found;
 }
 
-// The highest other value next to a pixel, or null deep inside.
-function neighbour({ width, height, ids }, x, y, reach) {
+// The colour of a line through a hole's pixel, or null inside. `reach` is the edge's width.
+function lineAt({ width, height, ids }, x, y, reach, { edge }, border) {
   const at = y * width + x;
-  let found = null;
-  for (const side of [x >= reach && -1, x < width - reach && 1, y >= reach && -width, y < height - reach && width]) {
-    const other = ids[at + side * reach];
-    if (other !== ids[at] && (found === null || other > found)) found = other;
+  let line = null;
+  for (let step = 1; step <= reach; step++) {
+    const left = ids[x >= step ? at - step : at];
+    const right = ids[x < width - step ? at + step : at];
+    const above = ids[y >= step ? at - step * width : at];
+    const below = ids[y < height - step ? at + step * width : at];
+    if (Math.max(left, right, above, below) > ids[at]) return step === 1 ? border : edge; // One side of a contact.
+    if (Math.min(left, right, above, below) < ids[at]) line = edge;
   }
-  return found;
+  return line;
 }
 
 function paint(canvas, map, picture) {
@@ -90,17 +94,14 @@ function paint(canvas, map, picture) {
   const channels = image.data;
   const styles = inks(map, Boolean(greys));
   const [quiet, border] = [rgb(shade("quiet")), rgb(greys ? "#ffffff" : shade("ink"))];
+  const edgeWidth = greys ? 2 : 1;
   for (let y = 0, at = 0, id, style; y < height; y++) {
     for (let x = 0; x < width; x++, at++) {
       if (ids[at] !== id) style = styles.get((id = ids[at]));
       if (id === SPACE) continue;
       let line = null;
       if (id === UNOBSERVED && (x + y) % HATCH_PIXELS === 0) line = style.edge;
-      if (id > 0) {
-        const beside = neighbour(picture, x, y, 1);
-        if (beside > id) line = border; // Where two holes touch, on one side only.
-        else if (beside !== null || (greys && neighbour(picture, x, y, 2) !== null)) line = style.edge;
-      }
+      if (id > 0) line = lineAt(picture, x, y, edgeWidth, style, border);
       for (let channel = 0; channel < 3; channel++) {
         const ground = greys ? greys[at] : quiet[channel];
         channels[4 * at + channel] = line ? line[channel] : ground + style.opacity * (style.inside[channel] - ground);

@@ -25,6 +25,6 @@ function drawSlider() {
 element("play").addEventListener("click", () => play(playing === null));
 element("time").addEventListener("input", (event) => {
   play(false);
-  change({ place: Number(event.target.value) });
+  change({ place: Number(event.target.value), event: null });
 });
 listen(["place"], drawSlider);
