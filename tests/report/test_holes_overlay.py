@@ -79,7 +79,7 @@ def test_outlines_and_ids_lie_on_the_holes_that_the_observer_sees(catalogue, ima
 
 def test_an_image_of_another_date_needs_a_time(catalogue):
     later = disk(0, 0, "2020-03-01")
-    with pytest.raises(kt.InputError, match="give time="):
+    with pytest.raises(kt.InputError, match="no map near 2020-03-01"):
         drawn(catalogue, later)
     assert drawn(catalogue, later, time="2020-01-02").texts[-1].get_text() == "Holes of 2020-01-02 00:00 UTC"
 

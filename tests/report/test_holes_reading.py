@@ -100,6 +100,18 @@ def test_the_disk_shows_what_faces_earth_with_west_to_the_right(show):
     assert picked(page) == near
 
 
+def test_the_outlook_gives_times_of_day_and_picks_on_the_last_map(show, catalogue):
+    page, outlook = show(catalogue), catalogue.outlook()
+    rows = page.locator("#outlook tbody tr")
+    assert listed(page, "outlook") == outlook["id"].tolist() != []
+    for text, passage in zip(rows.all_inner_texts(), outlook.itertuples(), strict=True):
+        times = passage.crossing, passage.east_limb, passage.leading_edge, passage.trailing_edge
+        assert re.findall(r"\d{4}-\S+ \d\d:\d\d", text) == [f"{time:%Y-%m-%d %H:%M}" for time in times]
+        assert f"{passage.chance:.0%}" in text
+    rows.first.click()
+    assert (picked(page), page.input_value("#time")) == (outlook["id"][0], "7")
+
+
 @pytest.mark.parametrize("pause_ms", [0, 400], ids=["quick", "slow"])
 def test_a_double_click_undoes_the_zoom_and_keeps_the_pick(show, catalogue, pause_ms):
     page, large, speck = show(catalogue), id_at(catalogue, 20, 100), id_at(catalogue, 1, 201)

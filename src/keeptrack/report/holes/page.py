@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from keeptrack._util.files import PathLike, check_destination
+from keeptrack.holes.catalogue.outlook import USUAL_DAYS
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers.inputs import Maps
 from keeptrack.report.holes.backdrop import MAX_HOURS_APART, backdrop_of
@@ -20,7 +21,7 @@ from keeptrack.report.page import write_page
 MAX_POINTS = 20_000
 
 _TRACK_COLUMNS = """id first_seen last_seen duration_days n_frames lat lon max_area_sr polarity rate_deg_day
-    rate_error_deg_day origin fate next_crossing row colour"""
+    rate_error_deg_day origin fate provisional confirmed hole_class next_crossing row colour"""
 _POINT_COLUMNS = "id spell time area_sr lat lat_min lat_max net_flux_mx partial visible_fraction"
 
 
@@ -56,8 +57,11 @@ def write_holes_report(
     lineage = lineage_of(catalogue)
     film = film_of(window, backdrop)
     points = _points(catalogue, lineage)
+    outlook = catalogue.outlook(days=USUAL_DAYS)
     tracks = lineage.tracks.reset_index()
     tracks["colour"] = tracks["id"].map(hole_colours(catalogue))
+    # A hole that is too slight for the table of tracks may still have a passage.
+    outlook["colour"] = outlook["id"].map(hole_colours(catalogue))
     data = {
         **film.data(),
         "extent": window.extent,
@@ -70,7 +74,7 @@ def write_holes_report(
         "points": columns_of(points[_POINT_COLUMNS.split()]),
         "hidden": columns_of(lineage.hidden),
         "events": columns_of(lineage.events),
-        "outlook": {"id": []},
+        "outlook": columns_of(outlook),
     }
     write_page(
         "holes/page.html",
@@ -88,8 +92,8 @@ def write_holes_report(
         has_polarity=film.holes["polarity"].any(),
         has_flux=points["net_flux_mx"].notna().any(),
         last_time=f"{pd.Timestamp(catalogue.times[-1]):%Y-%m-%d %H:%M}",
-        outlook_days=28,
-        has_outlook=False,
+        outlook_days=USUAL_DAYS,
+        has_outlook=len(outlook) > 0,
     )
 
 

@@ -26,7 +26,7 @@ _known: WeakKeyDictionary[Catalogue, pd.DataFrame] = WeakKeyDictionary()
 def sightings_of(catalogue: Catalogue) -> pd.DataFrame:
     """A row for each ID in each map, in order of time. `map` is the map's place in this catalogue."""
     if catalogue not in _known:
-        parts = [_slim(_boxed(piece), catalogue.span.start) for piece in catalogue.pieces()]
+        parts = [_slim(piece.history, catalogue.span.start) for piece in catalogue.pieces()]
         _known[catalogue] = pd.concat(parts, ignore_index=True)
     return _known[catalogue]
 
@@ -44,12 +44,7 @@ def _slim(history: pd.DataFrame, first_frame: int) -> pd.DataFrame:
             id=history["id"].astype(np.int32),
             map=(history["frame"] - first_frame).astype(np.int32),
             polarity=history["polarity"].astype(np.int8),
+            hole_class=history["hole_class"],
             partial=is_partial(history),
         )
     )
-
-
-def _boxed(piece: Catalogue) -> pd.DataFrame:
-    sides = {"lat_min": "min", "lat_max": "max", "lon_start": "min"}
-    boxes = piece.regions.groupby(["id", "frame"]).agg(sides)
-    return piece.history.drop(columns=list(sides), errors="ignore").join(boxes, on=["id", "frame"])

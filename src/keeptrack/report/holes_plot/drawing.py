@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from keeptrack.holes.catalogue.moments import Moment, as_time
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.colours import hole_colours
 from keeptrack.report.holes.strips import UNOBSERVED
@@ -29,10 +28,6 @@ def new_figure(width: float, height: float) -> Figure:
     import matplotlib.pyplot as plt
 
     return plt.figure(figsize=(width, height), layout="constrained")
-
-
-def nearest_map(catalogue: Catalogue, time: Moment) -> int:
-    return int(np.abs(catalogue.times - as_time(time)).argmin())
 
 
 def minute_of(time: np.datetime64) -> str:

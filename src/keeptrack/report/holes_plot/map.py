@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from keeptrack.holes.catalogue.moments import Moment
+from keeptrack.holes.catalogue.moments import Moment, as_time
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers.inputs import Maps
 from keeptrack.report.holes.backdrop import Backdrop, backdrop_of
@@ -32,7 +32,7 @@ def plot_map(
     window = Window(catalogue)
     index = len(catalogue) - 1
     if time is not None:
-        index = drawing.nearest_map(catalogue, time)
+        index = int(np.abs(catalogue.times - as_time(time)).argmin())
     backdrop = backdrop_of(euv, window)
     ax = ax or drawing.new_figure(8, 4.5).add_subplot()
     draw_map(ax, window, index, backdrop)

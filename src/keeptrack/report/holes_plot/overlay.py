@@ -7,18 +7,18 @@ from matplotlib import patheffects
 from matplotlib.axes import Axes
 
 from keeptrack._util.errors import InputError
+from keeptrack.holes.catalogue.finding import nearest_map
 from keeptrack.holes.catalogue.moments import Moment
+from keeptrack.holes.catalogue.rasters import runs_where
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.regions.tracing import rings_of
 from keeptrack.report.holes.labels import labels_of
 from keeptrack.report.holes.strips import Strips
-from keeptrack.report.holes.window import Window, name_of
+from keeptrack.report.holes.window import Window
 from keeptrack.report.holes_plot import drawing
 
 if TYPE_CHECKING:
     from sunpy.map import GenericMap
-
-_ALWAYS_NEAR = np.timedelta64(24, "h")
 
 
 def plot_on_map(
@@ -34,7 +34,7 @@ def plot_on_map(
         An image of the disk or of a part of it, from any observer, or a heliographic map.
     time
         The catalogue's map nearest to this is drawn, at its Carrington coordinates. By default the SunPy
-        map's own time, which must then lie within a day, or the catalogue's usual step, of one of its maps.
+        map's own time. It must lie within a day, or one step between maps, of the catalogue's.
     ax
         Axes made with `projection=sunpy_map`. By default a new figure. The SunPy map is drawn too, unless
         the axes already show an image.
@@ -48,9 +48,8 @@ def plot_on_map(
         )
     window = Window(catalogue)
     if time is None:
-        index = _map_of_the_same_time(catalogue, sunpy_map.date.utc.datetime64)
-    else:
-        index = drawing.nearest_map(catalogue, time)
+        time = sunpy_map.date.utc.isot
+    index = nearest_map(catalogue.stretch, time).span.start - catalogue.span.start
     ax = ax or drawing.new_figure(7, 6.5).add_subplot(projection=sunpy_map)
     if not (ax.images or ax.collections):
         sunpy_map.plot(axes=ax)
@@ -79,27 +78,14 @@ def plot_on_map(
     return ax
 
 
-def _map_of_the_same_time(catalogue: Catalogue, time: np.datetime64) -> int:
-    index, times = drawing.nearest_map(catalogue, time), catalogue.times
-    reach = _ALWAYS_NEAR
-    if len(times) > 1:
-        reach = max(reach, np.median(np.diff(times)))
-    if abs(times[index] - time) > reach:
-        raise InputError(
-            f"The SunPy map is of {drawing.minute_of(time)}, but the nearest map of {name_of(catalogue)} "
-            f"is of {drawing.minute_of(times[index])}. To draw the holes of another time on it, give time=."
-        )
-    return index
-
-
 def _draw_outlines(
     ax: Axes, sunpy_map: "GenericMap", catalogue: Catalogue, index: int, ids: list[int], leap: float
 ) -> None:
     """A line for each hole. A step of over `leap` pixels goes round the back of a flat map: leave it out."""
     frame = catalogue.span[index]
     shapes = catalogue.shapes(frame, frame + 1)
-    id_of_run = shapes.table["id"].repeat(np.diff(shapes.run_starts))
-    outlines = [_in_one_line(rings_of(shapes.runs[id_of_run == id], catalogue.layout.grid)) for id in ids]
+    holes = [runs_where(shapes, shapes.table["id"] == id) for id in ids]
+    outlines = [_in_one_line(rings_of(runs, catalogue.layout.grid)) for runs in holes]
     points = np.column_stack(_pixels(ax, sunpy_map, *np.concatenate(outlines).T))
     lines = np.split(points, np.cumsum([len(outline) for outline in outlines]))
 

@@ -20,6 +20,7 @@ function story(id) {
     related("split", "id", "other_id", "Shed"),
     related("merge", "id", "other_id", "Took in"),
     related("merge", "other_id", "id", "Merged into"),
+    track.next_crossing === null ? "" : `Next crosses the central meridian at ${minute(track.next_crossing)}.`,
     maps.some((map) => map.holes.has(id)) ? "" : "None of the slider's maps shows it.",
   ];
   return sentences.filter(Boolean).join(" ");

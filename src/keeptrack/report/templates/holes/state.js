@@ -32,8 +32,8 @@ function readMaps() {
 const maps = readMaps();
 const tracks = byId(rowsOf(data.tracks));
 const events = rowsOf(data.events);
-// A hole that is too slight for the tables may still be on a map.
-const colours = new Map([data.holes, data.tracks].flatMap(({ id, colour }) => id.map((one, row) => [one, colour[row]])));
+// A hole that is too slight for the tables may still be on a map or in the outlook.
+const colours = new Map([data.holes, data.tracks, data.outlook].flatMap(({ id, colour }) => id.map((one, row) => [one, colour[row]])));
 const colourOfHole = (id) => colourOf(colours.get(id));
 
 const DEFAULTS = {

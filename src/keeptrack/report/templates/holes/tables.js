@@ -103,6 +103,7 @@ function listPresent() {
   table.limit = Infinity;
   // The box keeps one height, so that the page holds still during play.
   table.table.parentElement.style.setProperty("--rows", Math.max(...maps.map((map) => map.holes.size)));
+  table.afterDrawing = (count) => (element("present-count").textContent = `${counted(count)} hole${count === 1 ? "" : "s"}`);
   listen(["place"], () => table.draw());
 }
 
@@ -114,8 +115,8 @@ function listOutlook() {
     ["chance", "Chance", (chance) => `${Math.round(100 * chance)}%`],
     ["polarity", "Polarity", signOf],
     ["lat", "Lat (°)", fixed(0)],
-    ["area_sr", "Area (sr)", fixed(3)],
-    ["area_low_sr", "80% interval", (low, row) => `${fixed(3)(low)} to ${fixed(3)(row.area_high_sr)}`],
+    ["area_sr", "Area (sr)", significant],
+    ["area_low_sr", "80% interval", (low, row) => `${significant(low)} to ${significant(row.area_high_sr)}`],
     ["east_limb", "East limb", when],
     ["leading_edge", "Leading edge", when],
     ["trailing_edge", "Trailing edge", when],
@@ -138,8 +139,7 @@ function listTracks() {
     ["polarity", "Polarity", signOf],
     ["rate_deg_day", "Rotation (°/day)", (rate, track) => `${fixed(2)(rate)} ± ${fixed(2)(track.rate_error_deg_day)}`],
     ["origin", "Origin", String],
-    ["fate", "Fate", (fate, track) => fate + (track.provisional && fate !== "open" ? " (provisional)" : "")],
-    ["next_crossing", "Next crossing", minute],
+    ["fate", "Fate", (fate, track) => fate + (track.provisional ? "?" : "")],
   ];
   const table = new HoleTable("tracks", data.tracks, columns, { rows: () => tracks.values() });
   const [count, more] = element("more").children;
