@@ -12,6 +12,8 @@ NAMES = (
     "daily",
     "workers",
     "exports",
+    "queries",
+    "outlook",
     "report",
     "sweep",
 )

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from keeptrack.holes.catalogue.arrays import signed_angle
 from keeptrack.holes.catalogue.classes import HoleClass
 from keeptrack.holes.catalogue.outlook import USUAL_DAYS, outlook
-from keeptrack.holes.catalogue.rates import LOOK_BACK_DAYS, signed_angle
+from keeptrack.holes.catalogue.rates import LOOK_BACK_DAYS
 from keeptrack.holes.catalogue.store import queries
 from keeptrack.holes.catalogue.stretch import Stretch
 from keeptrack.holes.records import UNDECIDED, Kind

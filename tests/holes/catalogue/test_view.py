@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import keeptrack as kt
+from keeptrack.holes.catalogue.export import TABLES
 from keeptrack.holes.sphere import sun
 from tests.holes.scenes import assert_same_tables, caps, from_earth, restless, stack
 
@@ -90,3 +91,37 @@ def test_a_catalogue_cut_short_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:50_000])
     with pytest.raises(kt.InputError, match="damaged"):
         kt.open_catalogue(path)
+
+
+def test_lineage_costs_what_a_search_of_the_whole_graph_finds(catalogue):
+    graph = catalogue.graph().to_undirected()
+    for source, target in np.random.default_rng(0).integers(0, len(graph), (150, 2)).tolist():
+        path = catalogue.lineage(source, target)
+        assert bool(path) == nx.has_path(graph, source, target)
+        if path:
+            assert (path[0], path[-1]) == (source, target)
+            least = nx.shortest_path_length(graph, source, target, "cost")
+            assert nx.path_weight(graph, path, "cost") == pytest.approx(least)
+
+
+def test_a_date_means_the_map_of_that_day():
+    catalogue = kt.track_holes(stack([caps((0, 100, 10))] * 3, [0.9, 1.9, 2.9]))
+    assert catalogue.explain(1, "2020-01-02")[0].time == catalogue.times[1]
+    assert catalogue.explain(1, "2020-01-02 00:00")[0].time == catalogue.times[0]
+
+
+def test_an_explanation_says_why_a_hole_nearby_was_not_chosen():
+    hole, neighbour = (0, 100, 10), (0, 130, 8)
+    frames = [caps(hole, (0, 250, 8))] * 2 + [caps(neighbour)] * 8 + [caps(hole, neighbour)]
+    (explanation,) = kt.track_holes(stack(frames), "published").explain(4)
+    assert explanation.nearby["id"].tolist() == [1]
+    assert "ID 1, last seen 0° away at 2020-01-02 00:00, was no candidate: its track had ended" in str(
+        explanation
+    )
+    assert explanation.candidates["id"].tolist() == [3]
+
+
+def test_a_catalogue_without_maps_has_empty_tables(catalogue):
+    empty = type(catalogue)(catalogue.database, catalogue.stretch.part(range(0)))
+    assert [len(getattr(empty, name)) for name in TABLES] == [0] * len(TABLES)
+    assert empty.outlook().empty

@@ -33,15 +33,16 @@ class Coverage(NamedTuple):
         bounds = [part.bounds + before for part, before in zip(parts, pixels, strict=False)]
         return cls(grid, np.concatenate([part.days for part in parts]), np.concatenate(bounds))
 
+    def observed(self, maps: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Whether these pixels were observed. `maps` are places in `days`. The arguments broadcast."""
+        height, width = self.grid.shape
+        return np.searchsorted(self.bounds, (maps * height + rows) * width + columns, side="right") % 2 == 0
+
     def shows(self, maps: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
-        """Whether the maps, by their place in `days`, would have shown a hole there. Arguments broadcast."""
-        rows, columns = self.grid.shape
-        row_starts = (maps * rows + np.searchsorted(self.grid.lat_edges[1:-1], lat)) * columns
-        first_edge = self.grid.lon_edges[0]
-        shown = np.True_
+        """Whether the maps would have shown a hole that is centred there."""
+        rows, edges = np.searchsorted(self.grid.lat_edges[1:-1], lat), self.grid.lon_edges
+        shown = []
         for offset in (-_MARGIN_DEG, 0, _MARGIN_DEG):
-            column = np.searchsorted(
-                self.grid.lon_edges[1:-1], (lon + offset - first_edge) % 360 + first_edge
-            )
-            shown = shown & (np.searchsorted(self.bounds, row_starts + column, side="right") % 2 == 0)
-        return np.asarray(shown)
+            columns = np.searchsorted(edges[1:-1], (lon + offset - edges[0]) % 360 + edges[0])
+            shown.append(self.observed(maps, rows, columns))
+        return np.all(shown, axis=0)

@@ -8,9 +8,9 @@ is placed by what was seen of it a rotation ago, and by today's maps as more of 
 import numpy as np
 
 from keeptrack.holes.catalogue import extensions, rates
-from keeptrack.holes.catalogue.rates import signed_angle
+from keeptrack.holes.catalogue.arrays import count_changes, pairs, signed_angle
 from keeptrack.holes.catalogue.sightings import fixes_of
-from keeptrack.holes.catalogue.survey import Survey, count_changes
+from keeptrack.holes.catalogue.survey import Survey
 from keeptrack.holes.records import record
 from keeptrack.holes.sphere import sun
 
@@ -18,7 +18,7 @@ PASSAGE = record("id strand polarity", "day period_days first_day last_day lat a
 """`day` is when the centroid crosses, and `first_day` and `last_day` are when its strand was seen.
 `area_sr` is the whole hole's, also for an extension."""
 
-_CUT_WEIGHT = 0.05
+_CUT_WEIGHT = 0.02
 _NEARNESS_POWER = 3
 _NEAREST_DAYS = 0.25  # Sightings within about this of a crossing count alike.
 _MISSES_THAT_END_AN_EXTENSION = 2
@@ -79,7 +79,7 @@ def _foretold(survey: Survey, drift: np.ndarray) -> np.ndarray:
     # Earth's pace varies through the year, which one correction takes care of.
     overshoot = signed_angle(lon[place] + drift[place] * wait - sun.earth_lon(day[place] + wait))
     wait -= overshoot / 360 / turns_a_day[place]
-    passage = np.unique(strands[place] + 1j * (last_turn[place] + ahead), return_inverse=True)[1]
+    passage = np.unique(pairs(strands[place], last_turn[place] + ahead), return_inverse=True)[1]
     worth = survey.sizes**2 * np.where(places["cut"], _CUT_WEIGHT, 1)
     weights = worth[place] / (np.abs(wait) + _NEAREST_DAYS) ** _NEARNESS_POWER
     weights /= np.bincount(passage, weights)[passage]

@@ -1,15 +1,14 @@
-"""The low parts of holes that hold a polar cap.
+"""The low parts of holes that reach a pole.
 
 A cap is always on the central meridian, and pulls the centroid of its hole towards the pole. What passes
 Earth is the part at low latitudes, and one cap may have several.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from keeptrack.holes.catalogue.arrays import pairs, signed_angle
 from keeptrack.holes.catalogue.classes import EXTENSION_LAT, HoleClass
-from keeptrack.holes.catalogue.rates import signed_angle
+from keeptrack.holes.catalogue.coverage import Coverage
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.sphere.grid import Grid
 
@@ -19,72 +18,57 @@ APART_DEG = 45.0
 LONGEST_ABSENCE_DAYS = 35.0
 """An extension that was not seen for longer has gone."""
 
-_CAP_CENTROID_LAT = 55.0
-_CAP_WIDTH_DEG = 90.0
+
+def lobes_of(sightings: np.ndarray, maps: Regions, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """For each extension in these maps: its hole's sighting moved onto it, and its own area."""
+    extended = sightings[(sightings["polar"] != 0) & (sightings["hole_class"] == HoleClass.EXTENSION)]
+    runs, owners, at_limb = _low_runs(extended, maps, grid)
+    if len(runs) == 0:
+        return sightings[:0], np.zeros(0)
+    east, west = grid.lon_edges[runs[:, 1]], grid.lon_edges[runs[:, 2]]
+    lobe, turns = _group(owners, east, west)
+    east, west = east + 360 * turns, west + 360 * turns
+
+    areas = np.diff(np.sin(np.radians(grid.lat_edges)))[runs[:, 0]] * np.radians(west - east)
+    sizes = np.bincount(lobe, areas)
+    lobes = extended[owners[np.unique(lobe, return_index=True)[1]]]
+    lobes["lat"] = np.bincount(lobe, areas * grid.lat[runs[:, 0]]) / sizes
+    lon = np.bincount(lobe, areas * (east + west) / 2) / sizes
+    lobes["lon"], lobes["cut"] = lon % 360, np.bincount(lobe, at_limb) > 0
+    lobes["polar"] = lobes["east_deg"] = lobes["west_deg"] = 0
+    np.maximum.at(lobes["east_deg"], lobe, lon[lobe] - east)
+    np.maximum.at(lobes["west_deg"], lobe, west - lon[lobe])
+    return lobes, sizes
 
 
-def holds_cap(sightings: np.ndarray) -> np.ndarray:
-    """Whether each sighting's centroid is a polar cap's, not that of a hole which merely runs up to one."""
-    high = np.abs(sightings["lat"]) > _CAP_CENTROID_LAT
-    wide = sightings["east_deg"] + sightings["west_deg"] > _CAP_WIDTH_DEG
-    return (sightings["hole_class"] == HoleClass.POLAR_CAP) | ((sightings["polar"] != 0) & (high | wide))
-
-
-def lobes_of(sightings: np.ndarray, maps: Regions, grid: Grid) -> Iterator[tuple[np.void, float]]:
-    """For each extension of a cap in these maps: its hole's sighting moved onto it, and its own area."""
+def _low_runs(sightings: np.ndarray, maps: Regions, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sightings' runs at low latitudes, the sighting of each, and whether it ends at the limb."""
+    keys, region_keys = (pairs(rows["frame"], rows["id"]) for rows in (sightings, maps.table))
+    region = np.arange(len(maps.table)).repeat(np.diff(maps.run_starts))
     low_rows = (grid.lat_edges[1:] > -EXTENSION_LAT) & (grid.lat_edges[:-1] < EXTENSION_LAT)
-    table = maps.table
-    extended = holds_cap(sightings) & (sightings["hole_class"] == HoleClass.EXTENSION)
-    for sighting in sightings[extended & np.isin(sightings["frame"], table["frame"])]:
-        own = np.flatnonzero((table["frame"] == sighting["frame"]) & (table["id"] == sighting["id"]))
-        runs = np.concatenate(
-            [maps.runs[maps.run_starts[region] : maps.run_starts[region + 1]] for region in own]
-        )
-        areas, lat_moments = _profile(runs[low_rows[runs[:, 0]]], grid)
-        place = int(np.searchsorted(maps.region_starts, own[0], side="right")) - 1
-        unseen = maps.unseen[maps.unseen_starts[place] : maps.unseen_starts[place + 1]]
-        for columns in _stretches(np.flatnonzero(areas), grid):
-            lobe = sighting.copy()
-            east_edge = grid.lon_edges[columns[0]]
-            offsets = (grid.lon[columns] - east_edge) % 360
-            lobe["east_deg"] = np.average(offsets, weights=areas[columns])
-            lobe["west_deg"] = 360 - (east_edge - grid.lon_edges[columns[-1] + 1]) % 360 - lobe["east_deg"]
-            lobe["lon"] = (east_edge + lobe["east_deg"]) % 360
-            lobe["lat"] = lat_moments[columns].sum() / areas[columns].sum()
-            lobe["cut"] = _meets(unseen[low_rows[unseen[:, 0]]], runs, columns)
-            lobe["polar"] = False
-            yield lobe, float(areas[columns].sum())
+    chosen = np.isin(region_keys, keys)[region] & low_rows[maps.runs[:, 0]]
+    runs, region = maps.runs[chosen], region[chosen]
+
+    coverage, place = Coverage.of(maps, grid), np.searchsorted(maps.region_starts, region, side="right") - 1
+    neighbours = (runs[:, 1:] - [1, 0]) % len(grid.lon)
+    at_limb = np.any(~coverage.observed(place[:, None], runs[:, :1], neighbours), axis=1)
+    return runs, np.searchsorted(keys, region_keys)[region], at_limb
 
 
-def _profile(runs: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
-    """The area of the runs in each column, and that area times its mean latitude."""
-    rows, starts, stops = runs.T
-    size = len(grid.lon) + 1
+def _group(owners: np.ndarray, east: np.ndarray, west: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The number of each run's lobe, and whether the run lies beyond the seam from the rest of that lobe."""
+    order = np.lexsort((east, owners))
+    offsets = 720 * owners[order]  # This lays the owners out along one line, far apart.
+    starts, reach = east[order] + offsets, np.maximum.accumulate(west[order] + offsets)
+    lobe = np.cumsum(np.append(False, starts[1:] - reach[:-1] > APART_DEG))
 
-    def over_columns(weights: np.ndarray | None) -> np.ndarray:
-        return np.cumsum(np.bincount(starts, weights, size) - np.bincount(stops, weights, size))[:-1]
-
-    heights = np.diff(np.sin(np.radians(grid.lat_edges)))[rows]
-    widths = np.radians(np.diff(grid.lon_edges)) * (over_columns(None) > 0)
-    return over_columns(heights) * widths, over_columns(heights * grid.lat[rows]) * widths
-
-
-def _stretches(columns: np.ndarray, grid: Grid) -> list[np.ndarray]:
-    """The columns in groups that lie `APART_DEG` apart, each running from east to west across the seam."""
-    if len(columns) == 0:
-        return []
-    gaps = np.diff(grid.lon[columns], prepend=grid.lon[columns[-1]] - 360)
-    first = int(gaps.argmax())
-    later_starts = np.flatnonzero(np.roll(gaps, -first)[1:] > APART_DEG) + 1
-    return np.split(np.roll(columns, -first), later_starts)
-
-
-def _meets(unseen: np.ndarray, runs: np.ndarray, columns: np.ndarray) -> bool:
-    """Whether a run in these columns ends against an unobserved one."""
-    own = runs[np.isin(runs[:, 1], columns)]
-    same_row = own[:, 0, None] == unseen[:, 0]
-    adjacent = (own[:, 1, None] == unseen[:, 2]) | (own[:, 2, None] == unseen[:, 1])
-    return bool((same_row & adjacent).any())
+    first = np.searchsorted(owners[order], owners[order])
+    last = np.searchsorted(owners[order], owners[order], side="right") - 1
+    joined_at_seam = (starts[first] + 360 - reach[last] <= APART_DEG) & (lobe[first] != lobe[last])
+    beyond = joined_at_seam & (lobe == lobe[first])
+    lobe = np.unique(np.where(beyond, lobe[last], lobe), return_inverse=True)[1]
+    original = np.argsort(order)
+    return lobe[original], beyond[original]
 
 
 def number_extensions(days: np.ndarray, lons: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack.holes.catalogue.arrays import pairs
 from keeptrack.holes.catalogue.crossings import passages_of
 from keeptrack.holes.catalogue.moments import Moment
 from keeptrack.holes.catalogue.rates import LOOK_BACK_DAYS
@@ -126,7 +127,7 @@ def _constancy(passages: np.ndarray, survey: Survey) -> np.ndarray:
     days = survey.coverage.days
     maps = np.flatnonzero(days >= survey.now - _RECENT_DAYS)
     column = passages[:, None]
-    seen = np.isin(column["strand"] + 1j * days[maps], survey.strands + 1j * survey.places["day"])
+    seen = np.isin(pairs(column["strand"], days[maps]), pairs(survey.strands, survey.places["day"]))
     shown = survey.coverage.shows(maps, column["lat"], sun.earth_lon(column["day"]))
     missed = shown & ~seen & (days[maps] > column["first_day"])
     # By the rule of succession, so that one sighting does not make a hole constant.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from keeptrack.holes.catalogue.arrays import count_changes, pairs, signed_angle
 from keeptrack.holes.sphere import sun
 
 LOOK_BACK_DAYS = 90
@@ -51,16 +52,10 @@ def usual_drift(lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return differential / 2, np.hypot(0.35 * differential, 0.1)
 
 
-def signed_angle(degrees: sun.Angle) -> sun.Angle:
-    """The same angle in −180…180."""
-    return (degrees + 180) % 360 - 180
-
-
 def daily_means(sightings: Fixes) -> Fixes:
     """One fix for each hole and day, from any number of sightings in order of ID and time."""
-    date = np.floor(sightings.day + 0.5)
-    begins = (np.diff(sightings.id, prepend=-1) != 0) | (np.diff(date, prepend=np.nan) != 0)
-    fix = np.cumsum(begins) - 1
+    fix = count_changes(sightings.id, np.floor(sightings.day + 0.5))  # Days count from noon.
+    begins = np.diff(fix, prepend=-1) != 0
 
     def mean(values: np.ndarray) -> np.ndarray:
         return np.bincount(fix, values) / np.bincount(fix)
@@ -77,11 +72,10 @@ def lifelong_rates(fixes: Fixes, ids: np.ndarray) -> Rates:
 
 def running_rates(fixes: Fixes, ids: np.ndarray, days: np.ndarray) -> Rates:
     """The rate of each ID as known on each day, from its fixes of the `LOOK_BACK_DAYS` until then."""
-    # Complex numbers sort by their real part and then by the other, which makes them a key of two columns.
-    keys = fixes.id + 1j * fixes.day
+    keys = pairs(fixes.id, fixes.day)
     earliest = np.floor(days + 0.5) - 0.5 - LOOK_BACK_DAYS
-    starts = np.searchsorted(keys, ids + 1j * earliest)
-    stops = np.searchsorted(keys, ids + 1j * days, side="right")
+    starts = np.searchsorted(keys, pairs(ids, earliest))
+    stops = np.searchsorted(keys, pairs(ids, days), side="right")
     _, distinct, repeats = np.unique(starts * (len(keys) + 1) + stops, return_index=True, return_inverse=True)
     rates = _fit(fixes, starts[distinct], stops[distinct])
     return Rates(rates.rate[repeats], rates.error[repeats])

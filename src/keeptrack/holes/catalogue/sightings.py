@@ -3,7 +3,8 @@
 import numpy as np
 
 from keeptrack.holes.catalogue import classes
-from keeptrack.holes.catalogue.rates import Fixes, signed_angle
+from keeptrack.holes.catalogue.arrays import pairs, signed_angle
+from keeptrack.holes.catalogue.rates import Fixes
 from keeptrack.holes.records import record
 
 SIGHTING = record(
@@ -61,7 +62,7 @@ def sightings_of(regions: np.ndarray, days: np.ndarray, groups: Groups) -> np.nd
 
     # Format 1 stored no contacts, and no two of its regions touch.
     contacts = np.where(regions["contact"] < 0, -1 - regions["region"], regions["contact"])
-    contacts = np.unique(regions["frame"] + 1j * contacts, return_inverse=True)[1]
+    contacts = np.unique(pairs(regions["frame"], contacts), return_inverse=True)[1]
     sightings["complex"] = classes.complexes(regions["region"], groups.of_region, contacts)[groups.largest]
     polar = groups.reduce(np.logical_or, classes.reaches_pole(regions))
     sightings["polar"] = polar

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.catalogue import extensions
+from keeptrack.holes.catalogue.arrays import count_changes
 from keeptrack.holes.catalogue.coverage import Coverage
-from keeptrack.holes.catalogue.sightings import SIGHTING
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.sphere.grid import Grid
 
@@ -34,16 +34,17 @@ class Survey(NamedTuple):
 
 def survey_of(pieces: Iterable[tuple[np.ndarray, Regions]], grid: Grid) -> Survey:
     """Each piece has the sightings of some consecutive maps, and the runs of a sample of those."""
-    parts, coverages = [], []
-    lobes: list[tuple[np.void, float]] = []
+    parts, lobes, lobe_sizes, coverages = [], [], [], []
     for some, sample in pieces:
+        moved, areas = extensions.lobes_of(some, sample, grid)
         parts.append(some)
-        lobes += extensions.lobes_of(some, sample, grid)
+        lobes.append(moved)
+        lobe_sizes.append(areas)
         coverages.append(Coverage.of(sample, grid))
     sightings = np.concatenate(parts)
-    capped = extensions.holds_cap(sightings)
-    places = np.concatenate([sightings[~capped], np.array([lobe for lobe, _ in lobes], SIGHTING)])
-    sizes = np.concatenate([sightings["area_sr"][~capped], [size for _, size in lobes]])
+    capped = sightings["polar"] != 0
+    places = np.concatenate([sightings[~capped], *lobes])
+    sizes = np.concatenate([sightings["area_sr"][~capped], *lobe_sizes])
 
     by_hole = np.lexsort((places["day"], places["id"]))
     ids, numbers = places["id"][by_hole], np.zeros(len(places), int)
@@ -53,9 +54,3 @@ def survey_of(pieces: Iterable[tuple[np.ndarray, Regions]], grid: Grid) -> Surve
     order = np.lexsort((places["day"], numbers, places["id"]))
     strands = count_changes(places["id"][order], numbers[order])
     return Survey(sightings, places[order], strands, sizes[order], Coverage.join(coverages))
-
-
-def count_changes(*columns: np.ndarray) -> np.ndarray:
-    """Numbers from 0 for the stretches in which all the columns stay the same."""
-    changes = [np.diff(column, prepend=column[:1]) != 0 for column in columns]
-    return np.cumsum(np.any(changes, axis=0))

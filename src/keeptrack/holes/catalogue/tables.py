@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from keeptrack.holes.catalogue.arrays import signed_angle
 from keeptrack.holes.catalogue.classes import HoleClass
-from keeptrack.holes.catalogue.rates import signed_angle
 from keeptrack.holes.catalogue.sightings import Groups
 from keeptrack.holes.catalogue.store import queries
 from keeptrack.holes.catalogue.stretch import Stretch

@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import keeptrack as kt
+from keeptrack.holes.sphere import sun
+from tests.holes.scenes import LAT, LON, START, cap, caps, from_earth, stack
+
+FIRST_DAY = sun.to_days(START)
+POLAR = np.broadcast_to(LAT[:, None] > 62, (len(LAT), len(LON)))
+METHODS = ["persistent", "published"]
+
+
+def facing(day):
+    return sun.earth_lon(FIRST_DAY + day)
+
+
+def days_of(times):
+    return sun.to_days(np.asarray(times)) - FIRST_DAY
+
+
+def finger(lon):
+    return (LAT[:, None] > 5) & (np.abs((LON - lon + 180) % 360 - 180) < 10)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_drifting_hole_crosses_when_it_faces_earth(method):
+    catalogue = kt.track_holes(
+        stack([caps((10, 8 - 0.4 * day, 12)) for day in range(0, 60, 2)], range(0, 60, 2)), method
+    )
+    days = days_of(catalogue.crossings["time"])
+    assert catalogue.crossings["predicted"].tolist() == [False, False, True]
+    np.testing.assert_allclose((facing(days) - 8 + 0.4 * days + 180) % 360, 180, atol=0.5)
+
+
+def test_a_hole_coming_over_the_east_limb_is_still_to_cross():
+    catalogue = kt.track_holes(from_earth(stack([caps((10, facing(10), 30))] * 38)))
+    for day, crossing in [*((day, 10) for day in range(3, 10)), *((day, 37.3) for day in range(11, 37))]:
+        row = catalogue.outlook(at=catalogue.times[day], days=30).iloc[0]
+        assert days_of(row["crossing"]) == pytest.approx(crossing, abs=2.5 if day < 7 else 0.5), day
+
+
+def test_a_hole_that_returns_further_east_is_not_taken_to_have_crossed():
+    """It was last seen whole at its western end, and its body is still cut by the limb."""
+    end = cap(0, facing(3), 8)
+    body = cap(0, facing(5), 24) | cap(0, facing(7.5), 24) | cap(0, facing(10), 24)
+    catalogue = kt.track_holes(from_earth(stack([end] * 20 + [end | body] * 12)))
+    main = catalogue.history.iloc[-3:].query("frame == 31").nlargest(1, "area_sr").iloc[0]
+    assert main["cut"]
+    assert 31 < days_of(catalogue.tracks.set_index("id")["next_crossing"][main["id"]]) < 36
+
+
+@pytest.mark.parametrize(
+    ("method", "view"), [("persistent", from_earth), *((method, lambda maps: maps) for method in METHODS)]
+)
+def test_each_extension_of_a_cap_has_crossings(method, view):
+    catalogue = kt.track_holes(view(stack([POLAR | finger(facing(6)) | finger(facing(18))] * 26)), method)
+    crossings = catalogue.crossings.sort_values("time")
+    np.testing.assert_allclose(days_of(crossings["time"]), [6, 18, 33.3, 45.3], atol=0.2)
+    outlook = catalogue.outlook()
+    np.testing.assert_array_equal(outlook["crossing"], crossings["time"][2:])
+    passing_days = (outlook["trailing_edge"] - outlook["leading_edge"]) / pd.Timedelta(days=1)
+    np.testing.assert_allclose(passing_days, 20 / 13.2, atol=0.2)
+    assert outlook["lat"].between(15, 45).all()
+
+
+def test_an_extension_across_the_seam_is_one():
+    (row,) = kt.track_holes(stack([POLAR | finger(4)] * 6), "published").outlook(days=20).itertuples()
+    edges = facing(days_of(np.array([row.leading_edge, row.crossing, row.trailing_edge], "M8[ns]")))
+    np.testing.assert_allclose(edges, [14, 4, 354], atol=0.5)
+
+
+def test_an_extension_that_has_gone_is_not_forecast():
+    catalogue = kt.track_holes(stack([POLAR | finger(facing(3))] * 6 + [POLAR] * 3), "published")
+    assert catalogue.tracks["fate"].tolist() == ["open"]
+    assert days_of(catalogue.crossings["time"]) == pytest.approx([3], abs=0.1)
+    assert catalogue.outlook().empty
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_provisional_death_is_neither_open_nor_forecast(method):
+    other, hole = cap(-30, 300, 10), cap(0, 100, 10)
+    catalogue = kt.track_holes(stack([other | hole] * 4 + [other, other | hole]), method)
+    absent = kt.track_holes(stack([other | hole] * 4 + [other]), method)
+    gone = absent.tracks.query("lat > -10").iloc[0]
+    assert (gone["fate"], gone["provisional"]) == ("death", True)
+    assert pd.isna(gone["next_crossing"])
+    assert gone["id"] not in absent.outlook()["id"].tolist()
+    pd.testing.assert_frame_equal(catalogue.outlook(at=absent.times[-1]), absent.outlook())
+    assert catalogue.tracks["fate"].tolist() == ["open", "open"]
+    assert gone["id"] in catalogue.outlook()["id"].tolist()

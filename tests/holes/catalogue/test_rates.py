@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import keeptrack as kt
+from keeptrack.holes.catalogue import rates
+from keeptrack.holes.sphere.sun import CARRINGTON_DEG_DAY
+from tests.holes.scenes import LAT, cap, caps, from_earth, stack
+
+RATE_COLUMNS = ["rate_deg_day", "rate_error_deg_day"]
+
+
+def fixes_at(days, lons):
+    """A hole for each row of `lons`."""
+    ids = np.arange(len(lons)).repeat(len(days))
+    return rates.Fixes(ids, np.tile(days, len(lons)), lons.ravel() % 360, 0.0 * ids, 1.0 + 0 * ids)
+
+
+def flickering(days, drifts, seed=0):
+    random = np.random.default_rng(seed)
+    frames = []
+    for day in days:
+        holes = [(20, 10 + 90 * number + drift * day) for number, drift in enumerate(drifts)]
+        fringe = caps(*((*hole, 13) for hole in holes))
+        frames.append(caps(*((*hole, 10) for hole in holes)) | (fringe & (random.random(fringe.shape) < 0.5)))
+    return stack(frames, days)
+
+
+def test_the_filter_is_generalised_least_squares():
+    random = np.random.default_rng(0)
+    days, lons = np.cumsum(random.uniform(0.5, 4, 9)), random.normal(100, 2, (1, 9))
+    sums = rates._whitened_sums(fixes_at(days, lons), np.array([0]), np.array([9]))[..., 0]
+    design = np.column_stack([np.ones(9), days])
+    for wander, (time_time, time_lon, _, _) in zip(rates._WANDER.ravel(), sums.T, strict=True):
+        weights = np.linalg.inv(np.eye(9) + wander * np.minimum.outer(days, days))
+        covariance = np.linalg.inv(design.T @ weights @ design)
+        assert time_lon / time_time == pytest.approx((covariance @ design.T @ weights @ lons[0])[1])
+        assert 1 / time_time == pytest.approx(covariance[1, 1])
+
+
+@pytest.mark.parametrize("count", [5, 15, 40])
+@pytest.mark.parametrize("memory", [0, 0.4])
+def test_twice_the_error_holds_the_true_rate(count, memory):
+    noise = np.random.default_rng(count).normal(0, 0.3, (2000, count))
+    for day in range(1, count):
+        noise[:, day] += memory * noise[:, day - 1]
+    days = np.arange(float(count))
+    found = rates.lifelong_rates(fixes_at(days, noise - 0.4 * days), np.arange(2000))
+    within = np.abs(found.rate - CARRINGTON_DEG_DAY + 0.4) < 2 * found.error
+    assert 0.9 <= within[~np.isnan(found.rate)].mean() <= 0.99
+
+
+@pytest.mark.parametrize("method", ["persistent", "published"])
+def test_rates_are_measured_and_owe_nothing_to_latitude(method):
+    drifts = [-0.6, 0, 0.5]
+    tracks = kt.track_holes(flickering(np.arange(16), drifts), method).tracks.sort_values("lon")
+    np.testing.assert_allclose(tracks["rate_deg_day"] - CARRINGTON_DEG_DAY, drifts, atol=0.08)
+    assert tracks["rate_error_deg_day"].between(0.003, 0.08).all()
+
+
+def test_cut_sightings_do_not_mislead():
+    tracks = kt.track_holes(from_earth(flickering(np.arange(40), [-0.3]))).tracks
+    assert tracks["rate_deg_day"].item() == pytest.approx(CARRINGTON_DEG_DAY - 0.3, abs=0.05)
+
+
+def test_what_the_sightings_do_not_measure_is_nan():
+    polar = np.broadcast_to(LAT[:, None] > 65, cap(0, 0, 1).shape)
+    frames = [polar | cap(30, 100, 8)] + [polar | cap(-30, 200, 8)] * 3 + [polar] * 3
+    catalogue = kt.track_holes(stack(frames), "published")
+    assert len(catalogue.tracks) == 3
+    for table in (catalogue.tracks, catalogue.history, catalogue.regions):
+        assert table[RATE_COLUMNS].isna().all(axis=None)
+
+
+def test_running_rates_know_nothing_later_and_agree_in_parts():
+    maps = flickering(np.append(np.arange(0, 6, 0.4), np.arange(6, 130, 5)), [-0.1, 0.2])
+    catalogue = kt.track_holes(maps, "published")
+    history = catalogue.history
+    assert history["rate_deg_day"][:12].isna().all()
+    assert history["rate_deg_day"][-20:].notna().all()
+    early = kt.track_holes(maps[:22], "published").history
+    pd.testing.assert_frame_equal(early, history[: len(early)], check_exact=True)
+    pieces = pd.concat([piece.history for piece in catalogue.pieces(7)], ignore_index=True)
+    pd.testing.assert_frame_equal(pieces, history, check_exact=True)
