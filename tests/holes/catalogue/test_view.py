@@ -4,9 +4,8 @@ import pandas as pd
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes.catalogue.export import TABLES
 from keeptrack.holes.sphere import sun
-from tests.holes.scenes import assert_same_tables, caps, from_earth, restless, stack
+from tests.holes.scenes import TABLES, assert_same_tables, caps, from_earth, restless, stack
 
 MAPS = from_earth(restless(4, 12), 110)
 
@@ -123,5 +122,5 @@ def test_an_explanation_says_why_a_hole_nearby_was_not_chosen():
 
 def test_a_catalogue_without_maps_has_empty_tables(catalogue):
     empty = type(catalogue)(catalogue.database, catalogue.stretch.part(range(0)))
-    assert [len(getattr(empty, name)) for name in TABLES] == [0] * len(TABLES)
+    assert all(getattr(empty, name).empty for name in (*TABLES, "crossings", "totals", "frames"))
     assert empty.outlook().empty

@@ -53,9 +53,9 @@ def until_next(passages: np.ndarray, now: float) -> np.ndarray:
 
 def _drifts(survey: Survey, now: float) -> np.ndarray:
     """The best guess of each place's drift: what was measured around that time, tempered by what is usual."""
-    places = survey.places.copy()
-    places["id"] = seasons = count_changes(survey.strands, (now - places["day"]) // rates.LOOK_BACK_DAYS)
-    measured = rates.lifelong_rates(rates.daily_means(fixes_of(places)), np.arange(seasons[-1] + 1))
+    places = survey.places
+    seasons = count_changes(survey.strands, (now - places["day"]) // rates.LOOK_BACK_DAYS)
+    measured = rates.lifelong_rates(rates.daily_means(fixes_of(places, seasons)), np.arange(seasons[-1] + 1))
     lat = np.bincount(seasons, places["lat"] * survey.sizes) / np.bincount(seasons, survey.sizes)
     usual, spread = rates.usual_drift(lat)
     trust = spread**2 / (spread**2 + measured.error**2)

@@ -90,9 +90,12 @@ def _locate(sightings: np.ndarray, regions: np.ndarray, groups: Groups) -> None:
     sightings["west_deg"] = groups.reduce(np.maximum, half_width + middle).clip(0, 180)
 
 
-def fixes_of(sightings: np.ndarray) -> Fixes:
-    """The sightings whose centroid moves with the hole. A cut hole's follows the limb, and a cap has none."""
+def fixes_of(sightings: np.ndarray, ids: np.ndarray) -> Fixes:
+    """The sightings whose centroid moves with the hole. A cut hole's follows the limb, and a cap has none.
+
+    Those that share one of `ids` are to be fitted together.
+    """
     narrow = sightings["east_deg"] + sightings["west_deg"] <= _WIDEST_FIX_DEG
     usable = np.flatnonzero(narrow & (sightings["cut"] == 0) & (sightings["polar"] == 0))
-    usable = usable[np.argsort(sightings["id"][usable], kind="stable")]
-    return Fixes(*(sightings[name][usable] for name in Fixes._fields))
+    usable = usable[np.argsort(ids[usable], kind="stable")]
+    return Fixes(ids[usable], *(sightings[name][usable] for name in Fixes._fields[1:]))

@@ -43,7 +43,9 @@ def labels_on(image: "GenericMap", one_map: Regions, layout: Layout) -> "Generic
         meta.pop(key, None)
     style = {"cmap": "nipy_spectral", "norm": None, "interpolation": "nearest", "title": "Coronal hole IDs"}
     kind: type[GenericMap] = type(image)
-    return kind(ids.reshape(image.data.shape), meta, plot_settings=style)
+    result = kind(ids.reshape(image.data.shape), meta)
+    result.plot_settings.update(style)
+    return result
 
 
 def _carrington(image: "GenericMap", rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -22,7 +22,7 @@ from keeptrack.holes.records import State
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.sphere import sun
 
-_MAPS_AT_ONCE = 4096
+_MAPS_AT_ONCE = 2048
 _NS_PER_DAY = 86_400 * 10**9
 
 
@@ -103,8 +103,8 @@ class Stretch:
         """For each of `sightings`, from the first map of each day, also of the days before this stretch."""
         sightings = self.sightings
         daily = sightings[np.isin(sightings["frame"], self._daily_frames)]
-        fixes = fixes_of(np.concatenate([self._look_back(), daily]))
-        return rates.running_rates(fixes, sightings["id"], sightings["day"])
+        daily = np.concatenate([self._look_back(), daily])
+        return rates.running_rates(fixes_of(daily, daily["id"]), sightings["id"], sightings["day"])
 
     @cached_property
     def survey(self) -> Survey:

@@ -42,6 +42,7 @@ def survey_of(pieces: Iterable[tuple[np.ndarray, Regions]], grid: Grid) -> Surve
         lobe_sizes.append(areas)
         coverages.append(Coverage.of(sample, grid))
     sightings = np.concatenate(parts)
+    parts.clear()  # On a catalogue of many years, each copy of the sightings is tens of megabytes.
     capped = sightings["polar"] != 0
     places = np.concatenate([sightings[~capped], *lobes])
     sizes = np.concatenate([sightings["area_sr"][~capped], *lobe_sizes])

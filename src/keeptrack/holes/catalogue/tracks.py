@@ -62,7 +62,7 @@ def tracks_table(stretch: Stretch, fates: Fates, crossings: pd.DataFrame) -> pd.
     first_seen, last_seen = (stretch.times[end["frame"] - stretch.span.start] for end in (first, last))
     duration = (last_seen - first_seen) / np.timedelta64(1, "D")
     total, lon = np.add.reduceat(area, starts), np.radians(sightings["lon"])
-    rate = rates.lifelong_rates(rates.daily_means(fixes_of(sightings)), fates.ids)
+    rate = rates.lifelong_rates(rates.daily_means(fixes_of(sightings, sightings["id"])), fates.ids)
     by_class = [
         np.add.reduceat((sightings["hole_class"] == kind)[order], starts, dtype=int) for kind in HoleClass
     ]
