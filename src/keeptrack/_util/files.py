@@ -85,7 +85,7 @@ def whole_file(
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
-        scratch.replace(path)
+        scratch.replace(check_destination(path, overwrite))  # Another run may have made it meanwhile.
 
 
 @contextmanager

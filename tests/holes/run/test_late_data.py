@@ -30,8 +30,11 @@ def add(path, maps, br=None, **settings):
 )
 def test_late_magnetograms_end_as_one_long_run(path, tmp_path, maps, settings, delay):
     files, fields = write_each(maps, tmp_path / "maps"), write_each(FIELDS, tmp_path / "br")
+    (tmp_path / "empty").mkdir()
     for day in range(1, len(files) + delay + 1):
-        daily = kt.track_holes(files[:day], br=fields[: max(day - delay, 1)], output=path, **settings)
+        daily = kt.track_holes(
+            files[:day], br=fields[: max(day - delay, 0)] or tmp_path / "empty", output=path, **settings
+        )
     long_run = kt.track_holes(files, br=fields, **settings)
     assert_same_tables(daily, long_run)
     pd.testing.assert_frame_equal(daily.frames, long_run.frames)

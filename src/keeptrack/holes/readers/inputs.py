@@ -86,6 +86,13 @@ def named_paths(inputs: Any) -> list[PathLike]:
     return [item for item in _flatten(inputs) if isinstance(item, str | os.PathLike)]
 
 
+def without_empty_folders(inputs: Maps) -> list[Maps]:
+    def is_empty(item: object) -> bool:
+        return isinstance(item, str | os.PathLike) and Path(item).is_dir() and not any(Path(item).iterdir())
+
+    return [item for item in _flatten(inputs) if not is_empty(item)]
+
+
 def open_entries(entries: list[Entry], settings: ReadSettings) -> Opened:
     """Read the headers. An unreadable file raises, unless others come before it or it may be skipped."""
     opened = Opened()

@@ -6,7 +6,7 @@ import numpy as np
 
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.store.sources import NO_TIME
-from keeptrack.holes.readers.inputs import Entry, Maps, open_entries
+from keeptrack.holes.readers.inputs import Entry, Maps, open_entries, without_empty_folders
 from keeptrack.holes.readers.loading import load_field
 from keeptrack.holes.readers.magnetograms import field_settings, magnetogram_timeline, nearest_in_time
 from keeptrack.holes.readers.source import Source
@@ -24,7 +24,8 @@ class Magnetograms:
         self.skipped: list[tuple[str, str]] = []
         self._sources: list[Source] = []
         self._available = np.zeros(0, np.int64)
-        if br is not None:
+        self.are_expected = br is not None
+        if br is not None and (br := without_empty_folders(br)):  # The first may be still to come.
             self.given = Given(br, self._settings, MAGNETOGRAMS, database)
             opened = self.given.open_fresh()
             if opened.failure:

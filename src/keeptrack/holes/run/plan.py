@@ -57,7 +57,7 @@ class Plan:
     @property
     def uses_magnetograms(self) -> bool:
         stored_ns = self.stored.maps["magnetogram_time_ns"]
-        return self.magnetograms.given is not None or bool((stored_ns != sources.NO_TIME).any())
+        return self.magnetograms.are_expected or bool((stored_ns != sources.NO_TIME).any())
 
     @property
     def paths(self) -> list[str | None]:

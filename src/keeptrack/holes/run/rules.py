@@ -8,6 +8,8 @@ from keeptrack.holes.methods.registry import method_name
 from keeptrack.holes.settings import DESCRIBING, OBSERVING, GivenSettings, Settings
 
 _OF_THE_RUN = frozenset({"skip_unreadable"})
+_OF_THE_SERIES = frozenset({"view", "view_deg"})
+"""They describe the files, but to forget one would turn the far side into quiet Sun."""
 _OF_ONE_FILE = frozenset({"time", "cadence_hours"})
 
 
@@ -15,7 +17,7 @@ def settings_to_add(
     name: str, header: Header, method: str | None, given: GivenSettings, keywords: Mapping[str, object]
 ) -> Settings:
     """Maps may join a catalogue only if they are tracked as its own were. What is not stated is as stored."""
-    own = _OF_THE_RUN | (_OF_ONE_FILE if given is None and not keywords else DESCRIBING)
+    own = _OF_THE_RUN | (_OF_ONE_FILE if given is None and not keywords else DESCRIBING - _OF_THE_SERIES)
     settings = Settings.load_over(
         header.settings.model_dump(exclude=set(own)), given, keywords, header.retired
     )

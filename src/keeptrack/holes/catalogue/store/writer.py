@@ -5,6 +5,7 @@ other writers out for the whole run, lets readers in, and goes with the process 
 """
 
 import sqlite3
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -34,9 +35,10 @@ class Writer:
         self._begin(patience=0)
         self._data_version = connection.value("PRAGMA data_version")
         self.database = Database(connection, path)
-        self._identity = identity(path) if path else None
-        if self._identity:
-            locked_files.add(self._identity)
+        self._unlist = None
+        if path and (locked := identity(path)):
+            locked_files.add(locked)
+            self._unlist = weakref.finalize(self, locked_files.discard, locked)
 
     @classmethod
     def open(cls, path: Path) -> "Writer":
@@ -93,8 +95,8 @@ class Writer:
     def close(self) -> None:
         """Let go of the lock. What was not committed is dropped. A catalogue in memory stays readable."""
         self._release()
-        if self._identity:
-            locked_files.discard(self._identity)
+        if self._unlist:
+            self._unlist()
             self._connection.close()
 
     def _release(self) -> None:
