@@ -29,7 +29,7 @@ def write_page(
     environment = Environment(
         loader=PackageLoader("keeptrack.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    page = environment.get_template(template).render(
+    page = environment.get_template(template).stream(
         title=title,
         version=__version__,
         data=embedded_json({**data, "palette": PALETTE}),
@@ -38,7 +38,7 @@ def write_page(
         **context,
     )
     with whole_file(path, overwrite, inputs) as scratch:
-        scratch.write_text(page, encoding="utf-8", errors="replace")
+        page.dump(str(scratch), encoding="utf-8", errors="replace")
 
 
 def embedded_json(data: object) -> Markup:

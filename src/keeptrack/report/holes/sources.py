@@ -20,6 +20,6 @@ def files_read(catalogue: PathLike | None, euv: "Maps | None") -> Iterator[PathL
     yield catalogue
     named = named_paths(euv)
     yield from (Path(path).expanduser() for path in named)
-    yield from find_files(named, coordinates_stated=False)
+    yield from (file for file, _ in find_files(named, coordinates_stated=False))
     for given in euv if isinstance(euv, list | tuple) else [euv]:
         yield getattr(given, "encoding", {}).get("source")

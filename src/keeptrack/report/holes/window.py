@@ -13,7 +13,7 @@ from keeptrack.report.holes.strips import UNOBSERVED, Strips
 COLUMNS, ROWS = 720, 360
 
 _GRID_PIXELS_AT_ONCE = 8_000_000
-_MAPS_AT_ONCE = 128
+_MAPS_AT_ONCE = 64
 _NUDGE_DEG = 1e-6  # Settles centres that fall on an edge the same way everywhere.
 
 
