@@ -57,6 +57,8 @@ class Reason(IntEnum):
     SPLIT = 5
     SENIOR = 6
     BESIDE = 7
+    TERRITORY = 8
+    BORDER = 9
 
 
 class Verdict(IntEnum):
@@ -70,6 +72,10 @@ class Verdict(IntEnum):
     TAKEN = 5
     MISSING_TOO_LONG = 6
     JUNIOR = 7
+    LOW_PASS = 8
+    APART = 9
+    BRIEF_CONTACT = 10
+    ENDED = 11
 
 
 class Kind(IntEnum):

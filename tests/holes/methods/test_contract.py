@@ -108,9 +108,9 @@ def test_thousands_of_close_regions_keep_their_ids(track):
 
 def test_exact_ties_fall_the_same_way_every_time(track):
     apart, joined = caps((0, 80, 8), (0, 120, 8)), caps((0, 100, 25))
-    maps = stack([apart] * 2 + [joined] * 6 + [apart] * 6)
+    maps = stack([apart] * 2 + [joined] * 20 + [apart] * 6)
     assert_same_tables(track(maps), track(maps.copy()))
-    assert ids_by_frame(track(maps))[2] == [1]
+    assert ids_by_frame(track(maps))[21] == [1]
 
 
 @pytest.mark.parametrize("seed", range(3))

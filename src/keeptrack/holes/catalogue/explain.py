@@ -24,8 +24,10 @@ _REASONS = {
     Reason.PIECE: "It is a further piece of hole {id}, and shares that ID unless it stays apart.",
     Reason.NEAREST: "No candidate overlapped enough; ID {id} won the vote as the nearest hole still missing.",
     Reason.POLAR: "It runs out of view towards the pole, as hole {id} does, so it is taken to be part of it.",
-    Reason.SPLIT: "It broke off the chosen candidate and has stayed apart, so it got a new ID.",
+    Reason.SPLIT: "It broke off another hole and has stayed apart, so it got a new ID.",
     Reason.BESIDE: "It appeared beside hole {id} as that lost as much area, so it counts as a piece of it.",
+    Reason.TERRITORY: "It lies in the territory of hole {id}, which has had the most presence there.",
+    Reason.BORDER: "It is connected to another hole. This is the part in the territory of hole {id}.",
     Reason.SENIOR: "Holes merged here, and ID {id} won because it has lately been the largest of them.",
 }
 _VERDICTS = {
@@ -36,6 +38,10 @@ _VERDICTS = {
     Verdict.OPPOSITE_POLARITY: "opposite polarity",
     Verdict.TAKEN: "fits another region better",
     Verdict.MISSING_TOO_LONG: "missing for too long",
+    Verdict.LOW_PASS: "a neighbour, beyond too low a pass",
+    Verdict.APART: "has its own territory, which does not border on this",
+    Verdict.BRIEF_CONTACT: "not yet in lasting contact",
+    Verdict.ENDED: "ended before this map",
     Verdict.JUNIOR: "the smaller of merging holes",
 }
 

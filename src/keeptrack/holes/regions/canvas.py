@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack._util.jit import as_int, helper, leaf, with_room
+from keeptrack._util.jit import helper, leaf
 from keeptrack.holes.regions.frames import Regions
-from keeptrack.holes.regions.geometry import Geometry, put_run
+from keeptrack.holes.regions.geometry import Geometry
 
 UNSEEN, EMPTY = -1, 0
 
@@ -82,23 +82,6 @@ def cover(canvas: Canvas, runs: np.ndarray, geometry: Geometry) -> tuple[int, fl
     for place in range(count):
         shared_sr[place], totals[met[place] + 1] = totals[met[place] + 1], 0.0
     return count, observed_sr
-
-
-@helper
-def unseen_part(canvas: Canvas, runs: np.ndarray, found: np.ndarray, count: int) -> tuple[np.ndarray, int]:
-    """Add the parts of runs that lie on unobserved pixels to the first `count` runs of `found`."""
-    pixels = canvas.pixels
-    for run in range(len(runs)):
-        row, column, stop = as_int(runs[run, 0]), as_int(runs[run, 1]), runs[run, 2]
-        while column < stop:
-            start = column
-            while column < stop and pixels[row, column] == UNSEEN:
-                column += 1
-            if column > start:
-                found = with_room(found, count + 1)
-                count = put_run(found, count, row, start, column)
-            column += 1
-    return found, count
 
 
 @helper

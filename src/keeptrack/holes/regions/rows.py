@@ -1,4 +1,4 @@
-"""What both methods do with tables of records."""
+"""What compiled matching does with tables of records."""
 
 import numpy as np
 

@@ -1,70 +1,75 @@
 """Learning how fast a hole drifts in Carrington longitude.
 
-A Kalman filter follows the centroid of each whole sighting. It starts knowing nothing, and scales its noise
-by how surprising the sightings have been. Its answer is then blended with what the latitude suggests.
+Each step of the centroid between two whole sightings measures the rate. The steps are averaged by how sure
+each is, and that mean is blended with what the latitude suggests. A hole whose steps scatter counts for less.
 """
 
-import numpy as np
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from keeptrack._util.jit import helper
-from keeptrack.holes.sphere.sun import CARRINGTON_DEG_DAY, differential_rate
+from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.sphere import sun
 
-_UNKNOWN = 1e4
-_PROOF_DAYS = 3.0  # Over less, a change of shape can pass for fast motion.
-_differential_rate = helper(differential_rate)
-
-
-@helper
-def drift_of(part: np.record) -> tuple[float, float]:
-    """The drift in degrees a day, and its standard error."""
-    differential = _differential_rate(part.lat) - CARRINGTON_DEG_DAY
-    # Holes range from rigid to fully differential.
-    expected, variance = differential / 2, (0.35 * differential) ** 2 + 0.1**2
-    if part.fixes < 2:
-        return expected, np.sqrt(variance)
-    measured_variance = part.drift_variance * (3 + part.surprise) / (1 + part.fixes)
-    if part.fix_day - part.first_fix_day >= _PROOF_DAYS:  # A hole that plainly moves otherwise is believed.
-        variance = max(variance, (part.drift - expected) ** 2 - 16 * measured_variance)
-    trust = variance / (variance + measured_variance)
-    return expected + trust * (part.drift - expected), np.sqrt(trust * measured_variance)
+_PRIOR_STEPS = 3
+"""The expected wander counts as much as the scatter of this many steps."""
 
 
-@helper
-def radius_in_lon(area_sr: float, lat: float) -> float:
-    """The radius of a disc of this area, in degrees of longitude."""
-    return np.degrees(np.sqrt(area_sr / np.pi)) / max(np.cos(np.radians(lat)), 0.05)
+class Fix(NamedTuple):
+    """A whole sighting."""
+
+    day: float
+    lat: float
+    lon: float
+    area_sr: float
 
 
-@helper
-def learn(part: np.record, region: np.record, day: float) -> None:
-    """Take in a sighting, unless its centroid says nothing of rotation."""
-    if region.cut or region.lon_width_deg > 180:
-        return
-    radius = radius_in_lon(region.area_sr, region.lat)
-    noise = (0.3 + 0.08 * radius) ** 2
-    if part.fixes == 0:
-        part.first_fix_day, part.fix_lon, part.drift, part.surprise = day, region.lon, 0.0, 0.0
-        part.lon_variance, part.covariance, part.drift_variance = noise, 0.0, _UNKNOWN
-    else:
-        days = day - part.fix_day
-        likely = drift_of(part)[0] * days
-        travelled = likely + (region.lon - part.fix_lon - likely + 180) % 360 - 180
-        # Growing or shrinking on one side moves a centroid, and so does the slow change of outline.
-        change = abs(region.area_sr - part.fix_area_sr) / max(region.area_sr, part.fix_area_sr)
-        wander = (0.08 * radius) ** 2 * days + (change * change * radius) ** 2
-        lon_variance = part.lon_variance + days * (2 * part.covariance + days * part.drift_variance) + wander
-        covariance = part.covariance + days * part.drift_variance
-        miss, spread = travelled - part.drift * days, lon_variance + noise
-        part.fix_lon = region.lon - miss * noise / spread
-        part.drift += miss * covariance / spread
-        part.surprise += miss * miss / spread
-        part.lon_variance, part.covariance = lon_variance * noise / spread, covariance * noise / spread
-        part.drift_variance -= covariance * covariance / spread
-    part.fix_day, part.fix_area_sr = day, region.area_sr
-    part.fixes += 1
+@dataclass
+class Drift:
+    """What the steps of one hole's centroid have shown."""
 
+    fix: Fix | None = None
+    """Where the next step starts."""
+    steps: int = 0
+    weight: float = 0.0
+    weighted_rates: float = 0.0
+    weighted_squares: float = 0.0
+    owed_deg: float = 0.0
+    """How far the hole has drifted beyond its footprint, which moves by whole cells."""
 
-@helper
-def expect_jump(part: np.record) -> None:
-    """The hole has gained or lost a piece, so its centroid's next step is not motion."""
-    part.lon_variance += _UNKNOWN
+    def rate(self, lat: float, settings: PersistentSettings) -> tuple[float, float]:
+        """The drift in degrees a day, and its standard error."""
+        expected = settings.differential_share * (float(sun.differential_rate(lat)) - sun.CARRINGTON_DEG_DAY)
+        prior_weight = 1 / (expected**2 + settings.rate_spread_deg_day**2)
+        if not self.steps:
+            return expected, prior_weight**-0.5
+        measured = self.weighted_rates / self.weight
+        scatter = self.weighted_squares - measured * self.weighted_rates
+        weight = self.weight * (_PRIOR_STEPS + self.steps - 1) / (_PRIOR_STEPS + scatter)
+        total = prior_weight + weight
+        return (prior_weight * expected + weight * measured) / total, total**-0.5
+
+    def learn(self, fix: Fix, settings: PersistentSettings) -> None:
+        """Take in the step to a new sighting."""
+        last, self.fix = self.fix, fix
+        if last is None or fix.day <= last.day:
+            return
+        days = fix.day - last.day
+        expected_deg = self.rate(fix.lat, settings)[0] * days
+        moved_deg = expected_deg + (fix.lon - last.lon - expected_deg + 180) % 360 - 180
+
+        radius_deg = math.degrees(math.sqrt(fix.area_sr / math.pi)) / math.cos(math.radians(fix.lat))
+        wander_deg = settings.wander_share * radius_deg * math.sqrt(days)
+        # Growing or shrinking on one side moves a centroid too.
+        growth = abs(fix.area_sr - last.area_sr) / max(fix.area_sr, last.area_sr)
+        weight = days**2 / (wander_deg**2 + (growth**2 * radius_deg) ** 2)
+
+        rate = moved_deg / days
+        self.steps += 1
+        self.weight += weight
+        self.weighted_rates += weight * rate
+        self.weighted_squares += weight * rate**2
+
+    def expect_jump(self) -> None:
+        """The hole has gained or lost a part, so the next step of its centroid is not motion."""
+        self.fix = None

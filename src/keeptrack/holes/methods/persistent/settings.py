@@ -1,4 +1,4 @@
-"""The tuning numbers of the persistent method."""
+"""Every tuning number of the persistent method."""
 
 from pydantic import Field
 
@@ -6,21 +6,59 @@ from keeptrack.holes.methods.settings import CommonSettings, Days, Degrees, Shar
 
 
 class PersistentSettings(CommonSettings):
-    """What the persistent method can be told."""
+    """What the persistent method can be told, in the order of its stages."""
 
     group_deg: Degrees = 5.0
-    """Pieces with gaps up to about this wide between them form one region."""
+    """Pieces with gaps up to about this wide between them are connected."""
+    cut_area_share: Share = 0.2
+    """What the edge of the view cuts may be a large hole's tip, and needs this share of `min_area_sr`."""
+    speckle_share: Share = 0.01
+    """Where pieces under `min_area_sr` cover more than this share of the view, they are noise."""
+    clear_polarity: Share = 0.4
+    """Polarity is clear above this ratio of net to unsigned flux. 1 ignores polarity."""
+
+    differential_share: Share = 0.35
+    """A hole is expected to drift at this share of the differential rotation, give or take as much."""
+    rate_spread_deg_day: float = Field(0.1, gt=0, le=90)
+    """Rates differ from hole to hole by this much more, even where the surface does not drift."""
+    wander_share: float = Field(0.12, gt=0, le=100)
+    """Changes of shape are expected to move a centroid by this share of the hole's radius in a day."""
+    search_errors: float = Field(2.5, ge=0, le=100)
+    """After an absence, a hole is looked for within this many standard errors of where it is expected."""
+
+    crumb_share: Share = 0.05
+    """Less than this share of a hole's last area is a crumb, which does not continue it."""
+    return_threshold: Share = 0.3
+    """The overlap needed rises from `overlap_threshold` to this while a hole is missing."""
     memory_days: float = Field(6.0, gt=0, le=36_500)
     """A track ends once its place has been in view without it for longer than this."""
     longest_absence_days: Days = 60.0
     """No track outlives a longer absence, in view or not."""
-    return_threshold: Share = 0.3
-    """The overlap needed rises towards this, the longer a hole has been away."""
-    near_deg: Degrees = 6.0
-    """Failing any overlap, a region continues a missing hole whose centroid is this near."""
+
+    redraw_days: Days = 0.9
+    """Territories serve for this long, unless a hole appears outside them."""
+    presence_days: float = Field(7.0, gt=0, le=36_500)
+    """Presence is the mean of about this many days in view."""
+    greatest_gain: float = Field(0.5, gt=0, le=1)
+    """One map makes up at most this share of that mean, however long the step before it."""
+    least_presence: float = Field(0.02, gt=0, le=1)
+    """A cell that is no longer hole is forgotten below this presence."""
+    blur_share: float = Field(0.7, ge=0, le=10)
+    """Presence is blurred by a Gaussian whose standard deviation is this share of `group_deg`."""
+    cap_lat_deg: Degrees = 70.0
+    """Beyond this latitude lies the polar cap. What has never been seen of it is presumed to be hole."""
+    extension_lat_deg: Degrees = 50.0
+    """A hill whose peak is nearer to the equator than this is no part of a polar cap."""
+
+    merge_pass: Share = 0.85
+    """Two holes merge over a pass higher than this share of the lower peak."""
+    join_pass: Share = 0.4
+    """A new hill joins its neighbour over a pass higher than this."""
+    split_pass: Share = 0.3
+    """A hole stays in one piece over a pass higher than this."""
+    held_presence: Share = 0.1
+    """Between two neighbours, a cell with more presence than this stays with the hole that it was part of."""
     settle_maps: int = Field(4, ge=1, le=100_000)
-    """A split or merge counts once it has lasted this many maps and a third of `settle_days`."""
+    """Contact or separation is lasting after this many maps and a third of `settle_days`."""
     settle_days: Days = 3.0
-    """A split or merge also counts once it has lasted this long."""
-    clear_polarity: Share = 0.4
-    """Polarity is clear above this ratio of net to unsigned flux. 1 ignores polarity."""
+    """It is also lasting after two maps and this long."""

@@ -1,0 +1,131 @@
+"""Stage 6: give each territory to the hole that had most of it. Here holes begin, split and merge."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keeptrack.holes.methods.persistent.cells import NOBODY
+from keeptrack.holes.methods.persistent.footprints import Footprints
+from keeptrack.holes.methods.persistent.hole import Hole, Spell
+from keeptrack.holes.methods.persistent.joining import Territory
+from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.records import Reason
+
+Heirs = dict[Territory, int]
+"""The hole that gets each territory, by its place in the list of holes."""
+
+
+def inherit(territories: list[Territory]) -> Heirs:
+    """Pair territories and holes one to one, the greatest claim first.
+
+    A hole can get a territory on which it has the greatest claim, or else the one that holds most of it.
+    """
+    claims = [
+        (claim, hole, territory) for territory in territories for hole, claim in territory.claims.items()
+    ]
+    claims.sort(key=lambda claim: (-claim[0], claim[1]))
+    heirs: Heirs = {}
+    placed, passed_over = set(), set()
+    for _, hole, territory in claims:
+        is_entitled = hole not in passed_over or hole == territory.claimant
+        if is_entitled and hole not in placed and territory not in heirs:
+            heirs[territory] = hole
+            placed.add(hole)
+        passed_over.add(hole)
+    return heirs
+
+
+class Takeover(NamedTuple):
+    """A hole that is left without a territory, and the hole that has most of its ground."""
+
+    junior: int
+    senior: int
+
+
+def find_takeovers(heirs: Heirs) -> list[Takeover]:
+    placed = set(heirs.values())
+    greatest: dict[int, tuple[float, int]] = {}
+    for territory, heir in heirs.items():
+        for hole, claim in territory.claims.items():
+            if hole not in placed:
+                greatest[hole] = max(greatest.get(hole, (0.0, heir)), (claim, heir))
+    return [Takeover(junior, senior) for junior, (_, senior) in greatest.items()]
+
+
+def settle_the_rest(
+    territories: list[Territory],
+    heirs: Heirs,
+    holes: list[Hole],
+    frame: int,
+    day: float,
+    settings: PersistentSettings,
+) -> tuple[Heirs, list[Hole]]:
+    """Find holes for the territories that no hole has inherited. Returns them, and the holes that are new.
+
+    One that nobody claims is a new hole. One that has come apart from its hole stays with it until the
+    separation has lasted. Then it splits off, or is given up if nothing is left on it.
+    """
+    left = [territory for territory in territories if territory not in heirs]
+    parting = {territory.claimant for territory in left if territory.area_sr > 0}
+    for place, hole in enumerate(holes):
+        if place in parting:
+            hole.parting = hole.parting or Spell(frame, day)
+            hole.parting.extend(day)
+        else:
+            hole.parting = None
+
+    settled: Heirs = {}
+    new_holes: list[Hole] = []
+    for territory in left:
+        claimant = territory.claimant
+        if claimant == NOBODY:
+            if territory.area_sr == 0:
+                continue
+            new_hole = Hole()
+        else:
+            parent = holes[claimant]
+            if not may_split(parent, settings) or territory.area_sr <= settings.min_area_sr:
+                settled[territory] = claimant
+                continue
+            new_hole = Hole(parent=parent.id, reason=Reason.SPLIT)
+            parent.drift.expect_jump()
+        settled[territory] = len(holes) + len(new_holes)
+        new_holes.append(new_hole)
+    return settled, new_holes
+
+
+def may_split(hole: Hole, settings: PersistentSettings) -> bool:
+    """A split waits for the whole hole to be in view, which a polar cap may never be."""
+    if hole.parting is None or not hole.parting.is_lasting(settings):
+        return False
+    return not hole.is_cut or abs(hole.lat) > settings.extension_lat_deg
+
+
+def draw_borders(
+    heirs: Heirs,
+    hill_of_cell: np.ndarray,
+    hills: int,
+    footprints: Footprints,
+    waiting: list[int],
+    settings: PersistentSettings,
+) -> np.ndarray:
+    """The map of each cell's hole.
+
+    A pass wanders from day to day, so between neighbours the cells that were clearly one hole's stay with it.
+    The `waiting` holes, which have no territory but have not merged either, keep all their footprints.
+    """
+    heir_of_hill = np.full(hills + 1, NOBODY)  # The last serves the cells of no hill.
+    for territory, heir in heirs.items():
+        heir_of_hill[territory.hills] = heir
+    owners = heir_of_hill[hill_of_cell]
+
+    heir_of = heir_of_hill.tolist()
+    neighbours = {(heir, heir_of[hill]) for territory, heir in heirs.items() for hill in territory.neighbours}
+    moved = footprints.where(owners[footprints.cell] != footprints.hole)
+    entries = zip(moved.hole.tolist(), moved.cell.tolist(), moved.presence.tolist(), strict=True)
+    for hole, cell, presence in entries:
+        heir = int(owners[cell])
+        is_held = presence > settings.held_presence and (hole, heir) in neighbours and heir < footprints.count
+        if is_held or hole in waiting:
+            owners[cell] = hole
+    return owners

@@ -1,0 +1,185 @@
+"""The map of whose ground is where, and the redrawing of it: stages 2 to 6 in order."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from keeptrack.holes.methods.persistent import footprints as tracing
+from keeptrack.holes.methods.persistent import inheritance
+from keeptrack.holes.methods.persistent.candidates import note_candidates
+from keeptrack.holes.methods.persistent.cells import AREA_SR, CELLS, NOBODY, View, centroids
+from keeptrack.holes.methods.persistent.footprints import Footprints
+from keeptrack.holes.methods.persistent.hills import find_hills
+from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole
+from keeptrack.holes.methods.persistent.inheritance import Takeover
+from keeptrack.holes.methods.persistent.joining import join_hills, survey
+from keeptrack.holes.methods.persistent.motion import Fix
+from keeptrack.holes.methods.persistent.presence import Blur, Mean, blend, landscape, with_presumed_caps
+from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.records import Reason, State
+
+FIRST_STEP_DAYS = 1.0
+"""The time that the first map stands for, as there is no step before it."""
+
+
+@dataclass
+class Atlas:
+    """All that is remembered of where the holes are."""
+
+    holes: list[Hole] = field(default_factory=list)
+    footprints: Footprints = field(default_factory=Footprints.none)
+    weight: np.ndarray = field(default_factory=lambda: np.zeros(CELLS))
+    """How well each cell has been observed."""
+    owners: np.ndarray = field(default_factory=lambda: np.full(CELLS, NOBODY))
+    """For each cell, the place in `holes` of the hole whose territory it is."""
+    day: float | None = None
+    """When it was drawn."""
+    ended: list[Hole] = field(default_factory=list)
+    """The holes that have lately ended, for explanations."""
+
+    def living(self) -> list[tuple[int, Hole]]:
+        """The holes that have an ID and have not ended, each with its place."""
+        return [
+            (place, hole) for place, hole in enumerate(self.holes) if hole.id and hole.state != State.ENDED
+        ]
+
+    def vacate(self, place: int) -> None:
+        """Take its territory from a hole that has ended."""
+        self.owners[self.owners == place] = NOBODY
+
+    def is_due(self, day: float, settings: PersistentSettings) -> bool:
+        return self.day is None or day - self.day + ROUNDING_DAYS >= settings.redraw_days
+
+    def advance(self, day: float, settings: PersistentSettings) -> float:
+        """Let go of the holes that have ended or never got an ID, and carry the rest. Returns the step."""
+        is_kept = [hole.id > 0 and hole.state != State.ENDED for hole in self.holes]
+        self.ended = [hole for hole in self.ended if day - hole.seen_day <= settings.longest_absence_days]
+        if not all(is_kept):
+            self.ended += [hole for hole in self.holes if hole.state == State.ENDED and hole.is_established]
+            self.holes = [hole for hole, kept in zip(self.holes, is_kept, strict=True) if kept]
+            self.footprints = self.footprints.of_holes(np.array(is_kept))
+        days = FIRST_STEP_DAYS if self.day is None else day - self.day
+        self.footprints, self.day = tracing.carry(self.footprints, self.holes, days, settings), day
+        return days
+
+    def take_mean(self, mean: Mean, missing: Footprints) -> None:
+        """Each hole's footprint is now the presence on its territory. Those of missing holes stay."""
+        cells = np.flatnonzero((mean.presence > 0) & (self.owners != NOBODY))
+        present = Footprints(len(self.holes), self.owners[cells], cells, mean.presence[cells])
+        self.footprints, self.weight = present.beside(missing), mean.weight
+
+
+def redraw(
+    atlas: Atlas,
+    view: View,
+    frame: int,
+    day: float,
+    blur: Blur,
+    settings: PersistentSettings,
+    ahead: Mean | None = None,
+) -> list[Takeover]:
+    """Bring the atlas up to a new map, and return the merges. Hindsight gives the later maps' mean."""
+    days = atlas.advance(day, settings)
+    holes = atlas.holes
+    present, missing = _look_for_holes(atlas, view, day, settings)
+
+    signs = _signs(present, holes, view)
+    present = present.where(signs[present.cell] * _polarities(holes)[present.hole] >= 0)
+    mean = blend(Mean(present.laid_out()[0], atlas.weight), view, days, settings)
+    ground = landscape(with_presumed_caps(_with_future(mean, ahead), settings).presence, signs, blur)
+
+    hills = find_hills(ground)
+    territories = join_hills(survey(hills, ground, present, view), hills.passes, holes, settings)
+    heirs = inheritance.inherit(territories)
+    merges, waiting = _decide_merges(inheritance.find_takeovers(heirs), holes, settings)
+    others, new_holes = inheritance.settle_the_rest(territories, heirs, holes, frame, day, settings)
+    heirs |= others
+    holes += new_holes
+    atlas.owners = inheritance.draw_borders(
+        heirs, hills.of_cell, len(hills.peaks), present, waiting, settings
+    )
+
+    atlas.take_mean(with_presumed_caps(mean, settings), missing)
+    locate(atlas, view)
+    note_candidates(holes, atlas.ended, heirs, merges)
+    return merges
+
+
+def locate(atlas: Atlas, view: View) -> None:
+    """Note where each hole's footprint now lies, and the polarity that the map shows it to have."""
+    footprints, count = atlas.footprints, len(atlas.holes)
+    lats, lons = centroids(footprints.cell, footprints.area_sr, footprints.hole, count)
+    for hole, lat, lon, area_sr in zip(atlas.holes, lats, lons, footprints.total_sr.tolist(), strict=True):
+        if area_sr > 0:
+            hole.lat, hole.lon = lat, lon
+    if view.sign is not None:
+        cells = np.flatnonzero((view.sign != 0) & (atlas.owners != NOBODY))
+        balances = np.bincount(atlas.owners[cells], view.sign[cells] * AREA_SR[cells], count)
+        for hole, balance in zip(atlas.holes, balances.tolist(), strict=True):
+            hole.polarity = int(np.sign(balance)) or hole.polarity
+
+
+def learn_rates(atlas: Atlas, view: View, frame: int, settings: PersistentSettings) -> None:
+    """Follow the centroid of each hole that the new map shows whole. A polar cap has none to follow."""
+    cells = np.flatnonzero((view.cover > 0) & (atlas.owners != NOBODY))
+    lats, lons = centroids(cells, view.cover[cells] * AREA_SR[cells], atlas.owners[cells], len(atlas.holes))
+    for hole, lat, lon in zip(atlas.holes, lats, lons, strict=True):
+        is_whole = hole.sightings > 0 and hole.seen_frame == frame and not hole.is_cut
+        if is_whole and abs(lat) < settings.cap_lat_deg:
+            hole.drift.learn(Fix(hole.seen_day, lat, lon, hole.area_sr), settings)
+
+
+def _look_for_holes(
+    atlas: Atlas, view: View, day: float, settings: PersistentSettings
+) -> tuple[Footprints, Footprints]:
+    """The footprints of the holes that are present, and of those that are missing.
+
+    A missing hole is set aside as it is. It claims nothing and loses nothing, until it returns or ends.
+    """
+    holes = atlas.holes
+    footprints = tracing.search(atlas.footprints, holes, view, day, settings)
+    overlaps, in_view = tracing.overlaps(footprints, holes, view, settings), footprints.share_on(view.seen)
+    is_present = np.zeros(len(holes), bool)
+    for place, hole in enumerate(holes):
+        hole.overlap, hole.reason, hole.merging_with = float(overlaps[place]), Reason.TERRITORY, 0
+        is_present[place] = tracing.is_present(hole, in_view[place], settings)
+    entries = is_present[footprints.hole]
+    return footprints.where(entries), footprints.where(~entries)
+
+
+def _polarities(holes: list[Hole]) -> np.ndarray:
+    return np.array([hole.polarity for hole in holes], np.int8)
+
+
+def _signs(footprints: Footprints, holes: list[Hole], view: View) -> np.ndarray:
+    """The polarity of each cell: what the map shows, and otherwise that of the hole that was there."""
+    signs = np.zeros(CELLS, np.int8)
+    signs[footprints.cell] = _polarities(holes)[footprints.hole]
+    if view.sign is None:
+        return signs
+    return np.where(view.sign == 0, signs, view.sign)
+
+
+def _with_future(past: Mean, ahead: Mean | None) -> Mean:
+    if ahead is None:
+        return past
+    weight = past.weight + ahead.weight
+    total = past.presence * past.weight + ahead.presence * ahead.weight
+    return Mean(total / np.maximum(weight, np.finfo(float).eps), weight)
+
+
+def _decide_merges(
+    takeovers: list[Takeover], holes: list[Hole], settings: PersistentSettings
+) -> tuple[list[Takeover], list[int]]:
+    """The takeovers that are merges, and the holes that keep their ground for want of lasting contact."""
+    merges, waiting = [], []
+    for takeover in takeovers:
+        junior, senior = holes[takeover.junior], holes[takeover.senior]
+        if junior.may_merge_into(senior, settings):
+            merges.append(takeover)
+            senior.reason = Reason.SENIOR
+            senior.drift.expect_jump()
+        else:
+            waiting.append(takeover.junior)
+            junior.merging_with = senior.id
+    return merges, waiting
