@@ -38,14 +38,6 @@ def group(observations: Observations, geometry: Geometry, widening: Widening, mi
     """Sort the hole pixels into regions, in order of first pixel, leaving out the small ones."""
     holes, hole_starts = observations.holes, observations.hole_starts
     roots = join_runs(holes, hole_starts, geometry, widening, np.zeros(len(holes), np.int8))
-    return shapes_of(observations, roots, geometry, min_area_sr)
-
-
-def shapes_of(
-    observations: Observations, roots: np.ndarray, geometry: Geometry, min_area_sr: float
-) -> Shapes:
-    """The groups that `join_runs` found, as regions."""
-    holes, hole_starts = observations.holes, observations.hole_starts
     areas = np.bincount(roots, run_areas(holes, geometry), len(holes))
     is_kept = (roots == np.arange(len(holes))) & (areas >= min_area_sr)
     regions_before = starts_of(is_kept)

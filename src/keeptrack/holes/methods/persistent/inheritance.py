@@ -20,13 +20,11 @@ def inherit(territories: list[Territory]) -> Heirs:
 
     A hole can get a territory on which it has the greatest claim, or else the one that holds most of it.
     """
-    claims = [
-        (claim, hole, territory) for territory in territories for hole, claim in territory.claims.items()
-    ]
-    claims.sort(key=lambda claim: (-claim[0], claim[1]))
+    claims = [(hole, territory) for territory in territories for hole in territory.claims]
+    claims.sort(key=lambda claim: claim[1].rank(claim[0]))
     heirs: Heirs = {}
     placed, passed_over = set(), set()
-    for _, hole, territory in claims:
+    for hole, territory in claims:
         is_entitled = hole not in passed_over or hole == territory.claimant
         if is_entitled and hole not in placed and territory not in heirs:
             heirs[territory] = hole
@@ -76,6 +74,7 @@ def settle_the_rest(
 
     settled: Heirs = {}
     new_holes: list[Hole] = []
+    parents = []
     for territory in left:
         claimant = territory.claimant
         if claimant == NOBODY:
@@ -88,9 +87,12 @@ def settle_the_rest(
                 settled[territory] = claimant
                 continue
             new_hole = Hole(parent=parent.id, reason=Reason.SPLIT)
-            parent.drift.expect_jump()
+            parents.append(parent)
         settled[territory] = len(holes) + len(new_holes)
         new_holes.append(new_hole)
+    for parent in parents:
+        parent.parting = None
+        parent.drift.expect_jump()
     return settled, new_holes
 
 

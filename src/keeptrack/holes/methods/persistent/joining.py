@@ -16,6 +16,8 @@ from keeptrack.holes.methods.persistent.pairs import Pairs
 from keeptrack.holes.methods.persistent.presence import Landscape
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 
+_CLAIM_DECIMALS = 9
+
 
 @dataclass(eq=False)
 class Territory:
@@ -35,10 +37,14 @@ class Territory:
 
     @property
     def claimant(self) -> int:
-        """The hole with the greatest claim, the older on a tie."""
+        """The hole with the greatest claim."""
         if not self.claims:
             return NOBODY
-        return max(self.claims, key=lambda hole: (self.claims[hole], -hole))
+        return min(self.claims, key=self.rank)
+
+    def rank(self, hole: int) -> tuple[float, int]:
+        """Orders claims: the greater first and, where they differ only by rounding, the older hole."""
+        return -round(self.claims[hole], _CLAIM_DECIMALS), hole
 
     def absorb(self, lower: "Territory") -> None:
         self.hills += lower.hills

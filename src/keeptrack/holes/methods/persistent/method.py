@@ -89,6 +89,9 @@ class Persistent:
                 chronicle.end(hole, now)
                 atlas.vacate(place)
 
+        if now.step_days > settings.longest_absence_days:
+            self._past.last_map = Painted.none()
+
         view = painting = None
         if not atlas.is_due(now.day, settings):
             painting = self._paint(pieces)

@@ -45,7 +45,7 @@ class Blur:
     """A Gaussian blur that is equally wide everywhere on the sphere."""
 
     def __init__(self, width_deg: float) -> None:
-        width_deg = max(width_deg, np.finfo(np.float32).eps)
+        width_deg = max(width_deg, CELL_DEG / 1000)  # Too narrow to reach any other cell.
         apart_deg = CELL_DEG * np.minimum(np.arange(COLUMNS), COLUMNS - np.arange(COLUMNS))
         along_rows = _bell(np.outer(np.cos(np.radians(ROW_LAT)), apart_deg) / width_deg)
         self._along_rows = np.fft.rfft(along_rows).real.astype(np.float32)
