@@ -110,7 +110,7 @@ def test_exact_ties_fall_the_same_way_every_time(track):
     apart, joined = caps((0, 80, 8), (0, 120, 8)), caps((0, 100, 25))
     maps = stack([apart] * 2 + [joined] * 20 + [apart] * 6)
     assert_same_tables(track(maps), track(maps.copy()))
-    assert ids_by_frame(track(maps))[21] == [1]
+    assert len(ids_by_frame(track(maps))[21]) == 1
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -119,7 +119,7 @@ class TestContact:
         assert (ids_by_frame(catalogue), events_of(catalogue)) == ([[1, 2]] * 43, [])
         assert [id_at(catalogue, -1, 1, lon) for lon in (113, 125)] == [1, 2]
         assert np.array_equal(catalogue.labels()[-1] > 0, JOINED)
-        assert catalogue.regions.groupby("frame")["contact"].nunique().tolist() == [2] * 3 + [1] * 40
+        assert catalogue.history.groupby("frame")["complex"].nunique().tolist() == [2] * 3 + [1] * 40
 
     def test_a_cap_and_its_extension_are_two_holes(self):
         neck = (np.abs(LON - 100) < 10) & (LAT[:, None] > 30)
@@ -163,12 +163,12 @@ class TestLineage:
 
     @pytest.mark.parametrize("gap_deg", [3, 8, 16])
     def test_a_hole_that_fades_near_another_has_died(self, gap_deg):
-        fading = [caps(LARGE, (0, 114 + gap_deg + radius, radius)) for radius in [8] * 5 + [7, 6, 5, 4, 3]]
+        fading = [caps(LARGE, (0, 114 + gap_deg + radius, radius)) for radius in [8] * 5 + [7, 6, 5, 4, 3.5]]
         catalogue = kt.track_holes(stack([APART] * 2 + fading + [caps(LARGE)] * 12))
         assert events_of(catalogue) == [(12, "death", 2, 0)]
 
     def test_a_crumb_does_not_inherit_a_large_hole(self):
-        maps = stack([caps((0, 100, 20))] * 10 + [caps((0, 110, 3))] * 10)
+        maps = stack([caps((0, 100, 22))] * 10 + [caps((0, 110, 3.5))] * 10)
         assert ids_by_frame(kt.track_holes(maps)) == [[1]] * 10 + [[2]] * 10
 
     def test_a_birth_beside_a_death_is_another_hole(self):

@@ -89,13 +89,11 @@ def test_late_maps_give_the_whole_run_and_say_what_changed(method, late, path, n
         after = tracker.catalogue
     assert_same_tables(after, kt.track_holes(MAPS, method))
     np.testing.assert_array_equal(after.labels(), kt.track_holes(MAPS, method).labels())
-    both = after.regions.merge(before, on=["time", "lat", "lon"], suffixes=("", "_before")).query(
-        "id != id_before"
-    )
-    assert (
-        changed[["region", "old_id", "id"]].values.tolist()
-        == both[["region", "id_before", "id"]].values.tolist()
-    )
+    # Where holes touch, a late map may also move the cut between them. Compare the regions that stay.
+    both = after.regions.merge(before, on=["time", "lat", "lon"], suffixes=("", "_before"))
+    listed = changed.loc[changed["region"].isin(both["region"]), ["region", "old_id", "id"]]
+    renamed = both.loc[both["id"] != both["id_before"], ["region", "id_before", "id"]]
+    assert listed.values.tolist() == renamed.values.tolist()
     with pytest.raises(kt.InputError, match="Open it again"):
         stale.labels().load()
 

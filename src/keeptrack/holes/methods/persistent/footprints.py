@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from keeptrack.holes.methods.persistent.cells import AREA_SR, CELL_DEG, CELLS, COLUMNS, NOBODY, View, shifted
-from keeptrack.holes.methods.persistent.hole import Hole
+from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 
 IN_VIEW = 0.5
@@ -145,7 +145,9 @@ def overlaps(
 
 def needed_overlap(hole: Hole, settings: PersistentSettings) -> float:
     """The longer a hole has been missing, the better it must fit."""
-    absence = min(hole.missed_days / settings.memory_days, 1.0)
+    if hole.missed_days > settings.memory_days + ROUNDING_DAYS:
+        return settings.overdue_threshold
+    absence = hole.missed_days / settings.memory_days
     rise = max(settings.return_threshold - settings.overlap_threshold, 0.0)
     return settings.overlap_threshold + absence * rise
 

@@ -32,6 +32,8 @@ class PersistentSettings(CommonSettings):
     """The overlap needed rises from `overlap_threshold` to this while a hole is missing."""
     memory_days: float = Field(6.0, gt=0, le=36_500)
     """A track ends once its place has been in view without it for longer than this."""
+    overdue_threshold: Share = 0.7
+    """The overlap needed by a hole that has been missing for longer, but from only one map."""
     longest_absence_days: Days = 60.0
     """No track outlives a longer absence, in view or not."""
 
