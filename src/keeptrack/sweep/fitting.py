@@ -59,7 +59,10 @@ def fit_clouds(
     for step in set(range(len(clouds) - 1)) - set(breaks):
         if is_reversal(fit.label_runs(step), fit.label_runs(step + 1)):
             breaks[step] = "the motion reversed"
-    return replace(fit, breaks=dict(sorted(breaks.items())))
+    # The centroids of a fixed point coincide, so it cannot matter which is matched with which.
+    moot = np.isin(np.reshape(fit.links, (-1, 2)), fixed).any(axis=1, keepdims=True)
+    margins = np.where(moot, np.inf, fit.margins)
+    return replace(fit, breaks=dict(sorted(breaks.items())), margins=margins, doubtful=fit.doubtful & ~moot)
 
 
 def _clustered(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from keeptrack.sweep.recording import split_runs
 from keeptrack.sweep.types import Floats, Snapshots
 
 MAX_DIRECT_DIMENSIONS = 500  # Samples with more are clustered in a basis.
@@ -14,7 +15,7 @@ OVERSAMPLING = 2  # Rows in the sketch for each mode that may be kept.
 MIN_MIXTURES = 8  # Of each value's snapshots.
 NEGLIGIBLE_VARIANCE = 1e-9  # As a share of one value's. Modes that hold less are dropped.
 FAINTEST_MOTION = 1e-3  # As a share of the sweep's scale. Anything fainter is not magnified further.
-_BLOCK_NUMBERS = 8_000_000
+_BLOCK_NUMBERS, _MIN_BLOCK_COLUMNS = 200_000, 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +37,12 @@ class Basis:
 
     def reduce(self, run: Snapshots) -> tuple[Floats, float]:
         """A run's coefficients, and the summed squared distance of its snapshots from the basis."""
-        coefficients, outside = np.empty((len(run), len(self.modes))), 0.0
-        for rows in _blocks(run):
-            centred = run[rows] - self.origin
-            coefficients[rows] = centred @ self.modes.T
-            outside += np.vdot(centred, centred) - np.vdot(coefficients[rows], coefficients[rows])
-        return coefficients, max(float(outside), 0.0)
+        coefficients, squares = np.zeros((len(run), len(self.modes))), 0.0
+        for columns in _blocks(run):
+            centred = run[:, columns] - self.origin[columns]
+            coefficients += centred @ self.modes[:, columns].T
+            squares += np.einsum("ij,ij", centred, centred)
+        return coefficients, max(float(squares - np.square(coefficients).sum()), 0.0)
 
 
 def shared_basis(runs_by_value: list[list[Snapshots]]) -> Basis:
@@ -68,17 +69,16 @@ def shared_basis(runs_by_value: list[list[Snapshots]]) -> Basis:
 
 def _mean_and_mixtures(runs: list[Snapshots], mixtures: int, random: np.random.Generator) -> Floats:
     """The mean snapshot, then mixtures whose summed squares are about the variance. One pass gives both."""
-    samples = sum(map(len, runs))
+    lengths = np.array([len(run) for run in runs])
+    samples = int(lengths.sum())
     mixtures = min(mixtures, OVERSAMPLING * samples)
     weights = random.normal(0, 1 / np.sqrt(samples * mixtures), (1 + mixtures, samples))
     weights -= weights.mean(axis=1, keepdims=True)
     weights[0] = 1 / samples
     summary = np.zeros((len(weights), runs[0].shape[1]))
-    for run in runs:
-        for rows in _blocks(run):
-            block = run[rows]
-            summary += weights[:, : len(block)] @ block
-            weights = weights[:, len(block) :]
+    for run, own_weights in zip(runs, split_runs(weights.T, lengths), strict=True):
+        for columns in _blocks(run):
+            summary[:, columns] += own_weights.T @ run[:, columns]
     return summary
 
 
@@ -102,6 +102,6 @@ def _leading_modes(sketch: Floats, most: int) -> Floats:
 
 
 def _blocks(run: Snapshots) -> Iterator[slice]:
-    """A few snapshots at a time, so that the input is never copied whole."""
-    step = max(1, _BLOCK_NUMBERS // run.shape[1])
-    return (slice(start, start + step) for start in range(0, len(run), step))
+    """A few coordinates at a time, so that the input is never copied whole and each block stays in cache."""
+    step = max(_MIN_BLOCK_COLUMNS, _BLOCK_NUMBERS // len(run))
+    return (slice(start, start + step) for start in range(0, run.shape[1], step))

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from keeptrack.sweep.clustering import breaks
+from keeptrack.sweep.clustering.breaks import Noise, better_of, change_between, log_factor, reason_for_break
 from keeptrack.sweep.clustering.cloud import Cloud, Clusters
 from keeptrack.sweep.parallel import on_all_cores
 
@@ -25,7 +25,8 @@ def by_continuation(
     middle = len(clouds) // 2
     first = clouds[middle].afresh(k, starts, seed)
     sides = [clouds[middle::-1], clouds[middle:]]
-    below, above = on_all_cores(lambda side: _continued(first, side, starts, seed), sides)
+    noise = Noise(clouds, k, seed)
+    below, above = on_all_cores(lambda side: _continued(first, side, starts, seed, noise), sides)
     below.reverse()
     found = [clusters for clusters, _ in [*below, (first, None), *above]]
     reasons = {step: reason for step, (_, reason) in enumerate(below + above) if reason}
@@ -34,35 +35,24 @@ def by_continuation(
     return found, reasons
 
 
-def _continued(first: Clusters, clouds: list[Cloud], starts: int, seed: int) -> list[Step]:
+def _continued(first: Clusters, clouds: list[Cloud], starts: int, seed: int, noise: Noise) -> list[Step]:
     """A step for each cloud after the first, whose clusters are given."""
     k = len(first.centroids)
     steps = []
     previous = checked = first
     for behind, cloud in pairwise(clouds):
         carried = cloud.carry(previous)
-        clusters, fresh = cloud.settle(carried), None
-        drift = breaks.log_factor(clusters.normalised_inertia, checked.normalised_inertia)
-        if drift > np.log(INERTIA_DRIFT):
-            checked = fresh = cloud.afresh(k, starts, seed)
-        change = breaks.change_between(previous, carried, clusters, fresh)
-        reason = _reason_for_break(change, behind, cloud, k, seed)
+        clusters = cloud.settle(carried)
+        if log_factor(clusters.normalised_inertia, checked.normalised_inertia) > np.log(INERTIA_DRIFT):
+            checked = cloud.afresh(k, starts, seed)
+            clusters = better_of(clusters, checked, carried)
+        change = change_between(previous, carried, clusters)
+        reason = reason_for_break(change, behind, cloud, noise)
         if reason:
             checked = clusters = cloud.afresh(k, starts, seed)
         steps.append((clusters, reason))
         previous = clusters
     return steps
-
-
-def _reason_for_break(change: breaks.Change, before: Cloud, after: Cloud, k: int, seed: int) -> str | None:
-    if breaks.size_jumped(before, after):
-        return "the size of the attractor jumped"
-    noise: list[breaks.Change] = []
-    for cloud in (after, before):
-        # Measuring the noise costs more than the step itself, so it waits until it can matter.
-        if breaks.beyond_noise(change, noise):
-            noise += breaks.sampling_noise(cloud, k, seed)
-    return breaks.beyond_noise(change, noise)
 
 
 def _steadied(found: list[Clusters], clouds: list[Cloud]) -> list[Clusters]:

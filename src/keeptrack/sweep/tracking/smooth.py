@@ -21,8 +21,8 @@ LENGTH_WEIGHT = 0.1
 MAX_ROUNDS = 30
 # A move at one value changes the cost of moves this many values away.
 MOVE_REACH = 3
-# The mean bend over the mean step, above which headings tell nothing. Pure scatter gives 0.87.
-MAX_ROUGHNESS = 0.5
+# Above this `roughness` headings do no good. Pure scatter has 0.87, and independent k-means 0.5 to 0.7.
+MAX_ROUGHNESS = 0.42
 ROUNDING = 1e-12
 
 
