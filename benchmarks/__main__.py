@@ -16,6 +16,7 @@ NAMES = (
     "outlook",
     "report",
     "sweep",
+    "sweep_trajectories",
 )
 
 for name in sys.argv[1:] or NAMES:

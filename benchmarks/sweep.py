@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import defaultdict
 from functools import partial
 from itertools import combinations
 
@@ -11,9 +12,11 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from benchmarks.sweep_cases import PUBLISHED_CASES, crossing_curves, right_pairs
+from benchmarks.sweep_cases import PUBLISHED_CASES, crossing_curves, right_pairs, travelling_wave
 from benchmarks.timing import best_seconds, one_core, report
 from keeptrack.sweep import cluster_sweep, simulate, track_sweep
+
+METHODS = ("rigid", "flexible", "smooth")
 
 
 def crossing_tracks():
@@ -39,24 +42,32 @@ def published_case(name, system, parameters, k):
         independent_seconds = time.perf_counter() - start
         [continued_seconds] = best_seconds(partial(cluster_sweep, trajectories, parameters, k))
 
-    centroids = [fit.cluster_centers_ for fit in fits]
-    rigid, flexible, smooth = (
-        track_sweep(centroids, parameters, method=method) for method in ("rigid", "flexible", "smooth")
-    )
-    for sweep in (rigid, flexible, smooth, continued):
-        report(f"{sweep.method}: leave-one-out error", sweep.leave_one_out_error)
-    published = min(rigid.leave_one_out_error, flexible.leave_one_out_error)
-    report("flexible: saving, %", 100 * flexible.saving)
-    report("smooth's error / the better published method's", smooth.leave_one_out_error / published, 1)
-    report("continuation's error / the same", continued.leave_one_out_error / published, 0.5)
-    report(
-        "continuation's inertia / independent, at worst",
-        max(continued.inertia / [f.inertia_ for f in fits]),
-        1.05,
-    )
+    centroids = np.array([fit.cluster_centers_ for fit in fits])
+    inertia = np.array([fit.inertia_ for fit in fits])
+    withheld_centroids(trajectories, parameters, centroids, inertia)
+    report("flexible: saving, %", 100 * track_sweep(centroids, parameters, method="flexible").saving)
+    report("continuation: unexplained variance, %", 100 * continued.unexplained_variance.mean())
+    report("continuation's inertia / independent, at worst", max(continued.inertia / inertia), 1.05)
     report("breaks", len(continued.breaks))
     target = 10 if len(parameters) == 60 else None
     report("continuation's speed / independent", independent_seconds / continued_seconds, at_least=target)
+
+
+def withheld_centroids(trajectories, parameters, centroids, inertia):
+    """Withhold each inner value in turn, and fit on all the rest. None of this uses `Sweep.validate`."""
+    excesses = defaultdict(list)
+    for index in range(1, len(parameters) - 1):
+        rest = np.delete(np.arange(len(parameters)), index)
+        sweeps = [track_sweep(centroids[rest], parameters[rest], method=method) for method in METHODS]
+        sweeps.append(cluster_sweep(trajectories[rest], parameters[rest], centroids.shape[1]))
+        for sweep in sweeps:
+            predicted = sweep.predict(parameters[index], cross_breaks=True)
+            squares = cdist(trajectories[index], predicted, "sqeuclidean")
+            excesses[sweep.method].append(100 * (squares.min(axis=1).sum() / inertia[index] - 1))
+    means = {method: np.mean(values) for method, values in excesses.items()}
+    for method, mean in means.items():
+        report(f"{method}: excess inertia of withheld values, %", mean)
+    report("smooth's / rigid's", means["smooth"] / means["rigid"], at_most=1.1)
 
 
 def scaling():
@@ -89,20 +100,19 @@ def flexible_speed():
     report(f"speed on {len(os.sched_getaffinity(0))} cores / on one", ours / best_seconds(flexible)[0])
 
 
-def many_dimensions():
-    print("Lorenz turned into 1,000 dimensions, K = 10 at 7 values of 5,000 samples")
-    system, parameters, k = PUBLISHED_CASES["Lorenz, K = 10"]
-    plain = simulate(system, parameters, samples=5000).to_numpy()
-    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(1000, 3))).Q.T
-    turned = plain @ basis
-    start = time.perf_counter()
-    sweep = cluster_sweep(turned, parameters, k)
-    seconds = time.perf_counter() - start
-    report(
-        "inertia / that in 3-D, at worst", max(sweep.inertia / cluster_sweep(plain, parameters, k).inertia)
-    )
-    [one_fit] = best_seconds(partial(KMeans(k, n_init=20, random_state=0).fit, turned[3]), repeats=1)
-    report("time for the whole sweep / scikit-learn's for one value", seconds / one_fit)
+def flow_fields():
+    print("Travelling waves in 100,000 dimensions, K = 10 at 5 values of 300 snapshots")
+    for noise in (0, 0.1):
+        runs = [travelling_wave(amplitude, noise) for amplitude in range(1, 6)]
+        with one_core(), threadpool_limits(1):
+            start = time.process_time()
+            sweep = cluster_sweep(runs, range(5), 10)
+            middle = time.process_time()
+            direct = KMeans(10, n_init=20, random_state=0).fit(runs[2])
+            end = time.process_time()
+        report(f"noise {noise}: CPU seconds", middle - start)
+        report("time for the whole sweep / scikit-learn's for one value", (middle - start) / (end - middle))
+        report("inertia / scikit-learn's, at that value", sweep.inertia[2] / direct.inertia_, 1.05)
 
 
 def main():
@@ -111,4 +121,4 @@ def main():
         published_case(name, *case)
     scaling()
     flexible_speed()
-    many_dimensions()
+    flow_fields()

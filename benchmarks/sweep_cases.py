@@ -1,6 +1,12 @@
 """Sweeps with known answers, for the benchmarks and the tests."""
 
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
 import numpy as np
+
+SCORES = Path(__file__).parents[2] / "shared" / "scores" / "trajectories.py"
 
 # The cases of the CNMc thesis: system, parameter values and K.
 PUBLISHED_CASES = {
@@ -24,3 +30,18 @@ def right_pairs(sweep, truth):
     """(n − 1, K): whether each track stays on one true curve from each value to the next."""
     followed = np.take_along_axis(truth, sweep.permutations, axis=1)
     return followed[1:] == followed[:-1]
+
+
+def travelling_wave(amplitude, noise, snapshots=300, points=100_000):
+    """Snapshots of three harmonics, whose speed and envelope change with their amplitude."""
+    x = np.linspace(0, 2 * np.pi, points)
+    t = 0.21 * (1 + amplitude / 20) * np.arange(snapshots)
+    terms = [(wave, harmonic) for harmonic in (1, 2, 3) for wave in (np.cos, np.sin)]
+    coefficients = np.column_stack([amplitude * wave(harmonic * t) / harmonic for wave, harmonic in terms])
+    modes = np.array([wave(5 * harmonic * x) for wave, harmonic in terms]) * np.exp(-x / (3 + amplitude))
+    return coefficients @ modes + np.random.default_rng(amplitude).normal(0, noise, (snapshots, points))
+
+
+def trajectory_scores():
+    """The module that defines the cases and scores for trajectories, which is not part of the repository."""
+    return SimpleNamespace(**runpy.run_path(str(SCORES)))

@@ -1,6 +1,12 @@
-import pytest
+from dataclasses import replace
 
-from keeptrack.sweep import open_sweep
+import numpy as np
+import pytest
+import xarray as xr
+
+from keeptrack.sweep import cluster_sweep, open_sweep
+from keeptrack.sweep.readers import track_files
+from tests.sweep.motions import ring
 
 
 def test_simulate_track_and_report(command, tmp_path):
@@ -17,6 +23,26 @@ def test_simulate_track_and_report(command, tmp_path):
     assert (sweep.centroids.shape, sweep.dt, sweep.metric_options) == ((3, 4, 2), 0.02, {"p": 1})
     assert command("sweep", "report", "s.nc", "-o", "s.html").returncode == 0
     assert "<h1>s.nc</h1>" in (tmp_path / "s.html").read_text(encoding="utf-8")
+
+
+def test_predict_and_validate(command, tmp_path):
+    runs = [ring(radius) for radius in (1, 2, 3)]
+    np.savez(tmp_path / "t.npz", trajectories=runs, parameters=[1, 2, 3], dt=0.5)
+    sweep = replace(cluster_sweep(runs, [1, 2, 3], 6, dt=0.5), names=("drag", "lift"))
+    sweep.save(tmp_path / "s.nc")
+
+    assert command("sweep", "predict", "s.nc", "--at", 1.5, "--seed", 4, "-o", "p.nc").returncode == 0
+    predicted = xr.load_dataarray(tmp_path / "p.nc")
+    assert (predicted == sweep.trajectory(1.5, 600, 4)).all()
+    assert (predicted.time[1], predicted.parameter, predicted.model) == (0.5, 1.5, "pooled")
+    assert command("sweep", "predict", "s.nc", "--at", 2, "--samples", 90, "-o", "p.csv").returncode == 0
+    assert (tmp_path / "p.csv").read_text().startswith("parameter,time,drag,lift\n2.0,0.0,")
+    assert track_files(tmp_path / "p.csv", {"k": 3}).dt == track_files(tmp_path / "p.nc", {"k": 3}).dt == 0.5
+
+    refused = command("sweep", "predict", "s.nc", "--at", 2, "-o", "s.nc", "--overwrite")
+    assert "is an input too" in refused.stderr
+    assert command("sweep", "validate", "t.npz", "-k", 6).stdout == f"{sweep.validate()!r}\n"
+    assert "validated by itself" in command("sweep", "validate", "s.nc", "-k", 4).stderr
 
 
 @pytest.mark.parametrize(

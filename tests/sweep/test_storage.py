@@ -1,4 +1,5 @@
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import h5netcdf
@@ -10,6 +11,7 @@ import xarray as xr
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 POINTS = np.random.default_rng(0).normal(size=(4, 30, 5))
 
 
@@ -20,10 +22,14 @@ def make(case):
         "clustered": lambda: cluster_sweep(
             POINTS * [[[1]], [[1]], [[1]], [[99]]], range(4), 3, 0.1, method="flexible"
         ),
+        "flow": lambda: replace(
+            cluster_sweep([*np.tile(POINTS[:3], 120), np.ones((5, 600))], [0, 0, 1, 2], 3),
+            names=tuple(f"p{axis}" for axis in range(600)),
+        ),
     }[case]()
 
 
-@pytest.mark.parametrize("case", ["centroids", "one value", "clustered"])
+@pytest.mark.parametrize("case", ["centroids", "one value", "clustered", "flow"])
 def test_everything_survives_saving(case, tmp_path):
     sweep = make(case)
     sweep.save(tmp_path / "sweep.nc")
@@ -34,12 +40,23 @@ def test_everything_survives_saving(case, tmp_path):
 
 def test_a_sweep_stored_in_format_1_still_opens():
     """Two clusters at x = ±(2 + β), visited in turn for 3 samples of 0.5 each, 100 times as wide at β = 3."""
-    sweep = open_sweep(Path(__file__).parents[1] / "fixtures" / "sweep-format-1.nc")
+    sweep = open_sweep(FIXTURES / "sweep-format-1.nc")
     assert (sweep.method, sweep.reference, sweep.links) == ("flexible", 1, [(1, 0), (1, 2), (2, 3)])
     assert sweep.predict(0.5) == pytest.approx(np.array([[2.5, 0], [-2.5, 0]]))
     assert sweep.transitions(1).times[0, 1] == 1.5
     assert sweep.proposal.cost_matrix[0, 2] == pytest.approx(4)
     assert list(sweep.breaks) == [2]
+
+
+def test_format_1_says_what_it_lacks_even_when_saved_again(tmp_path):
+    open_sweep(FIXTURES / "sweep-format-1.nc").save(tmp_path / "again.nc")
+    for sweep in map(open_sweep, [FIXTURES / "sweep-format-1.nc", tmp_path / "again.nc"]):
+        assert "format 1, which lacks the samples" in repr(sweep)
+        assert sweep.unexplained_variance is None
+        for ask in (partial(sweep.trajectory, 1, 10), sweep.validate, partial(sweep.samples, 0)):
+            with pytest.raises(InputError, match="format 1"):
+                ask()
+        assert sweep.trajectory(1, 7, model="published")[::3, 0] == pytest.approx([3, -3, 3])
 
 
 def test_csv_has_a_row_for_each_centroid(tmp_path):

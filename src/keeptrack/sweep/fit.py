@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
-import numpy as np
-
 from keeptrack.sweep.clustering.basis import Basis
 from keeptrack.sweep.recording import Recording, split_runs
 from keeptrack.sweep.tracking.tracks import Tracks
@@ -23,6 +21,8 @@ class Fit(Tracks):
     """The coordinates' names, if the input gave them."""
     inertia: Floats | None = None
     """(n,): the summed squared distance from samples to centroids."""
+    unexplained_variance: Floats | None = None
+    """(n,): the share of the samples' variance that the centroids leave. It is 0 at a fixed point."""
     fixed_points: list[int] = field(default_factory=list)
     """The indices of the values at which the runs have settled. All centroids lie on the fixed point."""
     recordings: list[Recording] | None = None
@@ -35,15 +35,6 @@ class Fit(Tracks):
     def extending(cls, tracks: Tracks, **more: Any) -> Self:
         """The same tracks, or the same fit, as this class and with more fields."""
         return cls(**{each.name: getattr(tracks, each.name) for each in fields(tracks)} | more)
-
-    @property
-    def unexplained_variance(self) -> Floats | None:
-        """(n,): the share of the samples' variance that the centroids leave. It is 0 at a fixed point."""
-        if self.inertia is None or self.recordings is None:
-            return None
-        totals = np.array([recording.sum_of_squares for recording in self.recordings])
-        totals[self.fixed_points] = np.inf
-        return np.divide(self.inertia, totals, out=np.zeros_like(totals), where=totals > 0)
 
     @property
     def lacks(self) -> str | None:

@@ -19,21 +19,27 @@ from keeptrack.sweep.view import view_of, with_paths
 
 def fit_runs(values: Floats, runs_by_value: list[list[Snapshots]], k: int, settings: SweepSettings) -> Fit:
     """Fit clean runs, at ascending values."""
-    basis = None
-    if runs_by_value[0][0].shape[1] > MAX_DIRECT_DIMENSIONS:
+    if runs_by_value[0][0].shape[1] <= MAX_DIRECT_DIMENSIONS:
+        basis = None
+        clouds = [Cloud(runs, value) for runs, value in zip(runs_by_value, values, strict=True)]
+        variances = [float(cloud.spread @ cloud.spread) for cloud in clouds]
+    else:
         basis = shared_basis(runs_by_value)
-    clouds = [_cloud(runs, value, basis) for runs, value in zip(runs_by_value, values, strict=True)]
+        reduced = [basis.reduce(runs) for runs in runs_by_value]
+        clouds = [
+            Cloud(each.runs, value, each.outside_variance)
+            for each, value in zip(reduced, values, strict=True)
+        ]
+        variances = [each.variance for each in reduced]
     fit = fit_clouds(clouds, k, settings, fixed_points(clouds), basis)
-    assert fit.recordings is not None
     assert fit.labels is not None
-    return replace(fit, view=with_paths(fit.view, fit.recordings, fit.labels, basis))
+    assert fit.inertia is not None
 
-
-def _cloud(runs: list[Snapshots], value: float, basis: Basis | None) -> Cloud:
-    if basis is None:
-        return Cloud([run.astype(float, copy=False) for run in runs], value)
-    coefficients, outside = zip(*map(basis.reduce, runs), strict=True)
-    return Cloud(list(coefficients), value, sum(outside) / sum(map(len, runs)))
+    totals = np.multiply(variances, [len(cloud) for cloud in clouds])
+    totals[fit.fixed_points] = 0
+    unexplained = np.divide(fit.inertia, totals, out=np.zeros_like(totals), where=totals > 0)
+    view = with_paths(fit.view, [cloud.recording for cloud in clouds], fit.labels, basis)
+    return replace(fit, unexplained_variance=unexplained, view=view)
 
 
 def fit_clouds(

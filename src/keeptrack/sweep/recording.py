@@ -32,11 +32,6 @@ class Recording:
     def runs(self) -> list[Floats]:
         return split_runs(self.states, self.run_lengths)
 
-    @property
-    def sum_of_squares(self) -> float:
-        """Of the samples' distances from their mean, in the user's coordinates."""
-        return len(self.standard) * (float(self.spread @ self.spread) + self.outside_variance)
-
 
 def split_runs(series: NDArray[Number], run_lengths: Indices) -> list[NDArray[Number]]:
     """Cut anything that has a row for each sample into its runs."""

@@ -6,32 +6,21 @@ from benchmarks.sweep_cases import PUBLISHED_CASES
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, parallel, simulate, track_sweep
 from keeptrack.sweep.demo import lorenz_sweep
+from tests.sweep.motions import SQUARE, blobs, ring
 
 
-def ring(radius, samples=600):
-    angles = 0.21 * np.arange(samples)
-    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+def test_withheld_centroids_are_predicted_best_by_continuation_and_as_well_by_smooth_as_by_rigid():
+    system, parameters, k = PUBLISHED_CASES["Rössler, K = 15"]
+    runs = simulate(system, parameters, samples=8000).to_numpy()
+    own = cluster_sweep(runs, parameters, k, clustering="independent", starts=5)
 
+    def excess(sweep):
+        squares = [cdist(runs[i], sweep.predict(parameters[i]), "sqeuclidean") for i in range(1, 15, 2)]
+        return np.mean(np.min(squares, axis=2).sum(axis=1) / own.inertia[1::2]) - 1
 
-def blobs(centres, spread=0.05, samples=600):
-    noise = np.random.default_rng(0).normal(0, spread, (samples, np.shape(centres)[1]))
-    return np.array(centres)[np.arange(samples) // 10 % len(centres)] + noise
-
-
-@pytest.mark.parametrize("case", ["Lorenz, K = 10", "Rössler, K = 15"])
-def test_continuation_halves_the_published_error_at_almost_the_same_inertia(case):
-    system, parameters, k = PUBLISHED_CASES[case]
-    trajectories = simulate(system, parameters)
-    continued = cluster_sweep(trajectories, parameters, k)
-    independent = cluster_sweep(trajectories, parameters, k, clustering="independent")
-    published = min(
-        track_sweep(independent.input_centroids, parameters, method=method).leave_one_out_error
-        for method in ("rigid", "flexible")
-    )
-    assert independent.leave_one_out_error <= published + 1e-12
-    assert continued.leave_one_out_error <= published / 2
-    assert (continued.inertia <= 1.05 * independent.inertia).all()
-    assert continued.breaks == {}
+    rigid, smooth = (track_sweep(own.centroids[::2], parameters[::2], method=m) for m in ("rigid", "smooth"))
+    assert excess(smooth) <= 1.1 * excess(rigid)
+    assert excess(cluster_sweep(runs[::2], parameters[::2], k)) < excess(rigid)
 
 
 @pytest.mark.parametrize("clustering", ["continuation", "independent"])
@@ -42,6 +31,9 @@ def test_labels_name_the_nearest_centroid_whatever_the_order_and_length_of_the_i
         squares = cdist(ring(radius, 300 + 100 * radius), sweep.centroids[index], "sqeuclidean")
         assert (sweep.labels[index] == squares.argmin(axis=1)).all()
         assert sweep.inertia[index] == pytest.approx(squares.min(axis=1).sum())
+        assert sweep.unexplained_variance[index] == pytest.approx(
+            squares.min(axis=1).mean() / radius**2, 0.01
+        )
 
 
 def test_clusters_that_move_on_curves_are_found_exactly():
@@ -55,35 +47,6 @@ def test_clusters_that_move_on_curves_are_found_exactly():
 def test_continuation_keeps_identities_through_a_shift_larger_than_their_spacing():
     truth = np.array([[[0, 0], [1, 0], [3, 0]], [[20, 0], [22, 0], [26, 0]]])
     assert cluster_sweep([blobs(c) for c in truth], [0, 1], 3).centroids == pytest.approx(truth, abs=0.02)
-
-
-SQUARE = [[1, 1], [1, -1], [-1, -1], [-1, 1]]
-
-
-@pytest.mark.parametrize("step", [0, 3], ids=["below the start", "above the start"])
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (ring(1), blobs(SQUARE)),
-        (ring(1e-4), ring(1)),
-        (blobs(SQUARE), blobs([[-3, -3], [-1, -1], [1, 1], [3, 3]])),
-    ],
-    ids=["ring to blobs", "point to ring", "square to line"],
-)
-def test_a_bifurcation_is_reported_clustered_afresh_and_not_predicted_across(before, after, step):
-    trajectories = [before] * (step + 1) + [after] * (4 - step)
-    sweep = cluster_sweep(trajectories, range(5), 4)
-    assert list(sweep.breaks) == [step]
-    assert f"{step} to {step + 1} (" in repr(sweep)
-    fresh = cluster_sweep(trajectories, range(5), 4, clustering="independent")
-    assert (sweep.inertia <= 1.02 * fresh.inertia).all()
-    for ask in (sweep.predict, sweep.transitions):
-        with pytest.raises(InputError, match="across the break"):
-            ask(step + 0.5)
-    assert sweep.predict(step + 0.5, cross_breaks=True) == pytest.approx(
-        sweep.centroids[step : step + 2].mean(0)
-    )
-    assert (sweep.predict(step) == sweep.centroids[step]).all()
 
 
 def test_a_seed_gives_the_same_result_on_any_number_of_threads(monkeypatch):

@@ -52,6 +52,19 @@ def test_an_undefined_distance_names_the_centroid_and_the_metric(method, index):
         track_sweep(centroids, range(5), method=method, metric="cosine")
 
 
+@pytest.mark.parametrize("metric", ["dice", "yule", "russellrao", "sokalsneath", "rogerstanimoto"])
+def test_a_boolean_metric_takes_only_zeros_and_ones(metric):
+    with pytest.raises(InputError, match=f"{metric} metric is defined only for coordinates that are 0 or 1"):
+        track_sweep(CENTROIDS, range(5), metric=metric)
+    corners = np.array([[1, 1, 0, 0], [0, 0, 1, 1]])
+    assert track_sweep([corners, corners[::-1]], [0, 1], metric=metric).permutations[1].tolist() == [1, 0]
+
+
+def test_a_covariance_too_large_for_memory_is_refused():
+    with pytest.raises(InputError, match="100,000 dimensions are over its limit"):
+        track_sweep(np.ones((2, 2, 100_000)), [0, 1], metric="mahalanobis")
+
+
 @pytest.mark.parametrize(
     ("metric", "options"), [("straight", {}), ("euclidean", {"p": 3}), ("cityblock", {"w": [1]})]
 )

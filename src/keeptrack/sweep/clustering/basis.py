@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,15 @@ MIN_MIXTURES = 8  # Of each value's snapshots.
 NEGLIGIBLE_VARIANCE = 1e-9  # As a share of one value's. Modes that hold less are dropped.
 FAINTEST_MOTION = 1e-3  # As a share of the sweep's scale. Anything fainter is not magnified further.
 _BLOCK_NUMBERS, _MIN_BLOCK_COLUMNS = 200_000, 128
+
+
+class Reduced(NamedTuple):
+    runs: list[Floats]
+    """As coefficients of the modes."""
+    variance: float
+    """Of the snapshots, summed over the user's coordinates."""
+    outside_variance: float
+    """Their mean squared distance from the basis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +45,20 @@ class Basis:
         points += self.origin
         return points
 
-    def reduce(self, run: Snapshots) -> tuple[Floats, float]:
-        """A run's coefficients, and the summed squared distance of its snapshots from the basis."""
-        coefficients, squares = np.zeros((len(run), len(self.modes))), 0.0
-        for columns in _blocks(run):
-            centred = run[:, columns] - self.origin[columns]
-            coefficients += centred @ self.modes[:, columns].T
-            squares += np.einsum("ij,ij", centred, centred)
-        return coefficients, max(float(squares - np.square(coefficients).sum()), 0.0)
+    def reduce(self, runs: list[Snapshots]) -> Reduced:
+        """The runs at one parameter value."""
+        samples = sum(map(len, runs))
+        coefficients = [np.zeros((len(run), len(self.modes))) for run in runs]
+        sums, squares = np.zeros_like(self.origin), 0.0
+        for run, reduced in zip(runs, coefficients, strict=True):
+            for columns in _blocks(run):
+                centred = run[:, columns] - self.origin[columns]
+                reduced += centred @ self.modes[:, columns].T
+                sums[columns] += centred.sum(axis=0)
+                squares += np.einsum("ij,ij", centred, centred)
+        inside = sum(np.square(reduced).sum() for reduced in coefficients)
+        variance = (squares - sums @ sums / samples) / samples
+        return Reduced(coefficients, float(variance), max(float(squares - inside), 0.0) / samples)
 
 
 def shared_basis(runs_by_value: list[list[Snapshots]]) -> Basis:

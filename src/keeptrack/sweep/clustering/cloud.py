@@ -1,5 +1,6 @@
 """The samples at one parameter value, and the ways to cluster them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from keeptrack.sweep.checks import at
 from keeptrack.sweep.clustering.kmeans import lloyd, spread_seeds
 from keeptrack.sweep.parallel import on_all_cores
 from keeptrack.sweep.recording import Recording, split_runs
-from keeptrack.sweep.types import Floats, Indices
+from keeptrack.sweep.types import Floats, Indices, Snapshots
 
 TOLERANCE = 1e-4  # Of the mean variance, as in scikit-learn.
 ROUGH_TOLERANCE = 0.1  # Usually one iteration: enough to take the means, but not to slide.
@@ -51,7 +52,7 @@ class Clusters:
 class Cloud:
     """The runs at one parameter value, centred so that running sums keep their precision."""
 
-    def __init__(self, runs: list[Floats], parameter: float, outside_variance: float = 0.0) -> None:
+    def __init__(self, runs: Sequence[Snapshots], parameter: float, outside_variance: float = 0.0) -> None:
         self.parameter, self.outside_variance = parameter, outside_variance
         self.run_lengths = np.array([len(run) for run in runs])
         self._points = np.ascontiguousarray(np.concatenate(runs, dtype=float))

@@ -7,6 +7,7 @@ from keeptrack.sweep.types import Indices
 
 ALIGNED = 0.5  # The cosine between two net flows above which they agree, and below minus which they oppose.
 ONE_WAY = 0.8  # The share of transitions, not undone by one the other way, that is a direction by itself.
+SIGNIFICANT = 4.0  # In standard deviations.
 
 Flow = dict[tuple[int, int], int]
 """The net number of passages from the lower to the higher of two clusters."""
@@ -20,10 +21,14 @@ def is_reversal(before: list[Indices], after: list[Indices]) -> bool:
 
 
 def _has_direction(runs: list[Indices]) -> bool:
-    """A net flow that is only chance differs between the halves of a record."""
+    """A net flow that is only chance is small, or differs between the halves of a record."""
     transitions = sum(np.count_nonzero(np.diff(labels)) for labels in runs)
-    if sum(map(abs, _net_flow(runs).values())) > ONE_WAY * transitions:
+    passages = np.array(list(_net_flow(runs).values()))
+    if np.abs(passages).sum() > ONE_WAY * transitions:
         return True
+    # A random walk round a ring of that many links gets about √transitions links from its start.
+    if len(passages) * (passages @ passages) < SIGNIFICANT**2 * transitions:
+        return False
     earlier = _net_flow([labels[: len(labels) // 2] for labels in runs])
     later = _net_flow([labels[len(labels) // 2 :] for labels in runs])
     return _cosine(earlier, later) > ALIGNED

@@ -33,6 +33,7 @@ _DIMENSIONS = {
     "margins": ("link", "track"),
     "doubtful": ("link", "track"),
     "inertia": ("parameter",),
+    "unexplained_variance": ("parameter",),
 }
 
 _Arrays = dict[Hashable, Any]
@@ -121,7 +122,6 @@ def _to_dataset(sweep: Fit) -> xr.Dataset:
         dataset["labels"] = "sample", np.concatenate(sweep.labels).astype("i2"), {}, {"zlib": True}
     if sweep.recordings is not None:
         _add_recordings(dataset, sweep.recordings)
-        dataset["unexplained_variance"] = "parameter", sweep.unexplained_variance
     if sweep.basis is not None:
         dataset["basis_origin"] = "dimension", sweep.basis.origin
         dataset["basis_modes"] = ("axis", "dimension"), sweep.basis.modes
@@ -162,7 +162,7 @@ def _from_dataset(dataset: xr.Dataset) -> Fit:
         basis = Basis(arrays["basis_origin"], arrays["basis_modes"])
     if "dt" in facts:
         dt = float(facts["dt"])
-    arrays.setdefault("inertia", None)
+    arrays = {"inertia": None, "unexplained_variance": None} | arrays
     return Fit(
         **{name: arrays[name] for name in _DIMENSIONS},
         parameters=arrays["parameter"],
