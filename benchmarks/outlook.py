@@ -23,8 +23,10 @@ SERIES = ("scss-2012-2013.nc", "euvi-2007.nc")
 LEAD_DAYS = (10, 28)
 SEEN_WITHIN_DAYS, MAP_WITHIN_DAYS, THERE_WITHIN_DAYS = 35, 2, 3
 HELD_SHARE = 0.8
+PENALTY = 0.002
 
-# Only the size and the wait bear on the area. More features fit one series at the cost of the other.
+# More features fit one series at the cost of the other.
+ODDS_FEATURES = np.isin(FEATURES, ("constant", "presence", "age", "latitude", "recurrence", "wait"))
 AREA_FEATURES = np.isin(FEATURES, ("constant", "size", "wait"))
 
 
@@ -85,9 +87,11 @@ def fit(*replays):
     area_so_far = np.concatenate([replay.prospects.passages["area_sr"] for replay in replays])
     outcomes = pd.concat([replay.outcomes.assign(weight=1 / len(replay.outcomes)) for replay in replays])
     there, weights = outcomes["there"].to_numpy(), (outcomes["weight"] / outcomes["weight"].mean()).to_numpy()
-    odds = LogisticRegression(fit_intercept=False).fit(features, there, weights).coef_[0]
+    odds, growth, spread = np.zeros((3, len(FEATURES)))
+    # The rows of one passage are nearly copies, so the usual penalty would hardly count.
+    chance = LogisticRegression(C=1 / (PENALTY * len(there)), fit_intercept=False, tol=1e-8, max_iter=1000)
+    odds[ODDS_FEATURES] = chance.fit(features[:, ODDS_FEATURES], there, weights).coef_[0]
 
-    growth, spread = np.zeros((2, len(FEATURES)))
     change = np.log(outcomes["area"].to_numpy() / area_so_far)[there]
     features, weights = features[there][:, AREA_FEATURES], weights[there]
     median = QuantileRegressor(alpha=0, fit_intercept=False).fit(features, change, weights)
@@ -104,8 +108,8 @@ def fit(*replays):
 
 def store(model):
     parts = {
-        part: dict(zip(FEATURES, values.round(3).tolist(), strict=True))
-        for part, values in model._asdict().items()
+        part: {name: round(weight, 3) for name, weight in zip(FEATURES, weights, strict=True) if weight}
+        for part, weights in model._asdict().items()
     }
     Path(outlook.__file__).with_name(outlook.MODEL_FILE).write_text(json.dumps(parts, indent=2) + "\n")
     outlook.fitted_model.cache_clear()

@@ -10,6 +10,11 @@ def signed_angle(degrees: Angle) -> Angle:
     return (degrees + 180) % 360 - 180
 
 
+def date_of(days: np.ndarray) -> np.ndarray:
+    """The midnight that began each time's day. The days of `sun.to_days` count from noon."""
+    return np.floor(days + 0.5) - 0.5
+
+
 def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """One key from two columns. Complex numbers sort by their real part, and then by the other."""
     return first + 1j * second

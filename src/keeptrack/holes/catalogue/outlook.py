@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.catalogue.arrays import pairs
+from keeptrack.holes.catalogue.arrays import date_of, pairs
 from keeptrack.holes.catalogue.crossings import passages_of
 from keeptrack.holes.catalogue.moments import Moment
 from keeptrack.holes.catalogue.rates import LOOK_BACK_DAYS
@@ -28,11 +28,13 @@ OUTLOOK = np.dtype(
         ("polarity", "i8"),
     ]
 )
-FEATURES = ("constant", "size", "age", "constancy", "wait")
+FEATURES = ("constant", "size", "presence", "age", "latitude", "recurrence", "wait")
 MODEL_FILE = "outlook_model.json"
 
 _TYPICAL_SR = 0.03
-_RECENT_DAYS = 35
+_TYPICAL_LAT = 30.0
+_FADING_DAYS = 14.0
+_EVEN_ODDS_HOLES = 2  # Counted both as recurring and as not, so a young catalogue has even odds.
 
 
 class Model(NamedTuple):
@@ -57,7 +59,7 @@ class Prospects(NamedTuple):
 @cache
 def fitted_model() -> Model:
     stored = json.loads(files("keeptrack.holes.catalogue").joinpath(MODEL_FILE).read_text())
-    return Model(*(np.array([stored[part][name] for name in FEATURES]) for part in Model._fields))
+    return Model(*(np.array([stored[part].get(name, 0.0) for name in FEATURES]) for part in Model._fields))
 
 
 def outlook(stretch: Stretch, days: float) -> np.ndarray:
@@ -78,8 +80,10 @@ def prospects(stretch: Stretch, days: float) -> Prospects:
     features = {
         "constant": np.ones(len(passages)),
         "size": np.log(passages["area_sr"] / _TYPICAL_SR),
+        "presence": np.log(_presence(passages, survey) / _TYPICAL_SR),
         "age": np.log1p(passages["last_day"] - passages["first_day"]),
-        "constancy": _constancy(passages, survey),
+        "latitude": np.abs(passages["lat"]) / _TYPICAL_LAT,
+        "recurrence": np.full(len(passages), np.log(_odds_of_recurring(survey))),
         "wait": np.log((1 + passages["day"] - passages["last_day"]) / sun.SYNODIC_DAYS),
     }
     return Prospects(passages, np.column_stack([features[name] for name in FEATURES]))
@@ -122,13 +126,22 @@ def known_at(stretch: Stretch, at: Moment | None) -> Stretch:
     return known
 
 
-def _constancy(passages: np.ndarray, survey: Survey) -> np.ndarray:
-    """Of the recent daily maps that showed each hole's place during its life, the share that had it."""
-    days = survey.coverage.days
-    maps = np.flatnonzero(days >= survey.now - _RECENT_DAYS)
-    column = passages[:, None]
-    seen = np.isin(pairs(column["strand"], days[maps]), pairs(survey.strands, survey.places["day"]))
-    shown = survey.coverage.shows(maps, column["lat"], sun.earth_lon(column["day"]))
-    missed = shown & ~seen & (days[maps] > column["first_day"])
-    # By the rule of succession, so that one sighting does not make a hole constant.
-    return (seen.sum(axis=1) + 1) / (seen.sum(axis=1) + missed.sum(axis=1) + 2)
+def _presence(passages: np.ndarray, survey: Survey) -> np.ndarray:
+    """Each hole's area, summed over the days on which it was seen. Older days fade."""
+    sightings = survey.sightings
+    _, hole_days, of_day = np.unique(
+        pairs(sightings["id"], date_of(sightings["day"])), return_index=True, return_inverse=True
+    )
+    areas = np.bincount(of_day, sightings["area_sr"]) / np.bincount(of_day)
+    faded = areas * np.exp((sightings["day"][hole_days] - survey.now) / _FADING_DAYS)
+    as_of_now = np.bincount(sightings["id"][hole_days], faded)[passages["id"]]
+    # Time out of sight is no sign of decay.
+    return as_of_now * np.exp((survey.now - passages["last_day"]) / _FADING_DAYS)
+
+
+def _odds_of_recurring(survey: Survey) -> float:
+    """That a hole of one rotation is seen in the next. They vary with the cycle and the detector."""
+    rotations_ago = (survey.now - survey.sightings["day"]) // sun.SYNODIC_DAYS
+    seen = np.unique(pairs(rotations_ago, survey.sightings["id"]))
+    recurred = np.isin(seen[seen.real > 0] - 1, seen)
+    return (np.count_nonzero(recurred) + _EVEN_ODDS_HOLES) / (np.count_nonzero(~recurred) + _EVEN_ODDS_HOLES)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.catalogue.arrays import count_changes, pairs, signed_angle
+from keeptrack.holes.catalogue.arrays import count_changes, date_of, pairs, signed_angle
 from keeptrack.holes.sphere import sun
 
 LOOK_BACK_DAYS = 90
@@ -54,7 +54,7 @@ def usual_drift(lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def daily_means(sightings: Fixes) -> Fixes:
     """One fix for each hole and day, from any number of sightings in order of ID and time."""
-    fix = count_changes(sightings.id, np.floor(sightings.day + 0.5))  # Days count from noon.
+    fix = count_changes(sightings.id, date_of(sightings.day))
     begins = np.diff(fix, prepend=-1) != 0
 
     def mean(values: np.ndarray) -> np.ndarray:
@@ -73,7 +73,7 @@ def lifelong_rates(fixes: Fixes, ids: np.ndarray) -> Rates:
 def running_rates(fixes: Fixes, ids: np.ndarray, days: np.ndarray) -> Rates:
     """The rate of each ID as known on each day, from its fixes of the `LOOK_BACK_DAYS` until then."""
     keys = pairs(fixes.id, fixes.day)
-    earliest = np.floor(days + 0.5) - 0.5 - LOOK_BACK_DAYS
+    earliest = date_of(days) - LOOK_BACK_DAYS
     starts = np.searchsorted(keys, pairs(ids, earliest))
     stops = np.searchsorted(keys, pairs(ids, days), side="right")
     _, distinct, repeats = np.unique(starts * (len(keys) + 1) + stops, return_index=True, return_inverse=True)
