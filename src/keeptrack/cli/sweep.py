@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import check_destination
+from keeptrack._util.text import printable
 from keeptrack.cli.options import Config, Overwrite
 from keeptrack.cli.sweep_options import (
     Clustering,
@@ -56,7 +57,10 @@ def simulate(
     with np.errstate(invalid="ignore"):
         values = np.linspace(low if start is None else start, high if stop is None else stop, count)
     write_netcdf(solver.simulate(system, values, samples, dt, transient=transient), output, overwrite)
-    typer.echo(f"Wrote {count} trajectories, from {values[0]:g} to {values[-1]:g}, to {output}", err=True)
+    typer.echo(
+        f"Wrote {count} trajectories, from {values[0]:g} to {values[-1]:g}, to {printable(str(output))}",
+        err=True,
+    )
 
 
 @app.command()
@@ -98,7 +102,7 @@ def track(
     typer.echo(given.description, err=True)
     sweep.save(output, overwrite)
     typer.echo(repr(sweep))
-    typer.echo(f"Wrote {output}", err=True)
+    typer.echo(f"Wrote {printable(str(output))}", err=True)
 
 
 @app.command()
@@ -130,7 +134,7 @@ def predict(
         at, samples, seed, model, order=order, extrapolate=extrapolate, cross_breaks=cross_breaks
     )
     save_trajectory(states, sweep, at, {"model": model.lower(), "seed": seed}, output, overwrite)
-    typer.echo(f"Wrote {samples} samples at β = {at:.12g} to {output}", err=True)
+    typer.echo(f"Wrote {samples} samples at β = {at:.12g} to {printable(str(output))}", err=True)
 
 
 @app.command()
@@ -194,5 +198,5 @@ def report(
     from keeptrack.report.sweep.page import write_sweep_report
     from keeptrack.sweep import open_sweep
 
-    write_sweep_report(open_sweep(tracked), output, title=tracked.name, overwrite=overwrite)
-    typer.echo(f"Wrote {output}", err=True)
+    write_sweep_report(open_sweep(tracked), output, title=printable(tracked.name), overwrite=overwrite)
+    typer.echo(f"Wrote {printable(str(output))}", err=True)

@@ -18,6 +18,8 @@ def values_in(names, word=None):
         ("v2_rho-1.csv v2_rho-2.5.csv", [1, 2.5]),
         ("mu-0.5.csv mu0.5.csv", [-0.5, 0.5]),
         ("mu_-2.csv mu_-1e-3.csv", [-2, -0.001]),
+        ("mu_.5.csv mu_-.25.csv", [0.5, -0.25]),
+        ("T_300K.csv T_350K.csv", [300, 350]),
         ("rho_28.5 rho_29.25", [28.5, 29.25]),
         ("c6p5/states.csv c7/states.csv", [6.5, 7]),
         ("Re_100/out/probe1/U Re_150/out/probe1/U", [100, 150]),
@@ -64,3 +66,9 @@ def test_different_quantities_are_not_runs(pair):
     names = [f"Re_{value}/{name}" for value in (100, 200) for name in pair.split()]
     with pytest.raises(InputError, match="both at 100, but are not named like two runs"):
         values_in(" ".join(names))
+
+
+@pytest.mark.parametrize("names", ["mu_1.csv mu_m5.csv", "Re_500.csv Re_10k.csv", "mu_0_5.csv mu_0_25.csv"])
+def test_a_number_that_may_mean_another_is_refused(names):
+    with pytest.raises(InputError, match="Write it in full"):
+        values_in(names)

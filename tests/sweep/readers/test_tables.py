@@ -113,7 +113,7 @@ def test_case_folders_give_centroids_on_the_circles(name):
     sweep = track_files(
         one_file_each("# Time\tCd\tCl", "{t}\t{x}\t{y}", "Re_{}/postProcessing/" + name), {"k": 8}
     )
-    assert (sweep.parameters.tolist(), sweep.dt) == (VALUES, 0.25)
+    assert (sweep.parameters.tolist(), sweep.dt, sweep.names) == (VALUES, 0.25, ("Cd", "Cl"))
     assert pytest.approx(np.tile([1, 1.5, 2], (8, 1)), rel=0.05) == np.linalg.norm(sweep.centroids, axis=2).T
 
 
@@ -220,6 +220,7 @@ def test_several_runs_at_one_value_in_files_or_in_one_table():
     given = read_files(paths, {"k": 4})
     assert given.parameters == VALUES * 2
     assert given.description.startswith("Read 6 runs at 3 values.")
+    assert [len(given.track().samples(index)) for index in range(3)] == [2, 2, 2]
 
     rows = [line for run in "ab" for index in range(3) for line in lines(run + ",{Re},{t},{x},{y}", index)]
     Path("all.csv").write_text("\n".join(["run,Re,t,x,y", *rows]))

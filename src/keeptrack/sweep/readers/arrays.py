@@ -98,7 +98,7 @@ def _dataset_pieces(path: Path, dataset: xr.Dataset, settings: SweepSettings) ->
 def _tracked_pieces(path: Path) -> list[Piece]:
     """An earlier result, to be tracked again."""
     sweep = open_sweep(path)
-    sources = Sources(array="centroids", parameter="parameter")
+    sources = Sources(sweep.names, array="centroids", parameter="parameter")
     pieces = [
         Piece(
             path=path, parameter=float(value), points=points, kind="centroids", dt=sweep.dt, sources=sources

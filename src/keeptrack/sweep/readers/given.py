@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -64,8 +64,10 @@ class SweepInput:
         labels = [piece.labels for piece in self.pieces if piece.labels is not None]
         with self.naming_files():
             if self.sampled:
-                return cluster(self.points, self.parameters, self.settings)
-            return match(self.points, self.parameters, labels or None, self.settings)
+                sweep = cluster(self.points, self.parameters, self.settings)
+            else:
+                sweep = match(self.points, self.parameters, labels or None, self.settings)
+        return replace(sweep, names=self.names)
 
     @contextmanager
     def naming_files(self) -> Iterator[None]:

@@ -9,8 +9,11 @@ from keeptrack._util.errors import InputError
 from keeptrack.sweep.readers.piece import RUN_NAMES
 
 _NUMBER = re.compile(
-    r"(?:(?P<word>[^\W\d_]+)[_= ]*)?(?P<sign>-?)(?P<digits>\d+(?:[.,p]\d+)?(?:e[+-]?\d+)?)", re.IGNORECASE
+    r"(?:(?P<word>[^\W\d_]+)[_= ]*)?(?P<sign>-?)"
+    r"(?P<digits>(?:\d+(?:[.,p]\d+)?|(?<=[-_=])\.\d+)(?:e[+-]?\d+)?)(?P<thousands>k(?![a-z]))?",
+    re.IGNORECASE,
 )
+_UNDERSCORE_AS_POINT = re.compile(r"(?<![\d.])0_\d")
 _RUN_NUMBER = re.compile(
     rf"(?<![a-z])({'|'.join(RUN_NAMES)}|job|ic|part)[-_= ]?\d+(?![.,p]?\d)", re.IGNORECASE
 )
@@ -28,6 +31,8 @@ class NamedValues:
     """What stands before the number in the first path, if a word does."""
     level: int
     """0 for the file's own name, 1 for its folder's, and so on."""
+    odd: str | None
+    """A name in which the number may mean something else, as mu_m5, Re_10k or mu_0_5 do beside mu_7."""
 
 
 def parameters_in_names(paths: list[Path], word: str | None = None) -> NamedValues:
@@ -42,6 +47,11 @@ def parameters_in_names(paths: list[Path], word: str | None = None) -> NamedValu
         raise InputError(
             f"{paths[0]} does not hold its parameter value, and the files' names do not differ in exactly "
             f"one number. {_HOW_TO_NAME}"
+        )
+    if found.odd:
+        raise InputError(
+            f"It is not clear which parameter value the name {found.odd!r} stands for. Write it in full, "
+            "after the same word in every name, as in mu_-0.5 or Re_10000."
         )
     _check_runs_are_alike(paths, found.values)
     return found
@@ -120,7 +130,17 @@ def _named_values(matches: tuple[re.Match[str], ...], level: int) -> NamedValues
     for match in matches:
         sign = "" if joins else match["sign"]
         values.append(float(sign + re.sub("[,pP]", ".", match["digits"])))
-    return NamedValues(tuple(values), matches[0]["word"] or "", level)
+    odd = next((match.string for match in matches if _is_odd(match, matches[0])), None)
+    return NamedValues(tuple(values), matches[0]["word"] or "", level, odd)
+
+
+def _is_odd(match: re.Match[str], first: re.Match[str]) -> bool:
+    if any(
+        (match[part] or "").casefold() != (first[part] or "").casefold() for part in ("word", "thousands")
+    ):
+        return True
+    points = _UNDERSCORE_AS_POINT.finditer(match.string)
+    return any(point.start() <= match.start("digits") < point.end() for point in points)
 
 
 def _check_runs_are_alike(paths: list[Path], values: tuple[float, ...]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 import xarray as xr
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.formats import refuse_foreign
 
 SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
 
@@ -14,8 +15,9 @@ SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
 @contextmanager
 def opened(path: Path) -> Iterator[xr.Dataset]:
     """The lazily read file. Failures to read it, within the block too, become messages."""
-    if not path.is_file():
+    if not path.exists():
         raise InputError(f"{path}: there is no such file. Check its name.")
+    refuse_foreign(path, "Give a netCDF file.")
     try:
         with xr.open_dataset(path, decode_times=False, decode_timedelta=False) as dataset:
             yield dataset
