@@ -3,7 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from keeptrack._util.errors import InputError
-from keeptrack.report.sweep_plot import plot_sweep
+from keeptrack.report.sweep_plot import plot_sweep, track_colours
 from keeptrack.sweep import cluster_sweep, track_sweep
 
 
@@ -31,3 +31,9 @@ def test_any_dimension_is_drawn_over_its_trajectory(dimensions, projection, labe
 def test_a_flat_sweep_is_refused_on_solid_axes():
     with pytest.raises(InputError, match="flat axes"):
         plot_sweep(track_sweep([[[0, 0]]], [0]), Figure().add_subplot(projection="3d"))
+
+
+def test_neighbouring_tracks_differ_in_colour():
+    places = np.random.default_rng(0).permutation(30)
+    colours = np.array(track_colours(track_sweep([places[:, None]], [0])))[np.argsort(places)]
+    assert (colours[1:] != colours[:-1]).all()
