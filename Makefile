@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel-test benchmarks kernels
+.PHONY: demo test lint floors wheel-test benchmarks kernels
 
 demo: .venv/.installed kernels
 	$(BIN)/keeptrack demo -o keeptrack-demo --overwrite
@@ -12,6 +12,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+floors:
+	bash .ci/floors
 
 wheel-test:
 	bash .ci/wheel-test
