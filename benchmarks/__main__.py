@@ -6,6 +6,7 @@ from importlib import import_module
 NAMES = (
     "accuracy",
     "detection",
+    "readers",
     "speed",
     "against_tobac",
     "scale",

@@ -3,6 +3,8 @@
 Commands import the library inside their bodies, so that `--help` is instant.
 """
 
+import atexit
+import gc
 import signal
 import sys
 
@@ -41,6 +43,9 @@ def spread_file_lists(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
+    atexit.register(
+        gc.freeze
+    )  # Collecting the libraries' objects on the way out is a seventh of a daily run.
     signal.signal(signal.SIGTERM, interrupt_when_safe)  # So that scratch files are cleared away.
     try:
         with interruptible():
