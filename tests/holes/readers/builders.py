@@ -3,6 +3,7 @@
 import io
 import json
 import struct
+from contextlib import suppress
 
 import astropy.units as u
 import h5py
@@ -59,6 +60,15 @@ def write_fits(path, values, header, compressed=False):
     else:
         fits.PrimaryHDU(values, header).writeto(path)
     return path
+
+
+def readable(header):
+    """The cards of a real header that can be written again."""
+    for card in header.cards:
+        with suppress(fits.VerifyError):
+            value = card.value
+            if card.keyword and isinstance(value, str | int | float) and str(value).isprintable():
+                yield card.keyword, value
 
 
 def carrington_header(**changes):
@@ -160,7 +170,14 @@ def euvi(path, **changes):
 
 def suvi(path, **changes):
     return euv_image(
-        path, **{"INSTRUME": "GOES-R Series Solar Ultraviolet Imager", "DEGRADED": True, **changes}
+        path,
+        **{
+            "INSTRUME": "GOES-R Series Solar Ultraviolet Imager",
+            "DEGRADED": True,
+            "WAVELNTH": 195,
+            "WAVEUNIT": "angstrom",
+            **changes,
+        },
     )
 
 
@@ -177,9 +194,26 @@ def spoca(path):
     return write_fits(path, 4711 * disk_mask(header).astype(np.int32), bare, compressed=True)
 
 
-def helioviewer(path, shrink=1):
-    header = disk_header(TELESCOP="SDO", INSTRUME="AIA_2", WAVELNTH=193, QUALITY=1 << 30)
-    picture = (40 * np.log(disk_brightness(header) / 20)).astype(np.uint8)[::-shrink, ::shrink]
+def eit_header(roll):
+    """At level 0."""
+    header = without(disk_header(), "HGLN_OBS", "HGLT_OBS", "CUNIT1", "CUNIT2")
+    named = {"TELESCOP": "SOHO", "INSTRUME": "EIT", "WAVELNTH": 195, "BUNIT": "counts / pixel"}
+    return header | named | {"CTYPE1": "Solar-X", "CTYPE2": "Solar-Y", "SC_ROLL": roll}
+
+
+def eit(path, roll=0.0, offset=0):
+    counts = disk_brightness(disk_header(CROTA2=-roll), quiet=60.0)
+    counts[:20, :20] = counts[-20:, -20:] = 1  # The far corona is dark.
+    return write_fits(path, (counts + offset).astype("f4"), eit_header(roll))
+
+
+def stretched(header):
+    return (40 * np.log(disk_brightness(header) / 20)).astype(np.uint8)
+
+
+def helioviewer(path, shrink=1, **changes):
+    header = disk_header(TELESCOP="SDO", INSTRUME="AIA_2", WAVELNTH=193, QUALITY=1 << 30) | changes
+    picture = stretched(header)[::-shrink, ::shrink]
     stream = io.BytesIO()
     Image.fromarray(picture).save(stream, "JPEG2000")
     cards = "".join(f"<{key}>{value}</{key}>" for key, value in header.items())
@@ -211,6 +245,17 @@ def psi(path, staggered=False):
     with h5py.File(path, "w") as file:
         file.update(Data=holes.T if staggered else holes, dim1=scales[0], dim2=scales[1])
     return path
+
+
+def hipft(path, members, third=None):
+    colat, lon = np.linspace(0, np.pi, 91), np.linspace(0, 2 * np.pi, 181)
+    with h5py.File(path, "w") as file:
+        file.update(Data=members, dim1=lon, dim2=colat, dim3=third or np.arange(len(members)) + 1.0)
+    return path
+
+
+def ensemble(path):
+    return hipft(path, np.array([scene(90 - np.arange(0, 181, 2), np.arange(0, 361, 2))] * 3, "f4"))
 
 
 def netcdf(path, maps=None, engine="h5netcdf", **encoding):

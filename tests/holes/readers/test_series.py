@@ -111,6 +111,7 @@ def test_a_partial_first_map_does_not_silently_crop_the_rest():
     "text",
     [
         "file,time\n0.npy,2011-02-15T06:30:00\n1.npy,2011-02-15 07:30\n",
+        "0.npy   2011-02-15 06:30\n1.npy   2011-02-15 07:30\n",
         "0.npy,2011-02-15T06:30:00Z\n1.npy,2011-02-15T08:30:00+01:00\n",
         "\ufeffMy maps\r\n\r\nTime (UTC);File name\r\n15.02.2011 07:30;1.npy\r\n15.02.2011 06:30;0.npy\r\n",
         "path\tdate\ttime\tnote\n0.npy\t2/15/2011\t6:30 AM\tfine\n.\\1.npy\t2/15/2011\t7:30 AM\t\n",

@@ -19,6 +19,9 @@ from keeptrack.holes.readers.times import day_comes_first, decode_times, parse_t
         "2011.01.25_23:00:34_TAI",
         "20110125T230000Z",
         "201101252300",
+        "2011-01-25_23-00-00",
+        "2011-01-26 01:00 UTC+2",
+        "2011-01-25T22:59:60",
         "25-Jan-2011 23:00",
         "Tuesday, January 25, 2011 11:00 p.m.",
         "25.01.2011 23:00:00,0",
@@ -30,7 +33,18 @@ def test_spellings_of_one_time(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "40568.5", "2011-13-01", "2011-01-25 25:00", "1/25/11", "3/4/2011", "0011-01-25"]
+    "text",
+    [
+        "",
+        "40568.5",
+        "2011-13-01",
+        "2011-01-25 25:00",
+        "1/25/11",
+        "3/4/2011",
+        "0011-01-25",
+        "Jan 2011",
+        "2011-01-25 23:00 EST",
+    ],
 )
 def test_doubtful_times_are_refused(text):
     with pytest.raises(InputError):
@@ -60,4 +74,7 @@ def test_times_that_xarray_wrote_come_back_exactly(counts, step_ns):
 def test_fractions_and_julian_dates():
     expected = np.datetime64("2011-01-25T08:00")
     assert decode_times(np.array([24 + 1 / 3]), "Days since 2011-1-1 0:0:0") == expected
+    assert decode_times(np.array([55_586 + 1 / 3]), "d since 1858-11-17") == expected
+    assert decode_times(np.array([734_161 * 24 + 8]), "hours since 1-1-1", "proleptic_gregorian") == expected
+    assert decode_times(np.array([1]), "weeks since 18 Jan 2011 08:00") == expected
     assert decode_times(np.array([2_455_586.5 + 1 / 3]), "Julian date") == expected

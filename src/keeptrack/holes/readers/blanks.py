@@ -1,34 +1,40 @@
-"""Zeros that stand for what was not seen, as many programs write them."""
+"""Numbers that stand for what was not seen, as many programs write them."""
 
 import numpy as np
 
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.projection import cosine_between
 
-_LARGER_THAN_A_HOLE = 0.25  # Of a map's pixels.
+_LARGER_THAN_HOLES = 0.4  # Of a map's pixels.
+_LEVELS_OF_A_DRAWING = 10
 
 
 def without_blank_patches(brightness: np.ndarray, scale: str | None) -> np.ndarray:
-    """Maps in which solid patches of exact zeros are NaN. No part of the Sun is that dark, or that even.
+    """Maps with NaN for solid patches of exact zeros, or of a negative number such as −999.
 
-    On a logarithmic scale the deepest holes may be clipped to zero, so there the patch must be vast.
+    No part of the Sun is that dark, or that even. On a logarithmic scale, though, the deepest holes may be
+    clipped, so there the patch must be vast.
     """
-    zero = brightness == 0
-    frames = np.flatnonzero(zero.any(axis=(1, 2)))
+    least = np.fmin.reduce(brightness, axis=(1, 2))
+    frames = np.flatnonzero(least <= 0)
     if not len(frames):
         return brightness
     maps = brightness.astype(np.result_type(brightness, np.float32))
     for frame in frames:
-        blank = solid(zero[frame]) | zero[frame].all(axis=0)
-        vast = blank.mean() > _LARGER_THAN_A_HOLE and not _is_flat_or_darker(maps[frame][~blank])
-        if scale == "linear" or vast:
-            maps[frame][blank] = np.nan
+        for value in {0, least[frame]}:
+            equal = brightness[frame] == value
+            blank = solid(equal) | equal.all(axis=0)
+            if scale == "linear" or value == -np.inf or _is_vast(blank, maps[frame]):
+                maps[frame][blank] = np.nan
     return maps
 
 
-def _is_flat_or_darker(others: np.ndarray) -> bool:
-    """Whether zero is rather the level of the quiet Sun, as it is in a drawing of log brightness."""
-    return bool((others < 0).any() and len(np.unique(others)) < 10)
+def _is_vast(blank: np.ndarray, values: np.ndarray) -> bool:
+    """In a drawing of log brightness, though, the quiet Sun may be 0 and the holes below it."""
+    if blank.mean() < _LARGER_THAN_HOLES:
+        return False
+    others = values[~blank]
+    return not (others < values[blank][0]).any() or len(np.unique(others)) > _LEVELS_OF_A_DRAWING
 
 
 def solid(marked: np.ndarray) -> np.ndarray:

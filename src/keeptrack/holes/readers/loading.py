@@ -7,6 +7,7 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.blanks import near_side, without_blank_patches
 from keeptrack.holes.readers.encoding import as_float
+from keeptrack.holes.readers.meanings import meaning_of, meaning_of_disk
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source, blaming
 from keeptrack.holes.readers.timeline import Views
@@ -15,7 +16,6 @@ from keeptrack.holes.sphere import projection, sun
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.regrid import area_average, nearest
 
-_MOST_HOLES = 100
 _POINTS = {"field": projection.LATTICE, "brightness": projection.QUINCUNX}
 
 
@@ -120,8 +120,8 @@ def _load_image(source: Source, camera: projection.Camera, layout: Layout, setti
         projected[0, shown] = samples.mean(axis=0) / mu[shown]  # From the line of sight to the vertical.
     else:
         projected[0, shown] = _median(samples)
-    if meaning == "brightness" and settings.values is None and _is_drawn(samples[0]):
-        meaning = "mask" if _is_binary(samples[0], np.nan) else "labels"
+    if meaning == "brightness" and settings.values is None:
+        meaning = meaning_of_disk(samples[0])
     return _without_blanks(Loaded(projected, np.nan, meaning, mu), source, settings)
 
 
@@ -136,34 +136,13 @@ def _median(samples: np.ndarray) -> np.ndarray:
     return high(low(second, third), low(high(second, third), e))
 
 
-def _is_drawn(disk: np.ndarray) -> bool:
-    """Whether a disk under a telescope's header is rather a few numbered holes on a ground of zeros."""
-    return bool(0.5 * disk.size < (disk == 0).sum() < disk.size and len(np.unique(disk)) <= _MOST_HOLES)
-
-
 def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Loaded:
     values, fill = source.encoding.decode(stored, settings.fill)
     hole_class = settings.hole_class if settings.values else source.hole_class
     if hole_class is not None:
         unobserved = np.isnan(values) | (values == fill)
         return Loaded(np.where(unobserved, np.int8(-1), values == hole_class), -1, "mask")
-    return Loaded(values, fill, settings.values or _meaning(values, fill, source, settings.detect))
-
-
-def _meaning(values: np.ndarray, fill: float, source: Source, detect: bool) -> str | None:
-    """What the source says, unless the numbers show that it was said of what they were computed from."""
-    if source.meaning in ("brightness", "field"):
-        return "mask" if not detect and _is_binary(values, fill) else source.meaning
-    if source.hinted and detect and not _is_binary(values, fill):
-        return None
-    if source.hinted and source.meaning != "signed" and (values[values < 0] != fill).any():
-        return None
-    return source.meaning
-
-
-def _is_binary(values: np.ndarray, fill: float) -> bool:
-    marked = values[(values != 0) & (values != fill) & ~np.isnan(values)]
-    return bool((marked == 1).all() or (marked == 255).all())
+    return Loaded(values, fill, settings.values or meaning_of(values, fill, source, settings.detect))
 
 
 def _combine(views: Views, loaded: list[Loaded], layout: Layout, settings: ReadSettings) -> Loaded:

@@ -33,4 +33,4 @@ def _blanks(header: Header) -> Encoding:
     fills = {
         real(blank) * real(factor) + real(offset) for blank in stored.fills for real in (np.float32, float)
     }
-    return Encoding(fills=tuple({float(fill) for fill in fills}))
+    return Encoding(fills=tuple({float(fill) for fill in fills if fill}))

@@ -15,7 +15,20 @@ _AT_L1 = ("SOHO", "EIT", "MDI", "LASCO", "ADITYA")
 _NEAR_EARTH = (
     *_AT_L1,
     *("SDO", "AIA", "HMI", "GOES", "SUVI", "PROBA", "SWAP", "HINODE", "YOHKOH", "SXT", "TRACE", "IRIS"),
-    *("RHESSI", "ASO-S", "SUTRI", "GONG", "SOLIS", "COSMO", "MLSO", "NRH", "BBSO", "KANZELH", "MEUDON"),
+    *(
+        "RHESSI",
+        "PUNCH",
+        "ASO-S",
+        "SUTRI",
+        "GONG",
+        "SOLIS",
+        "COSMO",
+        "MLSO",
+        "NRH",
+        "BBSO",
+        "KANZELH",
+        "MEUDON",
+    ),
 )
 _FAR_FROM_EARTH = ("STEREO", "SECCHI", "EUVI", "ORBITER", "SOLO", "PARKER")
 _PLACES_ON_EARTH = ("OBSGEO-X", "SITE-LAT", "GEOD_LAT")
@@ -67,7 +80,8 @@ def _stated_angles(
     """Latitudes and Carrington longitudes by keyword, but for zeros: software writes 0 for "unknown"."""
     lats = {key: lat for key in ("HGLT_OBS", "CRLT_OBS") if (lat := header.number(key))}
     lons = {}
-    if (lon := header.number("HGLN_OBS")) or (lon == 0 and near_earth):
+    lon = header.number("HGLN_OBS")
+    if lon is not None and (lon or near_earth or "HGLT_OBS" in lats):
         lons["HGLN_OBS"] = (lon + towards_earth) % 360
     if lon := header.number("CRLN_OBS"):
         lons["CRLN_OBS"] = lon % 360
