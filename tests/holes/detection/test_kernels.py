@@ -61,10 +61,11 @@ def test_closing_widens_and_shrinks_each_bit_over_that_window(grid, reach):
         np.testing.assert_array_equal(closed & bit > 0, pixels | ~widened(~widened(pixels)))
 
 
-@pytest.mark.parametrize("share", [0, 0.3, 0.45, 1])
-def test_growing_numbers_each_seeded_area(share):
+@pytest.mark.parametrize("share", [0, 0.3, 0.45, 0.7, 1])
+@pytest.mark.parametrize("shape", [(12, 17), (40, 2), (30, 5)])
+def test_growing_numbers_each_seeded_area(share, shape):
     rng = np.random.default_rng(2)
-    allowed, seeds = rng.random((12, 17)) < share, rng.random((12, 17)) < 0.1
+    allowed, seeds = rng.random(shape) < share, rng.random(shape) < 0.1
     expected, count = np.zeros(allowed.shape, int), 0
     for seed in np.argwhere(seeds & allowed):
         if not expected[tuple(seed)]:
@@ -92,12 +93,12 @@ def test_quantiles_of_an_even_map_are_exact_and_of_none_unknown():
     assert np.isnan(levels.quantiles(np.array([np.nan, -np.inf]), np.ones(2), [0.25, 0.5])).all()
 
 
-def test_normal_equations_are_a_matrix_product():
+def test_the_plane_is_numpys_least_squares():
     rng = np.random.default_rng(4)
-    samples, used, sums = rng.normal(size=(3, 50)).astype(np.float32), rng.random(50) < 0.7, np.empty((3, 4))
-    levels._sum_normal_equations(sums, samples, used)
+    samples, used = rng.normal(size=(3, 50)).astype(np.float32), rng.random(50) < 0.7
     terms = np.vstack([np.ones(50), samples])[:, used]
-    np.testing.assert_allclose(sums, terms[:3] @ terms.T)
+    expected = np.linalg.lstsq(terms[:3].T, terms[3])[0]
+    np.testing.assert_allclose(levels._fit_plane(samples, used), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("columns", [[7], [33, 34, 35, 0, 2], [3, 4, 20], range(35), range(36)])

@@ -23,7 +23,7 @@ _LEAST_MU_RANGE = 0.2
 _REFITS = 5
 _OUTLIER = 3.0  # Times the median misfit: two standard deviations.
 _CORONA_RADII = 0.1
-_RIDGE = 1e-9 * np.eye(3)  # Keeps the fit solvable where the quiet samples share one μ.
+_RIDGE = 1e-6  # Keeps the fit solvable where the quiet samples share one μ.
 
 
 def log_brightness(values: np.ndarray, scale: str) -> np.ndarray:
@@ -101,15 +101,13 @@ def without_limb_brightening(log: np.ndarray, mu: np.ndarray) -> np.ndarray:
     path_weight = 0.0
     for _ in range(_REFITS):
         misfit = np.abs(samples[2] - level - slope * samples[0] - path_weight * samples[1])
-        sums = np.empty((3, 4))
-        _sum_normal_equations(sums, samples, misfit <= _OUTLIER * _median(misfit))
-        level, slope, path_weight = np.linalg.solve(sums[:, :3] + _RIDGE, sums[:, 3]).tolist()
+        level, slope, path_weight = _fit_plane(samples, misfit <= _OUTLIER * _median(misfit))
     return log - (slope * slant + path_weight * path)
 
 
 @kernel
-def _sum_normal_equations(sums: np.ndarray, samples: np.ndarray, used: np.ndarray) -> None:
-    """The rows of `samples` are x, y and z. To fit z by least squares, sum (1, x, y)ᵀ(1, x, y, z)."""
+def _fit_plane(samples: np.ndarray, used: np.ndarray) -> tuple[float, float, float]:
+    """The rows of `samples` are x, y and z. By least squares, z's intercept and its slopes in x and y."""
     n = x = y = z = xx = xy = xz = yy = yz = 0.0
     for index in range(len(used)):
         if used[index]:
@@ -117,9 +115,11 @@ def _sum_normal_equations(sums: np.ndarray, samples: np.ndarray, used: np.ndarra
             c = np.float64(samples[2, index])
             n, x, y, z = n + 1, x + a, y + b, z + c
             xx, xy, xz, yy, yz = xx + a * a, xy + a * b, xz + a * c, yy + b * b, yz + b * c
-    sums[0, 0], sums[0, 1], sums[0, 2], sums[0, 3] = n, x, y, z
-    sums[1, 0], sums[1, 1], sums[1, 2], sums[1, 3] = x, xx, xy, xz
-    sums[2, 0], sums[2, 1], sums[2, 2], sums[2, 3] = y, xy, yy, yz
+    xx, xy, yy = xx - x * x / n + _RIDGE, xy - x * y / n, yy - y * y / n + _RIDGE
+    xz, yz = xz - x * z / n, yz - y * z / n
+    determinant = xx * yy - xy * xy
+    along_x, along_y = (xz * yy - yz * xy) / determinant, (yz * xx - xz * xy) / determinant
+    return float((z - along_x * x - along_y * y) / n), float(along_x), float(along_y)
 
 
 def _line_through_rings(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:

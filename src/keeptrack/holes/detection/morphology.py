@@ -18,7 +18,7 @@ def grow(seeds: np.ndarray, allowed: np.ndarray) -> np.ndarray:
 
 @kernel
 def _flood(regions: np.ndarray, seeds: np.ndarray, stack: np.ndarray) -> None:
-    """Number the areas of −1 that hold one of the flat indices."""
+    """Number the areas of −1 that hold one of the flat indices, a stretch of a row at a time."""
     rows, columns = regions.shape
     count = 0
     for index in range(len(seeds)):
@@ -30,15 +30,27 @@ def _flood(regions: np.ndarray, seeds: np.ndarray, stack: np.ndarray) -> None:
         stack[0, 0], stack[0, 1], waiting = row, column, 1
         while waiting:
             waiting -= 1
-            row, column = stack[waiting, 0], stack[waiting, 1]
-            after = column + 1 if column + 1 < columns else 0
-            before = column - 1 if column > 0 else columns - 1
-            for near_row in range(row - 1, row + 2):
-                for near_column in (np.int64(before), np.int64(column), np.int64(after)):
-                    if 0 <= near_row < rows and regions[near_row, near_column] < 0:
-                        regions[near_row, near_column] = count
-                        stack[waiting, 0], stack[waiting, 1] = near_row, near_column
+            row, first = stack[waiting, 0], stack[waiting, 1]
+            last = first
+            # Negative columns count back from the end, which takes a stretch across the seam.
+            while regions[row, first - 1] < 0:
+                first -= 1
+                regions[row, first] = count
+            while regions[row, last + 1 - columns] < 0:
+                last += 1
+                regions[row, last - columns] = count
+            for near_row in (row - 1, row + 1):
+                if not 0 <= near_row < rows:
+                    continue
+                was_open = False
+                for place in range(first - 1, last + 2):
+                    column = place - columns if place >= columns else place
+                    is_open = regions[near_row, column] < 0
+                    if is_open and not was_open:
+                        regions[near_row, column] = count
+                        stack[waiting, 0], stack[waiting, 1] = near_row, column % columns
                         waiting += 1
+                    was_open = is_open
 
 
 def close(sets: np.ndarray, grid: Grid, reach_deg: float) -> np.ndarray:
