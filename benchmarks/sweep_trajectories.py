@@ -41,7 +41,7 @@ def accuracy(scoring, name, case):
         scored([scoring.nearest_rescaled(case.values, runs, beta) for beta in case.tests])
         for runs in trainings
     ]
-    # Its forests are slow, so the published model gets one training seed, but its best order for each score.
+    # The published model gets its best order for each score, and for want of time one training seed.
     cnmc = cluster_sweep(
         trainings[0], case.values, case.k, case.dt, clustering="independent", method="flexible"
     )

@@ -182,8 +182,8 @@ def validate(
         sweep = open_sweep(inputs[0])
     else:
         given = read_files(inputs, settings)
-        typer.echo(given.description, err=True)
         sweep = given.track()
+        typer.echo(given.description, err=True)
     typer.echo(repr(sweep.validate(limit, order)))
 
 

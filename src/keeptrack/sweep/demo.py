@@ -8,7 +8,7 @@ from keeptrack.sweep.simulation.solver import simulate
 
 
 def lorenz_sweep() -> Sweep:
-    """Ten clusters on the Lorenz attractor, followed through 13 values of ρ from 28 to 40."""
+    """Twenty clusters on the Lorenz attractor, followed through 13 values of ρ from 28 to 40."""
     parameters = np.linspace(28, 40, 13)
     trajectories = simulate("lorenz", parameters, samples=15_000)
-    return cluster_sweep(trajectories, parameters, k=10, dt=trajectories.attrs["dt"])
+    return cluster_sweep(trajectories, parameters, k=20, dt=trajectories.attrs["dt"])

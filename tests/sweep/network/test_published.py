@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestRegressor
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, track_sweep
@@ -56,6 +57,14 @@ def test_tracks_made_of_the_librarys_terms_are_found(start):
 def test_a_stack_is_rebuilt_from_its_nearer_rows():
     stack = np.repeat([[1.0, 0, 2], [0, 1, 2]], 6, axis=0)
     assert regress_stack(1e9 + np.arange(12.0), stack, 1e9 + 1.5) == pytest.approx([1, 0, 2], abs=0.05)
+
+
+def test_one_forest_equals_a_forest_for_each_coefficient():
+    values, stack = np.array([0, 0.1, 0.5, 0.6, 1]), np.eye(5) + np.eye(5, k=1) / 4
+    coefficients, strengths, vectors = np.linalg.svd(stack)
+    forests = [RandomForestRegressor(random_state=0).fit(values[:, None], each) for each in coefficients.T]
+    plain = [forest.predict([[0.27]])[0] for forest in forests] * strengths @ vectors
+    assert regress_stack(values, stack, 0.27) == pytest.approx(plain)
 
 
 def test_an_unseen_ring_turns_at_its_pace():

@@ -44,11 +44,11 @@ def regress_stack(parameters: Floats, stack: Floats, beta: float) -> Floats:
     kept = np.searchsorted(energy, KEPT_ENERGY * energy[-1]) + 1
     # Forests split in single precision, so they get each value's place in the range and not the value.
     places = (np.append(parameters, beta)[:, None] - parameters[0]) / (np.ptp(parameters) or 1)
-    row = np.zeros(stack.shape[1])
-    for mode in range(kept):
-        forest = RandomForestRegressor(random_state=0).fit(places[:-1], coefficients[:, mode])
-        row += forest.predict(places[-1:]) * strengths[mode] * vectors[mode]
-    return row
+    # A full-grown tree in one variable gives the nearest value that it drew, whatever its targets are.
+    # So one forest for all coefficients equals a forest for each.
+    targets = coefficients[:, :kept] if kept > 1 else coefficients[:, 0]
+    predicted = RandomForestRegressor(random_state=0).fit(places[:-1], targets).predict(places[-1:])
+    return (predicted.ravel() * strengths[:kept]) @ vectors[:kept]
 
 
 def _library(values: Floats) -> Floats:

@@ -75,9 +75,11 @@ class Validation:
         if tied.all():
             return f"No method is better than another here: all have {figure}."
         runner_up, error = next(errors[~tied].items())
-        verb = "predicts" if len(winners) == 1 else "predict"
-        verdict = f"{' and '.join(winners)} {verb} the withheld centroids best, with {figure}."
-        verdict = f"{verdict[0].upper()}{verdict[1:]} Next is {runner_up}, with {self._figure(error)}"
+        subject = f"{winners[0]} predicts"
+        if len(winners) > 1:
+            subject = f"{', '.join(winners[:-1])} and {winners[-1]} predict"
+        verdict = f"{subject.capitalize()} the withheld centroids best, with {figure}."
+        verdict += f" Next is {runner_up}, with {self._figure(error)}"
         if least > 0:
             return f"{verdict}, or {error / least:.2f} times as much."
         return f"{verdict}."
