@@ -195,6 +195,16 @@ def test_the_one_column_that_tells_equal_times_apart_is_the_parameter():
     assert_circles(read_files(one_file("u,v,t,Re", "{x},{y},{t},{Re}"), {"k": 4}))
 
 
+@pytest.mark.parametrize(
+    ("write", "header", "row"),
+    [(one_file, "Re,beta,t,x,y", "{Re},2.5,{t},{x},{y}"), (one_file_each, "beta,t,x,y", "2.5,{t},{x},{y}")],
+)
+def test_a_fixed_beta_is_not_the_parameter_beside_one_that_changes(write, header, row):
+    paths = write(header, row)
+    settings = advised(paths, {"k": 4}, "--parameter Re")[0]
+    assert_circles(read_files(paths, settings, columns="x,y"))
+
+
 def test_a_temperature_is_not_sorted_as_a_time():
     paths = one_file_each("T,u", "{x},{y}")
     with pytest.raises(InputError, match=r"'T' goes up and down.*list it in --columns"):

@@ -78,7 +78,7 @@ def _doubt(pieces: list[Piece], column: int, series: list[Floats], sampled: bool
 
 
 def _are_counts(values: Floats) -> bool:
-    return bool(values.min() >= 0 and values.max() > 0 and not (values % 1).any())
+    return bool(values.min() >= 0 and np.ptp(values) > 0 and not (values % 1).any())
 
 
 def _fractional_columns(pieces: list[Piece]) -> int:

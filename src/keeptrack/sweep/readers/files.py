@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from shlex import quote
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from keeptrack.sweep.checks import at
 from keeptrack.sweep.readers.arrays import read_netcdf, read_numpy
 from keeptrack.sweep.readers.doubts import check_coordinates
 from keeptrack.sweep.readers.given import SweepInput
-from keeptrack.sweep.readers.names import parameters_in_names
+from keeptrack.sweep.readers.names import differing_word, parameters_in_names
 from keeptrack.sweep.readers.piece import Piece, listed
 from keeptrack.sweep.readers.tables import evenly_spaced, read_tables
 from keeptrack.sweep.result import Sweep
@@ -169,7 +170,21 @@ def _parameter_values(pieces: list[Piece], word: str | None) -> tuple[list[float
         found = parameters_in_names(unsaid, word)
         in_names, word = dict(zip(unsaid, found.values, strict=True)), found.word
     values = [in_names[piece.path] if piece.parameter is None else piece.parameter for piece in pieces]
+    if not unsaid and word is None and len(set(values)) == 1:
+        _refuse_rival_in_names(pieces)
     return values, word or ""
+
+
+def _refuse_rival_in_names(pieces: list[Piece]) -> None:
+    """rho_28.csv and rho_29.csv are not two runs at the Lorenz system's fixed beta, which both may hold."""
+    paths = list(dict.fromkeys(piece.path for piece in pieces))
+    if len(paths) > 1 and (word := differing_word(paths)):
+        held = pieces[0].sources.parameter or "parameter"
+        raise InputError(
+            f"{paths[0]}: all files hold the same {held!r}, but their names differ in {word!r}. "
+            f"If that is the parameter, pass --parameter {quote(word)}. "
+            f"If they are runs at one value, pass --parameter {quote(held)}."
+        )
 
 
 def _refuse_scattered_runs(pieces: list[Piece], values: list[float]) -> None:

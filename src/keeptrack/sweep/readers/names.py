@@ -57,6 +57,16 @@ def parameters_in_names(paths: list[Path], word: str | None = None) -> NamedValu
     return found
 
 
+def differing_word(paths: list[Path]) -> str:
+    """The word before a number that differs from path to path and counts no runs, if there is one."""
+    levels = [[_RUN_NUMBER.sub("", name) for name in _levels(path)] for path in paths]
+    try:
+        found = _differing_number(paths, levels)
+    except InputError:
+        return ""
+    return found.word if found else ""
+
+
 def _levels(path: Path) -> list[str]:
     """The file's name and then its folders', upwards. OpenFOAM's own folders give a start time at most."""
     folders = list(path.absolute().parent.parts)

@@ -16,6 +16,8 @@ def parameter_columns(sheets: list[Sheet], settings: SweepSettings, alone: bool)
     if settings.parameter:
         return [_last_option(sheet) for sheet in sheets]
     called = [_called_parameter(sheet) for sheet in sheets]
+    if alone and called[0] is not None and _distinct(sheets[0], called[0]) == 1:
+        _refuse_rival(sheets[0])
     if any(column is not None for column in called):
         return called
     if not alone:
@@ -32,6 +34,13 @@ def _called_parameter(sheet: Sheet) -> int | None:
         if plain(sheet.labels[column]) in PARAMETER_NAMES and repeats:
             return column
     return None
+
+
+def _refuse_rival(sheet: Sheet) -> None:
+    """A table may list the Lorenz system's fixed beta beside the rho that is swept."""
+    for column in _besides_axes(sheet):
+        if _distinct(sheet, column) > 1 and _in_blocks(sheet, column):
+            raise _unclear(sheet, column)
 
 
 def _among_several(sheets: list[Sheet]) -> list[int | None]:
