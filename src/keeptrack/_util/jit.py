@@ -5,40 +5,37 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-
 as_int = cast(Callable[[Any], int], np.int64)
 """Widens an integer in a kernel, so that what it is passed to is compiled for one type only."""
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the interpreter's lock."""
     try:
-        return _compiled(function, cache=True, nogil=True)
+        return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     except RuntimeError:  # Neither the package nor the user's cache folder is writable.
-        return _compiled(function, nogil=True)
+        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
 
 
 def helper(function: Function) -> Function:
-    """A kernel that only other kernels call. Its code is cached inside theirs, and compiles faster."""
-    return _compiled(function, **_INTERNAL)
+    """Compiled into the kernels that call it, and cached with them. Called from Python, it stays Python."""
+    return register_jitable(**_OPTIONS)(function)
 
 
 def leaf(function: Function) -> Function:
     """A helper that neither makes nor returns an array, and so can skip the counting of references."""
-    return _compiled(function, _nrt=False, **_INTERNAL)
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
 def inlined(function: Function) -> Function:
     """A helper that is written out inside its callers, so that their loops can be vectorised."""
-    return _compiled(function, inline="always")
-
-
-def _compiled(function: Function, **options: Any) -> Function:
-    return cast(Function, numba.njit(function, error_model="numpy", **options))
+    return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
 
 
 @helper

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack._util.jit import helper, leaf
+from keeptrack._util.jit import as_int, helper, leaf
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.regions.geometry import Geometry
 
-UNSEEN, EMPTY = -1, 0
+EMPTY = 0
 
 
 class Canvas(NamedTuple):
-    """Pixels hold EMPTY, UNSEEN, or 1 + the region's place in its map. The rest is `cover`'s."""
+    """Pixels hold EMPTY, or 1 + the region's place in its map. The rest is `cover`'s."""
 
     pixels: np.ndarray
     totals: np.ndarray
@@ -35,16 +35,10 @@ def runs_of(regions: Regions, region: int) -> np.ndarray:
 
 
 @helper
-def unseen_of(regions: Regions, frame: int) -> np.ndarray:
-    return regions.unseen[regions.unseen_starts[frame] : regions.unseen_starts[frame + 1]]
-
-
-@helper
 def paint(canvas: Canvas, regions: Regions, frame: int, erase: bool) -> None:
     first = regions.region_starts[frame]
     for region in range(first, regions.region_starts[frame + 1]):
-        fill_runs(canvas.pixels, runs_of(regions, region), EMPTY if erase else 1 + region - first)
-    fill_runs(canvas.pixels, unseen_of(regions, frame), EMPTY if erase else UNSEEN)
+        fill_runs(canvas.pixels, runs_of(regions, region), as_int(EMPTY) if erase else 1 + region - first)
 
 
 @leaf
@@ -56,32 +50,29 @@ def fill_runs(pixels: np.ndarray, runs: np.ndarray, value: int) -> None:
 
 
 @leaf
-def cover(canvas: Canvas, runs: np.ndarray, geometry: Geometry) -> tuple[int, float]:
-    """Lay runs over the map. Returns how many regions they meet, and their area on observed pixels.
+def cover(canvas: Canvas, runs: np.ndarray, geometry: Geometry) -> int:
+    """Lay runs over the map, and return how many regions they meet.
 
     The places of those regions, and the area shared with each, are left in `met` and `shared_sr`.
     """
     pixels, totals, met, shared_sr = canvas
     edges, sr_per_deg = geometry.lon_edges, geometry.sr_per_deg
-    count, observed_sr = 0, 0.0
+    count = 0
     for run in range(len(runs)):
         row, column, stop = np.uint64(runs[run, 0]), np.uint64(runs[run, 1]), np.uint64(runs[run, 2])
         while column < stop:
             start, value = column, pixels[row, column]
             while column < stop and pixels[row, column] == value:
                 column += np.uint64(1)
-            if value == UNSEEN:
+            if value == EMPTY:
                 continue
-            area = sr_per_deg[row] * (edges[column] - edges[start])
-            observed_sr += area
-            if value != EMPTY:
-                if totals[value] == 0:
-                    met[count] = value - 1
-                    count += 1
-                totals[value] += area
+            if totals[value] == 0:
+                met[count] = value - 1
+                count += 1
+            totals[value] += sr_per_deg[row] * (edges[column] - edges[start])
     for place in range(count):
         shared_sr[place], totals[met[place] + 1] = totals[met[place] + 1], 0.0
-    return count, observed_sr
+    return count
 
 
 @helper

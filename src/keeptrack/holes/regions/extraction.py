@@ -6,6 +6,7 @@ from keeptrack._util.jit import as_int, kernel, leaf, with_room
 from keeptrack.holes.regions.geometry import put_run
 
 _HOLE, _UNSEEN = 1, 2
+_NEAR_ZERO = 0.2
 _KEPT_BITS, _HALF_STEP = 0xFFFF0000, 0x8000
 _STRONGEST_G = 1e38  # Within single precision.
 
@@ -99,10 +100,10 @@ def census(values: np.ndarray, fill: float) -> tuple[float, float, int, int, int
                 continue
             least, greatest = min(least, value), max(greatest, value)
             observed += 1
-            faint += 1 if value < 0.2 else 0
-            fractional += 1 if value != np.floor(value) else 0
-            ones += 1 if value == 1 else 0
-            rough += 1 if value != before and value != 0 and before != 0 else 0
+            faint += as_int(value < _NEAR_ZERO)
+            fractional += as_int(value != np.floor(value))
+            ones += as_int(value == 1)
+            rough += as_int(value != before and value != 0 and before != 0)
             before = value
     return least, greatest, observed, faint, fractional, ones, rough
 

@@ -5,6 +5,9 @@ import numpy as np
 from keeptrack._util.jit import kernel, leaf
 from keeptrack.holes.regions.geometry import Geometry
 
+_STRAIGHT = 1e-12
+_CLEARLY_LESS = 1 - 1e-9
+
 
 @kernel
 def convex_hull(runs: np.ndarray, first_column: int, geometry: Geometry) -> np.ndarray:
@@ -21,18 +24,18 @@ def convex_hull(runs: np.ndarray, first_column: int, geometry: Geometry) -> np.n
 
     corners, count = np.empty((2 * levels, 2)), 0
     for step in range(2 * levels):  # Up the side of high longitudes, then down the other.
-        level = step if step < levels else 2 * levels - 1 - step
-        x, y = high[level] if step < levels else low[level], lat_edges[first_row + level]
+        if step < levels:
+            x, y = high[step], lat_edges[first_row + step]
+        else:
+            level = 2 * levels - 1 - step
+            x, y = low[level], lat_edges[first_row + level]
         if np.isinf(x):
             continue
         while count >= 2:
-            x0, y0, x1, y1 = (
-                corners[count - 2, 0],
-                corners[count - 2, 1],
-                corners[count - 1, 0],
-                corners[count - 1, 1],
-            )
-            if (x1 - x0) * (y - y0) - (y1 - y0) * (x - x0) > 1e-12:
+            x0, y0 = corners[count - 2, 0], corners[count - 2, 1]
+            x1, y1 = corners[count - 1, 0], corners[count - 1, 1]
+            turns_left = (x1 - x0) * (y - y0) - (y1 - y0) * (x - x0) > _STRAIGHT
+            if turns_left:
                 break
             count -= 1
         corners[count, 0], corners[count, 1] = x, y
@@ -62,12 +65,12 @@ def least_box(corners: np.ndarray) -> tuple[float, float, float, float, float]:
             x, y = corners[corner, 0] - x0, corners[corner, 1] - y0
             back, forth = min(back, x * dx + y * dy), max(forth, x * dx + y * dy)
             depth = max(depth, y * dx - x * dy)
-        if (forth - back) * depth < least_area * (1 - 1e-9):
+        if (forth - back) * depth < least_area * _CLEARLY_LESS:
             least_area, middle = (forth - back) * depth, (back + forth) / 2
             lon, lat = x0 + middle * dx - depth / 2 * dy, y0 + middle * dy + depth / 2 * dx
-            along = forth - back >= depth
-            best = (
-                (lon, lat, forth - back, depth, dx, dy) if along else (lon, lat, depth, forth - back, -dy, dx)
-            )
+            if forth - back >= depth:
+                best = lon, lat, forth - back, depth, dx, dy
+            else:
+                best = lon, lat, depth, forth - back, -dy, dx
     lon, lat, length, width, dx, dy = best
     return lon % 360, lat, length, width, 90 - (90 - np.degrees(np.arctan2(dy, dx))) % 180

@@ -66,8 +66,11 @@ def _brightness_digests(block: Block) -> list[int]:
 
 
 def _run_digests(observations: Observations) -> list[int]:
-    of_holes = digests(observations.holes, observations.hole_starts)
-    of_unseen = digests(observations.unseen, observations.unseen_starts)
+    with np.errstate(
+        over="ignore"
+    ):  # A hash overflows on purpose, which NumPy notices if it is not compiled.
+        of_holes = digests(observations.holes, observations.hole_starts)
+        of_unseen = digests(observations.unseen, observations.unseen_starts)
     return (of_holes * _DIGEST_FACTOR + of_unseen).tolist()
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.methods.contract import Archive, Memory, Numbers, Solution
 from keeptrack.holes.methods.published.absences import Absences
-from keeptrack.holes.methods.published.matching import Rules, match_maps
+from keeptrack.holes.methods.published.matching import match_maps
+from keeptrack.holes.methods.published.rules import Rules
 from keeptrack.holes.methods.published.settings import PublishedSettings
 from keeptrack.holes.records import EVENT
 from keeptrack.holes.regions.frames import Regions, concatenate
