@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from multiprocessing.connection import wait
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from keeptrack._util.errors import InputError
 
@@ -26,7 +26,8 @@ CONNECT_SECONDS = 10
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Submit = Callable[..., Future]
+Submit = Callable[..., Any]
+"""Takes a job and a task, and gives a future: Python's or Dask's."""
 
 
 @dataclass(frozen=True)
