@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -34,3 +35,12 @@ def command(tmp_path):
 def cases(data):
     """The folder of inputs that are easily misread, which is not part of the repository either."""
     return data.parent / "cases"
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "compiled: too slow, or meaningless, with NUMBA_DISABLE_JIT=1")
+
+
+def pytest_runtest_setup(item):
+    if os.environ.get("NUMBA_DISABLE_JIT") == "1" and item.get_closest_marker("compiled"):
+        pytest.skip("it needs compiled kernels")

@@ -72,6 +72,7 @@ def test_help_loads_no_heavy_library():
     assert not {"numpy", "pydantic", "pandas", "numba", "rich"} & set(loaded.split())
 
 
+@pytest.mark.compiled
 def test_a_second_run_compiles_nothing(command, tmp_path):
     restless(0, 3).to_netcdf(tmp_path / "maps.nc")
     command(*TRACK)
@@ -80,6 +81,7 @@ def test_a_second_run_compiles_nothing(command, tmp_path):
     assert "data saved" not in log
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("has_user_cache", [True, False])
 def test_kernels_work_in_an_install_that_cannot_be_written(tmp_path, has_user_cache):
     package = shutil.copytree(

@@ -119,6 +119,7 @@ def hear_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+@pytest.mark.compiled
 def test_ctrl_c_at_any_moment_of_a_kernel_call_is_an_ordinary_exception():
     script = """
 import signal, numpy as np
