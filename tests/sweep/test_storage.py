@@ -10,6 +10,7 @@ import xarray as xr
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
+from tests.sweep.motions import ring
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 POINTS = np.random.default_rng(0).normal(size=(4, 30, 5))
@@ -57,6 +58,19 @@ def test_format_1_says_what_it_lacks_even_when_saved_again(tmp_path):
             with pytest.raises(InputError, match="format 1"):
                 ask()
         assert sweep.trajectory(1, 7, model="published")[::3, 0] == pytest.approx([3, -3, 3])
+
+
+def test_a_sweep_stored_in_format_2_still_opens():
+    """Circles of radius β in the first two of 501 coordinates, with two runs at β = 2 and a point at 0."""
+    sweep = open_sweep(FIXTURES / "sweep-format-2.nc")
+    assert (sweep.fixed_points, list(sweep.breaks), sweep.dt, sweep.lacks) == ([0], [0], 0.5, None)
+    assert (sweep.names[-1], sweep.method) == ("p500", "flexible")
+    assert [run[:, :2] for run in sweep.samples(2)] == [
+        pytest.approx(ring(2, n), abs=1e-6) for n in (120, 90)
+    ]
+    assert np.linalg.norm(sweep.trajectory(2.5, 50), axis=1) == pytest.approx(2.5, rel=0.03)
+    assert sweep.unexplained_variance[1:] == pytest.approx(0.19, abs=0.01)
+    assert sweep.validate().centroids.index.tolist() == [2]
 
 
 def test_csv_has_a_row_for_each_centroid(tmp_path):

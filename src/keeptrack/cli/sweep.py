@@ -22,6 +22,7 @@ from keeptrack.cli.sweep_options import (
     Step,
     TimeColumn,
     Tracked,
+    settings_from,
 )
 
 app = typer.Typer(
@@ -65,6 +66,7 @@ def simulate(
 
 @app.command()
 def track(
+    context: typer.Context,
     inputs: Inputs,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The result: .nc or .csv.")],
     method: Method = None,
@@ -81,22 +83,10 @@ def track(
 ) -> None:
     """Track centroids, or with -k cluster trajectories and track those, and print a summary."""
     from keeptrack.sweep.readers import read_files
-    from keeptrack.sweep.settings import SweepSettings
     from keeptrack.sweep.storage.sweep_file import check_output
 
     check_output(output, overwrite, inputs=[*inputs, config])
-    settings = SweepSettings.load(
-        config,
-        method=method,
-        metric=metric,
-        k=k,
-        clustering=clustering,
-        seed=seed,
-        dt=dt,
-        parameter=parameter,
-        columns=columns,
-        time_column=time_column,
-    )
+    settings = settings_from(context)
     given = read_files(inputs, settings)
     sweep = given.track()
     typer.echo(given.description, err=True)
@@ -139,6 +129,7 @@ def predict(
 
 @app.command()
 def validate(
+    context: typer.Context,
     inputs: Inputs,
     method: Method = None,
     metric: Metric = None,
@@ -158,21 +149,9 @@ def validate(
     """Withhold each inner value in turn, fit on the rest, and print how well it is predicted."""
     from keeptrack.sweep import open_sweep
     from keeptrack.sweep.readers import read_files
-    from keeptrack.sweep.settings import SweepSettings
     from keeptrack.sweep.storage.sweep_file import is_sweep
 
-    settings = SweepSettings.load(
-        config,
-        method=method,
-        metric=metric,
-        k=k,
-        clustering=clustering,
-        seed=seed,
-        dt=dt,
-        parameter=parameter,
-        columns=columns,
-        time_column=time_column,
-    )
+    settings = settings_from(context)
     if any(map(is_sweep, inputs)):
         if len(inputs) > 1 or settings.model_fields_set:
             raise InputError(

@@ -1,9 +1,12 @@
 """Options that the sweep commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+if TYPE_CHECKING:
+    from keeptrack.sweep.settings import SweepSettings
 
 Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="CSV, NPZ or netCDF files.")]
 Tracked = Annotated[Path, Argument(metavar="TRACKED.nc", help="A result of `keeptrack sweep track`.")]
@@ -18,3 +21,11 @@ Columns = Annotated[
     str | None, Option(metavar="A,B,C", help="The coordinates' columns, by name or number from 1.")
 ]
 TimeColumn = Annotated[str | None, Option(metavar="NAME", help="The time's column, likewise.")]
+
+
+def settings_from(context: Context) -> "SweepSettings":
+    """The settings of --config, under each of the command's options that has a setting's name."""
+    from keeptrack.sweep.settings import SweepSettings
+
+    stated = {name: value for name, value in context.params.items() if name in SweepSettings.model_fields}
+    return SweepSettings.load(context.params["config"], **stated)

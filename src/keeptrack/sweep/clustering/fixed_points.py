@@ -7,8 +7,8 @@ from keeptrack.sweep.types import Floats
 
 ROUNDING = 1e-13  # Motion of this share of the state's own magnitude is rounding error.
 SOLVER_NOISE = 1e-6  # So is motion of this share of the largest motion in the sweep.
-# A run is dying out if its last two quarters stay within these shares of its farthest from the end.
-DECAY_BY_QUARTER = (0.1, 0.003)
+# A run has died out if its last half and last quarter stay within these shares of its farthest from the end.
+HALF_DECAY, QUARTER_DECAY = 0.1, 0.003
 # Motion this small against the state, and without a step's memory of the last, is a solver's jitter.
 JITTER = 1e-6
 BRANCH_TOLERANCE = 0.5  # By what share of a step a fixed point may miss the line through its neighbours.
@@ -27,13 +27,13 @@ def _settled(run: Floats, noise: float) -> bool:
     offsets = run - run[-1]
     distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
     magnitude, farthest = np.linalg.norm(run[-1]), distances.max()
-    third_quarter = distances[len(run) // 2 - 1 :].max()
+    last_half = distances[len(run) // 2 - 1 :].max()
     last_quarter = distances[3 * len(run) // 4 - 1 :].max()
-    if third_quarter <= max(ROUNDING * magnitude, noise):
+    if last_half <= max(ROUNDING * magnitude, noise):
         return True
-    if third_quarter <= JITTER * magnitude and _is_jitter(offsets[len(run) // 2 - 1 :]):
+    if last_half <= JITTER * magnitude and _is_jitter(offsets[len(run) // 2 - 1 :]):
         return True
-    return bool(np.all([third_quarter, last_quarter] <= farthest * np.array(DECAY_BY_QUARTER)))
+    return bool(last_half <= HALF_DECAY * farthest and last_quarter <= QUARTER_DECAY * farthest)
 
 
 def _is_jitter(offsets: Floats) -> bool:

@@ -30,7 +30,8 @@ def spread_seeds(points: Floats, draws: Floats) -> Indices:
         seeds[count], total = candidates[best], 0.0
         for row in range(len(points)):
             nearest[row] = options[best, row]
-            cumulative[row] = total = total + nearest[row]
+            total += nearest[row]
+            cumulative[row] = total
     return seeds
 
 
@@ -79,10 +80,11 @@ def _move_to_means(centroids: Floats, sums: Floats, sizes: Floats, moves: Floats
     longest = total = 0.0
     for label in range(len(centroids)):
         square = 0.0
-        for axis in range(centroids.shape[1] if sizes[label] else 0):
-            mean = sums[label, axis] / sizes[label]
-            square += (mean - centroids[label, axis]) ** 2
-            centroids[label, axis] = mean
+        if sizes[label]:
+            for axis in range(centroids.shape[1]):
+                mean = sums[label, axis] / sizes[label]
+                square += (mean - centroids[label, axis]) ** 2
+                centroids[label, axis] = mean
         moves[label] = np.sqrt(square)
         longest, total = max(longest, moves[label]), total + square
     return longest, total

@@ -42,7 +42,7 @@ class Mover:
 
     def moved(self, points: Floats, source: Recording) -> Floats:
         """Points that belong to `source`, as they would be at the parameter value."""
-        overall = np.linalg.norm(self._spread) / np.linalg.norm(source.spread)
+        overall = np.linalg.norm(self._spread) / (np.linalg.norm(source.spread) or 1)
         varies = source.spread > 0
         stretch = np.divide(self._spread, source.spread, out=np.ones_like(self._spread), where=varies)
         stretch = np.minimum(stretch, MAX_RELATIVE_STRETCH * overall)

@@ -30,6 +30,15 @@ class Run(NamedTuple):
     visits: Visits
 
 
+class Side(NamedTuple):
+    """What one parameter value adds to the pool."""
+
+    runs: list[Run]
+    weight: float
+    slowing: float
+    """The factor that brings its stays to the pace at the wanted value."""
+
+
 def pooled_trajectory(
     fit: Fit, recordings: list[Recording], place: Bracket, samples: int, seed: int, order: int | None
 ) -> Floats:
@@ -41,7 +50,7 @@ def pooled_trajectory(
     weights = {place.high: share, place.low: 1 - share}
     # The nearer value comes first. A value without weight has only helped to interpolate.
     sides = [index for index in sorted(weights, key=lambda index: index != place.nearer) if weights[index]]
-    pool = _pool([(runs[index], weights[index], float(pace / paces[index])) for index in sides])
+    pool = _pool([Side(runs[index], weights[index], float(pace / paces[index])) for index in sides])
     if pool is None:
         raise InputError(
             f"The motion at {at(fit.parameters[place.nearer])} never comes back to a cluster that it has "
@@ -102,16 +111,17 @@ def _passages(runs: list[Run]) -> _Passages:
     return _Passages(distinct, counts, np.bincount(kinds, stays) / counts)
 
 
-def _pool(sides: list[tuple[list[Run], float, float]]) -> Pool | None:
-    """From each side's runs, weight and factor for stays. None if the first side has nothing to carry on."""
-    owners = [side for side, (runs, _, _) in enumerate(sides) for _ in runs]
-    runs = _without_dead_ends([run for runs, _, _ in sides for run in runs])
+def _pool(sides: list[Side]) -> Pool | None:
+    """The visits of the nearer side and then of the farther. None if the nearer has nothing to carry on."""
+    owners = [number for number, side in enumerate(sides) for _ in side.runs]
+    runs = _without_dead_ends([run for side in sides for run in side.runs])
     lengths = [len(run.visits.clusters) for run in runs]
     side_of_visit = np.repeat(owners, lengths)
     followed = np.concatenate([np.arange(length) < length - 1 for length in lengths])
     if not followed[side_of_visit == 0].any():
         return None
-    weights, factors = np.array([side[1:] for side in sides]).T
+    weights = np.array([side.weight for side in sides])
+    factors = np.array([side.slowing for side in sides])
     stays = np.concatenate([run.visits.stays for run in runs]) * factors[side_of_visit]
     # A side counts by its nearness, however long its record is.
     recorded_time = np.bincount(side_of_visit, stays)

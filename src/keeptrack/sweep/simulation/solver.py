@@ -4,9 +4,10 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import checks
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 MAX_NUMBERS = 500_000_000
 TRANSIENT_STEPS = 5_000
+SOLVER_OPTIONS = {"rtol": 1e-7, "atol": 1e-9, "mxstep": 20_000}
+
+Rate = Callable[[float, Floats, float], ArrayLike]
 
 
 def built_in(name: str) -> System:
@@ -33,8 +37,8 @@ def built_in(name: str) -> System:
 
 
 def simulate(
-    system: str | Callable[..., Any],
-    parameters: Any,
+    system: str | Rate,
+    parameters: ArrayLike,
     samples: int = 20_000,
     dt: float | None = None,
     initial: State | None = None,
@@ -42,23 +46,33 @@ def simulate(
 ) -> "xr.DataArray":
     """Trajectories with the dimensions (parameter, time, dimension), in the order of `parameters`.
 
-    Args:
-        system: The name of a built-in system, or a function `rate(t, state, beta)` that gives d(state)/dt.
-        parameters: The values of beta.
-        samples: The number of samples to keep at each value.
-        dt: The time between samples. Built-in systems have a default. The solver chooses its own steps.
-        initial: The state at time 0. Built-in systems have a default.
-        transient: The time to run before the first sample. By default 5,000 sampling steps.
+    Parameters
+    ----------
+    system
+        The name of a built-in system, or a function `rate(t, state, beta)` that gives d(state)/dt.
+    parameters
+        The values of beta.
+    samples
+        The number of samples to keep at each value.
+    dt
+        The time between samples. Built-in systems have a default. The solver chooses its own steps.
+    initial
+        The state at time 0. Built-in systems have a default.
+    transient
+        The time to run before the first sample. By default 5,000 sampling steps.
     """
     import xarray as xr
 
     if isinstance(system, str):
         known = built_in(system)
-        dt = known.dt if dt is None else dt
-        initial = known.initial if initial is None else initial
+        if dt is None:
+            dt = known.dt
+        if initial is None:
+            initial = known.initial
         if len(initial) != len(known.initial):
             raise InputError(f"initial must be {len(known.initial)} numbers for {system}, not {initial}.")
-        transient = TRANSIENT_STEPS * known.dt if transient is None else transient
+        if transient is None:
+            transient = TRANSIENT_STEPS * known.dt
 
         def rate(t: float, state: Floats, beta: float) -> State:
             return known.rate(t, state.tolist(), beta)  # Python's own floats are faster one at a time.
@@ -66,7 +80,8 @@ def simulate(
         system = rate
     if dt is None or initial is None:
         raise InputError("A system of your own needs both dt and initial.")
-    transient = TRANSIENT_STEPS * dt if transient is None else transient
+    if transient is None:
+        transient = TRANSIENT_STEPS * dt
     if not (samples >= 1 and 0 < dt < np.inf and 0 <= transient < np.inf):
         raise InputError(
             f"samples ({samples}) and dt ({dt}) must be positive, and transient ({transient}) 0 or more."
@@ -89,12 +104,12 @@ def simulate(
     )
 
 
-def _integrate(rate: Callable[..., Any], initial: State, times: Floats, beta: float) -> Floats:
+def _integrate(rate: Rate, initial: State, times: Floats, beta: float) -> Floats:
     from scipy.integrate import ODEintWarning, odeint
 
     try:
         with warnings.catch_warnings(action="error", category=ODEintWarning), np.errstate(all="ignore"):
-            states = odeint(rate, initial, times, (beta,), tfirst=True, rtol=1e-7, atol=1e-9, mxstep=20_000)
+            states = odeint(rate, initial, times, (beta,), tfirst=True, **SOLVER_OPTIONS)
     except (ODEintWarning, OverflowError):
         raise InputError(
             f"The trajectory at {checks.at(beta)} diverges, or changes too fast to integrate. "

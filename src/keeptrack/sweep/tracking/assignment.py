@@ -6,6 +6,8 @@ from scipy.optimize import linear_sum_assignment
 from keeptrack._util.jit import helper, kernel
 from keeptrack.sweep.types import Floats, Indices
 
+ROUNDING = 1e-14  # Of the costliest match.
+
 
 def assign(costs: Floats) -> Indices:
     """The column of each row in the cheapest assignment of a square matrix."""
@@ -24,7 +26,7 @@ def margins(costs: Floats, columns: Indices) -> Floats:
     """
     best = assign(costs)
     exchange = np.ascontiguousarray(costs[:, best] - matched(costs, best))
-    rounding = 1e-14 * np.abs(matched(costs, best)).max()
+    rounding = ROUNDING * np.abs(matched(costs, best)).max()
     return np.where(best == columns, _cheapest_cycles(exchange, rounding), 0.0)
 
 

@@ -9,6 +9,8 @@ from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
 from keeptrack.sweep.types import Floats
 
+SAME_VALUE = 1e-14  # Values that differ by this share are one, as after a sum's rounding.
+
 
 class Bracket(NamedTuple):
     """Where a parameter value lies in a sweep. At one of the sweep's own, `low` and `high` are equal."""
@@ -39,7 +41,7 @@ def bracket(
     if not np.isfinite(beta):
         raise InputError(f"beta must be finite, not {beta}.")
     nearest = int(np.abs(parameters - beta).argmin())
-    if np.isclose(beta, parameters[nearest], rtol=1e-14, atol=0):
+    if np.isclose(beta, parameters[nearest], rtol=SAME_VALUE, atol=0):
         return Bracket(beta, nearest, nearest, 0.0)
     if not (extrapolate or parameters[0] < beta < parameters[-1]):
         raise InputError(

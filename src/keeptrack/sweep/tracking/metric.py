@@ -52,10 +52,10 @@ class Distances:
         options: Mapping[str, Any],
     ) -> None:
         self.points, self.parameters, self._names, self._metric = points, parameters, names, metric
-        self._options = {
-            key: np.array(value, float) if isinstance(value, list | tuple) else value
-            for key, value in options.items()
-        }
+        self._options = dict(options)
+        for key, value in options.items():
+            if isinstance(value, list | tuple):
+                self._options[key] = np.array(value, float)
         pooled = points.reshape(-1, points.shape[2])
         check_metric(metric, pooled.shape[1])
         if metric in _NEEDS_BOOLEANS and not np.isin(pooled, (0, 1)).all():

@@ -13,7 +13,9 @@ Link = tuple[int, int]
 
 def propose_links(costs: Floats) -> list[Link]:
     """One partner for each frame at least total cost. The diagonal of `costs` is infinite."""
-    return list(enumerate(assign(costs).tolist())) if len(costs) > 1 else []
+    if len(costs) == 1:
+        return []
+    return list(enumerate(assign(costs).tolist()))
 
 
 def choose_reference(costs: Floats) -> int:

@@ -16,7 +16,7 @@ def excess_inertia(truth: Cloud, own: Clusters, centroids: Floats) -> float:
     """By what share the samples' inertia about these centroids exceeds that about their `own`."""
     _, squares = nearest(np.concatenate(truth.runs), centroids)
     own_inertia = len(truth) * (own.normalised_inertia * own.size**2 + truth.outside_variance)
-    return float((squares.sum() - own.inertia) / own_inertia)
+    return float((squares.sum() - own.inertia) / (own_inertia or np.nan))
 
 
 class Judge:
