@@ -14,6 +14,7 @@ NAMES = (
     "workers",
     "exports",
     "queries",
+    "rates",
     "outlook",
     "report",
     "sweep",

@@ -5,6 +5,8 @@ of it, in which the nearest, largest and whole sightings count most. So a hole t
 is placed by what was seen of it a rotation ago, and by today's maps as more of it shows.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from keeptrack.holes.catalogue import extensions, rates
@@ -29,17 +31,17 @@ def passages_of(survey: Survey, open_ids: np.ndarray, days: float) -> np.ndarray
     if len(survey.places) == 0:
         return np.zeros(0, PASSAGE)
     now = survey.now
-    passages = _foretold(survey, _drifts(survey, now))
-    is_last = np.diff(passages["strand"], append=-1) != 0
+    passages = _foretold(survey, _votes(survey.places, _drifts(survey)))
     goes_on = np.isin(passages["id"], open_ids)
     goes_on[goes_on] = ~_withered(passages[goes_on], survey)
 
-    repeats = np.where(is_last & goes_on, (now + days - passages["day"]) // passages["period_days"], 0)
-    counts = 1 + repeats.clip(0).astype(int)
-    passages, goes_on = passages.repeat(counts), goes_on.repeat(counts)
-    passages["day"] += passages["period_days"] * (
-        np.arange(len(passages)) - (counts.cumsum() - counts).repeat(counts)
-    )
+    # The last passage of a strand that goes on comes round again and again.
+    recurs = goes_on & (np.diff(passages["strand"], append=-1) != 0)
+    further_turns = ((now + days - passages["day"]) // passages["period_days"]).clip(0).astype(int)
+    original = np.arange(len(passages)).repeat(1 + recurs * further_turns)
+    turns_later = np.arange(len(original)) - np.searchsorted(original, original)
+    passages, goes_on = passages[original], goes_on[original]
+    passages["day"] += turns_later * passages["period_days"]
     end = np.where(goes_on, now + days, passages["last_day"])
     return passages[(passages["day"] >= passages["first_day"]) & (passages["day"] <= end)]
 
@@ -51,10 +53,10 @@ def until_next(passages: np.ndarray, now: float) -> np.ndarray:
     return passages[~(after_a_coming_one & same_strand)]
 
 
-def _drifts(survey: Survey, now: float) -> np.ndarray:
+def _drifts(survey: Survey) -> np.ndarray:
     """The best guess of each place's drift: what was measured around that time, tempered by what is usual."""
     places = survey.places
-    seasons = count_changes(survey.strands, (now - places["day"]) // rates.LOOK_BACK_DAYS)
+    seasons = count_changes(survey.strands, (survey.now - places["day"]) // rates.LOOK_BACK_DAYS)
     measured = rates.lifelong_rates(rates.daily_means(fixes_of(places, seasons)), np.arange(seasons[-1] + 1))
     lat = np.bincount(seasons, places["lat"] * survey.sizes) / np.bincount(seasons, survey.sizes)
     usual, spread = rates.usual_drift(lat)
@@ -62,44 +64,60 @@ def _drifts(survey: Survey, now: float) -> np.ndarray:
     return (usual + np.nan_to_num(trust * (measured.rate - sun.CARRINGTON_DEG_DAY - usual)))[seasons]
 
 
-def _foretold(survey: Survey, drift: np.ndarray) -> np.ndarray:
-    """The passages that come just before or after any place."""
-    places, strands = survey.places, survey.strands
+class _Votes(NamedTuple):
+    """Two for each place in turn: for the crossing before it, and for the one after it."""
+
+    place: np.ndarray
+    turn: np.ndarray
+    """It numbers the crossings of one strand."""
+    wait_days: np.ndarray
+    """From the sighting to the crossing."""
+    period_days: np.ndarray
+
+
+def _votes(places: np.ndarray, drift: np.ndarray) -> _Votes:
     day, lon = places["day"], places["lon"]
-    turns_a_day = 1 / sun.SYNODIC_DAYS + drift / 360
-    # The phase is a whole number at each crossing. It runs on across the seam.
-    seam_crossings = np.rint((np.diff(lon, prepend=0) - drift * np.diff(day, prepend=0)) / 360)
-    phase = sun.carrington_rotation(day) + lon / 360
-    to_last_crossing = np.floor(phase) - phase
-    last_turn = np.floor(phase) - np.cumsum(seam_crossings)
+    phase = sun.carrington_rotation(day) + lon / 360  # A whole number at each crossing.
+    seam_jumps = np.rint((np.diff(lon, prepend=0) - drift * np.diff(day, prepend=0)) / 360)
 
     place = np.arange(len(places)).repeat(2)
-    ahead = np.tile([0, 1], len(places))
-    wait = (to_last_crossing[place] + ahead) / turns_a_day[place]
+    crossing_phase = np.floor(phase[place]) + np.tile([0, 1], len(places))
+    period = 1 / (1 / sun.SYNODIC_DAYS + drift[place] / 360)
+    wait = (crossing_phase - phase[place]) * period
     # Earth's pace varies through the year, which one correction takes care of.
     overshoot = signed_angle(lon[place] + drift[place] * wait - sun.earth_lon(day[place] + wait))
-    wait -= overshoot / 360 / turns_a_day[place]
-    passage = np.unique(pairs(strands[place], last_turn[place] + ahead), return_inverse=True)[1]
+    return _Votes(
+        place, crossing_phase - np.cumsum(seam_jumps)[place], wait - overshoot / 360 * period, period
+    )
+
+
+def _foretold(survey: Survey, votes: _Votes) -> np.ndarray:
+    """The passages that come just before or after any place."""
+    places, strands, place = survey.places, survey.strands, votes.place
+    passage = np.unique(pairs(strands[place], votes.turn), return_inverse=True)[1]
     worth = survey.sizes**2 * np.where(places["cut"], _CUT_WEIGHT, 1)
-    weights = worth[place] / (np.abs(wait) + _NEAREST_DAYS) ** _NEARNESS_POWER
+    weights = worth[place] / (np.abs(votes.wait_days) + _NEAREST_DAYS) ** _NEARNESS_POWER
     weights /= np.bincount(passage, weights)[passage]
 
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.bincount(passage, weights * values)
+
     passages = np.zeros(passage.max() + 1, PASSAGE)
-    passages["day"] = np.bincount(passage, weights * (day[place] + wait))
-    passages["period_days"] = np.bincount(passage, weights / turns_a_day[place])
+    voted_days = places["day"][place] + votes.wait_days
+    passages["day"], passages["period_days"] = mean(voted_days), mean(votes.period_days)
     for name in ("lat", "area_sr", "east_deg", "west_deg"):
-        passages[name] = np.bincount(passage, weights * places[name][place])
-    passages["polarity"] = np.sign(np.bincount(passage, weights * places["polarity"][place]))
-    passages["id"][passage], passages["strand"][passage] = places["id"][place], strands[place]
-    first = np.flatnonzero(np.diff(strands, prepend=-1))
-    last = np.flatnonzero(np.diff(strands, append=-1))
-    passages["first_day"] = day[first][passages["strand"]]
-    passages["last_day"] = day[last][passages["strand"]]
+        passages[name] = mean(places[name][place])
+    passages["polarity"] = np.sign(mean(places["polarity"][place]))
+    passages["strand"][passage] = strands[place]
+    first = np.searchsorted(strands, passages["strand"])
+    last = np.searchsorted(strands, passages["strand"], side="right") - 1
+    passages["id"] = places["id"][first]
+    passages["first_day"], passages["last_day"] = places["day"][first], places["day"][last]
 
     # What shows of a hole in the east is its leading part, so the crossing can be no sooner than that says.
-    coming = 2 * last + 1
-    coming = coming[wait[coming] < sun.SYNODIC_DAYS / 4]
-    np.maximum.at(passages["day"], passage[coming], day[place[coming]] + wait[coming])
+    final_votes = 2 * np.unique(last) + 1
+    in_east = final_votes[votes.wait_days[final_votes] < sun.SYNODIC_DAYS / 4]
+    np.maximum.at(passages["day"], passage[in_east], voted_days[in_east])
     return passages
 
 
@@ -113,9 +131,7 @@ def _withered(passages: np.ndarray, survey: Survey) -> np.ndarray:
     for strand in np.unique(passages["strand"][outlived]):
         own = slice(*np.searchsorted(passages["strand"], [strand, strand + 1]))
         last = passages[own][-1]
-        later_maps = np.arange(
-            np.searchsorted(coverage.days, last["last_day"], side="right"), len(coverage.days)
-        )
+        later_maps = np.flatnonzero(coverage.days > last["last_day"])
         misses = np.count_nonzero(coverage.shows(later_maps, last["lat"], sun.earth_lon(last["day"])))
         long_gone = survey.now - last["last_day"] > extensions.LONGEST_ABSENCE_DAYS
         withered[own] = long_gone or misses >= _MISSES_THAT_END_AN_EXTENSION

@@ -5,7 +5,7 @@ import pandas as pd
 
 from keeptrack.holes.catalogue.classes import HoleClass
 from keeptrack.holes.catalogue.stretch import Stretch
-from keeptrack.holes.catalogue.tables import frames_table
+from keeptrack.holes.catalogue.tables import Columns, frames_table
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Grid
@@ -18,55 +18,66 @@ _LEAST_SLICE_OBSERVED = 0.5
 
 def totals_table(stretch: Stretch) -> pd.DataFrame:
     maps, grid = stretch.maps(np.array(stretch.span, int)), stretch.database.header.layout.grid
-    sightings, groups, frames = stretch.sightings, stretch.groups, frames_table(stretch)
-    sines = np.sin(np.radians(grid.lat_edges))
-    heights, north_heights = np.diff(sines), np.diff(sines.clip(0))
-    widths = _widths(maps.runs, grid) * north_heights[maps.runs[:, 0]]
-    north_areas = np.add.reduceat(widths, maps.run_starts[:-1])
-    north_area = groups.total(north_areas)
-    net_flux = groups.total(maps.table["net_flux_mx"])
-    north_flux = np.sign(net_flux) * groups.total(_north_fluxes(maps.table, north_areas))
+    frames = frames_table(stretch)
+    north_heights = np.diff(np.sin(np.radians(grid.lat_edges)).clip(0))
+    north_areas = np.add.reduceat(
+        _widths(maps.runs, grid) * north_heights[maps.runs[:, 0]], maps.run_starts[:-1]
+    )
+    north_areas = np.minimum(north_areas, maps.table["area_sr"])
 
-    place, count = np.searchsorted(frames["frame"], sightings["frame"]), len(frames)
-
-    def by_map(values: np.ndarray) -> np.ndarray:
-        return np.bincount(place, values, count).astype(float)
-
-    polarity = sightings["polarity"]
-    parts = {"positive": polarity > 0, "negative": polarity < 0}
-    parts |= {kind.name.lower(): sightings["hole_class"] == kind for kind in HoleClass}
-
-    def divided(whole: np.ndarray, north: np.ndarray) -> dict[str, np.ndarray]:
-        hemispheres = {"": whole, "north_": north, "south_": whole - north}
-        shares = hemispheres | {f"{name}_": whole * chosen for name, chosen in parts.items()}
-        return {prefix: by_map(values) for prefix, values in shares.items()}
-
-    holes, known = by_map(np.ones(len(place))), ~np.isnan(net_flux)
-    unseen = _widths(maps.unseen, grid) * heights[maps.unseen[:, 0]]
-    unseen_sr = np.bincount(np.arange(count).repeat(np.diff(maps.unseen_starts)), unseen, count)
-    columns = {
-        "frame": frames["frame"].to_numpy(),
-        "time": frames["time"].to_numpy(),
-        "n_holes": holes.astype(int),
-    }
-    columns["observed_fraction"] = (heights.sum() / 2 - unseen_sr / (4 * np.pi)).round(12).clip(0, 1)
-
-    areas = divided(sightings["area_sr"], np.minimum(north_area, sightings["area_sr"]))
-    unsigned = (holes > 0) & (by_map(polarity != 0) == 0)
-    areas["positive_"][unsigned] = areas["negative_"][unsigned] = np.nan
-    columns |= {f"{prefix}area_sr": values for prefix, values in areas.items()}
-
-    has_field = np.where(holes > 0, by_map(known) > 0, frames["magnetogram"].notna())
-    fluxes = divided(np.where(known, np.abs(net_flux), 0), np.where(known, north_flux, 0))
-    columns |= {
-        f"{prefix}open_flux_mx": np.where(has_field, values, np.nan) for prefix, values in fluxes.items()
-    }
+    columns = {name: frames[name].to_numpy() for name in ("frame", "time")}
+    columns["n_holes"] = _by_map(stretch, np.ones(len(stretch.sightings))).astype(int)
+    columns["observed_fraction"] = _observed_fractions(maps, grid)
+    columns |= _areas(stretch, north_areas)
+    columns |= _open_fluxes(stretch, north_areas, frames["magnetogram"].notna().to_numpy())
     return pd.DataFrame(columns | _meridian_fractions(maps, grid))
+
+
+def _by_map(stretch: Stretch, values: np.ndarray) -> np.ndarray:
+    """The sum over each map's sightings."""
+    return np.bincount(stretch.sightings["frame"] - stretch.span.start, values, len(stretch.span)).astype(
+        float
+    )
+
+
+def _divided(stretch: Stretch, name: str, whole: np.ndarray, north: np.ndarray) -> Columns:
+    """A quantity of each sighting, summed for each map: in all, and by hemisphere, polarity and class."""
+    polarity, hole_class = stretch.sightings["polarity"], stretch.sightings["hole_class"]
+    parts = {"north": north, "south": whole - north}
+    parts |= {"positive": whole * (polarity > 0), "negative": whole * (polarity < 0)}
+    parts |= {kind.name.lower(): whole * (hole_class == kind) for kind in HoleClass}
+    sums = {f"{part}_{name}": _by_map(stretch, values) for part, values in parts.items()}
+    return {name: _by_map(stretch, whole)} | sums
+
+
+def _areas(stretch: Stretch, north_areas: np.ndarray) -> Columns:
+    sightings = stretch.sightings
+    columns = _divided(stretch, "area_sr", sightings["area_sr"], stretch.groups.total(north_areas))
+    without_polarity = (columns["area_sr"] > 0) & (_by_map(stretch, sightings["polarity"] != 0) == 0)
+    for name in ("positive_area_sr", "negative_area_sr"):
+        columns[name][without_polarity] = np.nan
+    return columns
+
+
+def _open_fluxes(stretch: Stretch, north_areas: np.ndarray, has_magnetogram: np.ndarray) -> Columns:
+    net = stretch.groups.total(stretch.regions["net_flux_mx"])
+    north = np.sign(net) * stretch.groups.total(_north_fluxes(stretch.regions, north_areas))
+    columns = _divided(stretch, "open_flux_mx", np.nan_to_num(np.abs(net)), np.nan_to_num(north))
+    has_holes = _by_map(stretch, np.ones(len(net))) > 0
+    known = np.where(has_holes, _by_map(stretch, ~np.isnan(net)) > 0, has_magnetogram)
+    return {name: np.where(known, values, np.nan) for name, values in columns.items()}
+
+
+def _observed_fractions(maps: Regions, grid: Grid) -> np.ndarray:
+    heights, count = np.diff(np.sin(np.radians(grid.lat_edges))), len(maps.days)
+    place = np.arange(count).repeat(np.diff(maps.unseen_starts))
+    unseen_sr = np.bincount(place, _widths(maps.unseen, grid) * heights[maps.unseen[:, 0]], count)
+    return (heights.sum() / 2 - unseen_sr / (4 * np.pi)).round(12).clip(0, 1)
 
 
 def _north_fluxes(regions: np.ndarray, north_areas: np.ndarray) -> np.ndarray:
     """Format 1 did not store them, so there a region's flux is divided as its area is."""
-    by_area = regions["net_flux_mx"] * np.minimum(north_areas / regions["area_sr"], 1)
+    by_area = regions["net_flux_mx"] * north_areas / regions["area_sr"]
     return np.where(np.isnan(regions["north_flux_mx"]), by_area, regions["north_flux_mx"])
 
 
@@ -75,7 +86,7 @@ def _widths(runs: np.ndarray, grid: Grid) -> np.ndarray:
     return edges[runs[:, 2]] - edges[runs[:, 1]]
 
 
-def _meridian_fractions(maps: Regions, grid: Grid) -> dict[str, np.ndarray]:
+def _meridian_fractions(maps: Regions, grid: Grid) -> Columns:
     """The share of the observed slice that is hole: on the sphere, and on the disk that Earth sees."""
     heights = np.diff(np.sin(np.radians(grid.lat_edges)))
     slant = np.cos(np.radians(grid.lat - sun.earth_lat(maps.days)[:, None])).clip(0)
