@@ -18,10 +18,10 @@ LOOK_BACK_DAYS = 90
 
 _LEAST_FIXES = 4  # Two make the line, and two more say how far to trust it.
 _GREATEST_ERROR_DEG_DAY = 0.5  # Beyond this, rigid and differential rotation are alike.
-_LEAST_SCATTER_DEG = 0.03  # A hole that has not yet moved by a pixel is not known to stand still.
+_LEAST_SCATTER_DEG = 0.1  # A hole that has not yet moved by a pixel is not known to stand still.
 _WANDER = np.array([0, 0.3, 3, 30])[:, None]
 """The mixtures: the variance that wander adds in a day, over the variance of flicker."""
-_WANDER_ODDS = np.array([2, 1, 1, 1])[:, None]
+_WANDER_ODDS = np.array([3, 1, 1, 1])[:, None]
 _DAYS_PER_RESHAPING = 10.0
 """Gaining or losing a piece moves a centroid too. A change of area by a factor of e counts as this long."""
 
