@@ -70,6 +70,12 @@ def test_an_extension_across_the_seam_is_one():
     np.testing.assert_allclose(edges, [14, 4, 354], atol=0.5)
 
 
+def test_the_ragged_edge_of_a_cap_does_not_cross():
+    catalogue = kt.track_holes(stack([POLAR | cap(60, 100, 16)] * 3), "published")
+    assert catalogue.history["lat_min"].max() < 45
+    assert catalogue.outlook().empty
+
+
 def test_an_extension_that_has_gone_is_not_forecast():
     catalogue = kt.track_holes(stack([POLAR | finger(facing(3))] * 6 + [POLAR] * 3), "published")
     assert catalogue.tracks["fate"].tolist() == ["open"]

@@ -18,6 +18,8 @@ APART_DEG = 45.0
 LONGEST_ABSENCE_DAYS = 35.0
 """An extension that was not seen for longer has gone."""
 
+_LEAST_AREA_SR = 0.01  # Less is only the ragged edge of a wide cap.
+
 
 def lobes_of(sightings: np.ndarray, maps: Regions, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     """For each extension in these maps: its hole's sighting moved onto it, and its own area."""
@@ -38,7 +40,8 @@ def lobes_of(sightings: np.ndarray, maps: Regions, grid: Grid) -> tuple[np.ndarr
     lobes["polar"] = lobes["east_deg"] = lobes["west_deg"] = 0
     np.maximum.at(lobes["east_deg"], lobe, lon[lobe] - east)
     np.maximum.at(lobes["west_deg"], lobe, west - lon[lobe])
-    return lobes, sizes
+    large = sizes >= _LEAST_AREA_SR
+    return lobes[large], sizes[large]
 
 
 def _low_runs(sightings: np.ndarray, maps: Regions, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
