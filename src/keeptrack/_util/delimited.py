@@ -137,7 +137,9 @@ def _plain_numbers(lines: list[str], delimiter: str, width: int) -> NDArray[np.f
     except ValueError:
         return None
     has_gaps = any(map(str.strip, lines[len(values) :]))
-    return None if has_gaps or values.shape[1] != width else values
+    if has_gaps or values.shape[1] != width:
+        return None
+    return values
 
 
 def _read_lines(path: Path) -> list[str]:
@@ -176,4 +178,6 @@ def write_csv(pieces: Iterable["pd.DataFrame"], path: PathLike, overwrite: bool 
 
 def _defuse(cell: object) -> object:
     runs = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if runs else cell
+    if runs:
+        return f"'{cell}"
+    return cell

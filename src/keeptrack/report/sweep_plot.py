@@ -81,7 +81,9 @@ def axis_names(sweep: Sweep) -> list[str]:
     if sweep.view.projected:
         return sweep.view.names
     names = sweep.coordinate_names
-    return ["β", *names] if len(names) == 1 else names
+    if len(names) == 1:
+        return ["β", *names]
+    return names
 
 
 def widest_plane(points: Floats) -> list[int]:

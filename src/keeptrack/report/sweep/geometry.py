@@ -72,11 +72,13 @@ def coordinates(sweep: Sweep, shown: Selection) -> list[dict[str, object]]:
 def distances(sweep: Sweep, shown: Selection) -> dict[str, object]:
     """The page works out Euclidean distances as drawn. Others are stored, as many as fit."""
     metric = stored_metric(sweep)
-    as_seen = metric == "euclidean" and not sweep.metric_options and not sweep.view.projected
+    stored, drawn_metric = {}, metric
+    if metric != "euclidean" or sweep.metric_options or sweep.view.projected:
+        stored, drawn_metric = _measured(sweep, shown), "euclidean, as drawn"
     return {
-        "distances": {} if as_seen else _measured(sweep, shown),
+        "distances": stored,
         "metric": metric,
-        "drawn_metric": "euclidean" if as_seen else "euclidean, as drawn",
+        "drawn_metric": drawn_metric,
         "first_coordinate": int(len(sweep.view.axes) == 1),
     }
 

@@ -12,7 +12,9 @@ MAX_FLEXIBLE_WORK = 1e9
 
 def stored_metric(sweep: Sweep) -> str:
     """A function is not stored with a sweep."""
-    return "euclidean" if sweep.metric == "custom" else sweep.metric
+    if sweep.metric == "custom":
+        return "euclidean"
+    return sweep.metric
 
 
 def rematched(sweep: Sweep) -> dict[str, Sweep]:

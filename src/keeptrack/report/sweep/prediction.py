@@ -40,7 +40,9 @@ def model_for(sweep: Sweep) -> str | None:
 def predictions(sweep: Sweep, shown: Selection) -> list[Prediction]:
     """One for each of some gaps without a break. A single run is set beside its own model."""
     if len(sweep.parameters) == 1:
-        return [_prediction(sweep, shown, [0])] if model_for(sweep) else []
+        if model_for(sweep):
+            return [_prediction(sweep, shown, [0])]
+        return []
     gaps = [low for low in range(len(sweep.parameters) - 1) if low not in sweep.breaks]
     chosen = [gaps[index] for index in evenly_spread(len(gaps), MAX_PREDICTIONS)]
     return [_prediction(sweep, shown, [low, low + 1]) for low in chosen]

@@ -122,17 +122,23 @@ def _named(keys: Collection[str], names: Sequence[str]) -> str | None:
 
 
 def _parameter_names(settings: SweepSettings) -> Sequence[str]:
-    return [settings.parameter] if settings.parameter else PARAMETER_NAMES
+    if settings.parameter:
+        return [settings.parameter]
+    return PARAMETER_NAMES
 
 
 def _time_names(settings: SweepSettings) -> Sequence[str]:
-    return [settings.time_column] if settings.time_column else TIME_NAMES
+    if settings.time_column:
+        return [settings.time_column]
+    return TIME_NAMES
 
 
 def _kind_called(name: str) -> Kind | None:
     if name.lower().startswith(("centroid", "center", "centre", "cluster_cent")):
         return "centroids"
-    return "trajectories" if name.lower().startswith("traj") else None
+    if name.lower().startswith("traj"):
+        return "trajectories"
+    return None
 
 
 def _point_arrays(path: Path, arrays: Arrays, settings: SweepSettings) -> list[str]:
@@ -187,7 +193,9 @@ def _pieces(
         kind = "trajectories"
     whole = replace(whole, kind=kind, dt=_time_step(path, arrays))
     if whole.points.ndim == 2:
-        return [whole if values is None else replace(whole, parameter=float(values.item()))]
+        if values is not None:
+            whole = replace(whole, parameter=float(values.item()))
+        return [whole]
     if values is None:
         raise InputError(
             f"{path} has no parameter values among {listed(list(arrays))}. "

@@ -145,7 +145,9 @@ def _folded_names(piece: Piece) -> list[str]:
     folded = [label.casefold() for label in labels]
     if all(map(str.isdecimal, labels)):
         return []
-    return folded if len(set(folded)) == len(folded) else list(labels)
+    if len(set(folded)) == len(folded):
+        return folded
+    return list(labels)
 
 
 def _are_trajectories(pieces: list[Piece], k: int | None) -> bool:

@@ -38,15 +38,19 @@ class SweepInput:
     def names(self) -> tuple[str, ...]:
         """The coordinates' names, if all of them have one."""
         names = self.pieces[0].sources.coordinates
-        return () if any(map(str.isdecimal, names)) else names
+        if any(map(str.isdecimal, names)):
+            return ()
+        return names
 
     @property
     def description(self) -> str:
         """Two lines that say what was taken for the parameter, the time and the coordinates."""
         sources = [piece.sources for piece in self.pieces]
         values = len(set(self.parameters))
-        what = _counted(len(self.pieces), "run") + " at " if self.sampled else "centroids at "
-        first = [f"Read {what}{_counted(values, 'value')}", f"Parameter: {self._parameter_source()}"]
+        what = "centroids"
+        if self.sampled:
+            what = _counted(len(self.pieces), "run")
+        first = [f"Read {what} at {_counted(values, 'value')}", f"Parameter: {self._parameter_source()}"]
         if self.sampled or self.settings.dt is not None:
             first.append(f"Time: {self._time_source()}")
         if sources[0].run:
@@ -103,11 +107,15 @@ class SweepInput:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+    if count == 1:
+        return f"{count} {noun}"
+    return f"{count} {noun}s"
 
 
 def _column(label: str) -> str:
-    return f"column {label}" if label.isdecimal() else label
+    if label.isdecimal():
+        return f"column {label}"
+    return label
 
 
 def _mentions(error: InputError, value: float) -> bool:

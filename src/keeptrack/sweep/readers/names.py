@@ -64,7 +64,9 @@ def differing_word(paths: list[Path]) -> str:
         found = _differing_number(paths, levels)
     except InputError:
         return ""
-    return found.word if found else ""
+    if found:
+        return found.word
+    return ""
 
 
 def _levels(path: Path) -> list[str]:
@@ -110,7 +112,9 @@ def _run_number(
 
 def _several_numbers(path: Path, words: list[str]) -> InputError:
     options = [f"--parameter {quote(word)}" for word in dict.fromkeys(words) if word]
-    advice = f"Choose one with {' or '.join(options)}." if options else _HOW_TO_NAME
+    advice = _HOW_TO_NAME
+    if options:
+        advice = f"Choose one with {' or '.join(options)}."
     return InputError(
         f"{path} does not hold its parameter value, and the files' names have not exactly one number that "
         f"could be it. {advice}"

@@ -95,7 +95,8 @@ def assign_roles(table: Table, settings: SweepSettings, alone: bool) -> Roles:
         options = _parameter_options(table, names, sorted(data + stated), stated, alone)
         if not options and alone and names[0] in ("k", "t") and _is_stiffness_or_temperature(table, taken):
             options = [0]
-            time = None if time == 0 else time
+            if time == 0:
+                time = None
     if all(AXIS.fullmatch(names[column]) for column in data if column not in options):
         data.sort(key=lambda column: (len(names[column]), names[column]))
     return Roles(stated or data, options, time, next(iter(counters), None), next(iter(runs), None))

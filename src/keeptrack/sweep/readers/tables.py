@@ -94,7 +94,9 @@ def _second_block(sheet: Sheet, rows: Indices) -> int | None:
 
 
 def _where(value: float | None) -> str:
-    return "" if value is None else f" at {at(value)}"
+    if value is None:
+        return ""
+    return f" at {at(value)}"
 
 
 def _check_filled(sheet: Sheet, piece: Piece, rows: Indices) -> None:
