@@ -1,4 +1,3 @@
-import numba
 import numpy as np
 import pytest
 import xarray as xr
@@ -14,8 +13,6 @@ from keeptrack.holes.sphere.grid import Layout
 from tests.holes.readers import builders as b
 
 LAT, LON = np.arange(-89.5, 90), np.arange(0.5, 360)
-
-needs_compiling = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="minutes of work without compiling")
 
 
 def euv(holes=b.scene, noise=0.1, depth=0.25, lat=LAT, lon=LON):
@@ -132,6 +129,7 @@ LIMB_LAWS = {
 }
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("law", LIMB_LAWS)
 @pytest.mark.parametrize("noise", [0, 0.08])
 def test_limb_brightening_neither_makes_nor_hides_holes(tmp_path, law, noise):
@@ -213,7 +211,7 @@ def test_an_unobserved_map_has_details_too():
     assert not found.edges.any()
 
 
-@needs_compiling
+@pytest.mark.compiled
 def test_real_maps_agree_with_peoples_masks_in_both_halves_of_the_month(data):
     from benchmarks.detection import intersection_over_union
 
@@ -224,7 +222,7 @@ def test_real_maps_agree_with_peoples_masks_in_both_halves_of_the_month(data):
     assert detect_holes(10 ** (given[:5].astype(float) / 80), "linear").equals(found[:5])
 
 
-@needs_compiling
+@pytest.mark.compiled
 def test_real_images_agree_with_another_detector(data):
     from benchmarks.detection import intersection_over_union
 
