@@ -31,6 +31,10 @@ GRIDS = {
 }
 
 
+def lineage(catalogue):
+    return lineage_of(catalogue, catalogue.tracks)
+
+
 def label_places(window):
     labels = labels_of(window.strips(FIRST))
     return sorted(zip(window.layout.lon[labels["column"]], window.layout.lat[labels["row"]], strict=True))
@@ -93,18 +97,18 @@ def test_neighbours_differ_in_colour():
 
 def test_hidden_spells_lie_between_the_seen_ones_in_any_time_range():
     catalogue = passing_behind()
-    lineage = lineage_of(catalogue)
-    (hidden,), (before, after) = lineage.hidden.itertuples(), lineage.spells.itertuples()
+    chart = lineage(catalogue)
+    (hidden,), (before, after) = chart.hidden.itertuples(), chart.spells.itertuples()
     assert (hidden.start, hidden.end) == (before.end + np.timedelta64(1, "D"), after.start)
     middle = times_at(14)
-    assert lineage_of(catalogue.during(middle)).hidden.values.tolist() == [[1, middle, hidden.end]]
-    assert lineage_of(catalogue.during(None, middle)).hidden.values.tolist() == [[1, hidden.start, middle]]
+    assert lineage(catalogue.during(middle)).hidden.values.tolist() == [[1, middle, hidden.end]]
+    assert lineage(catalogue.during(None, middle)).hidden.values.tolist() == [[1, hidden.start, middle]]
 
 
 def test_holes_that_share_a_row_never_overlap():
-    lineage = lineage_of(kt.track_holes(specks(30)))
-    assert lineage.tracks["row"].nunique() < len(lineage.tracks)
-    for _, row in lineage.tracks.sort_values("first_seen").groupby("row"):
+    chart = lineage(kt.track_holes(specks(30)))
+    assert chart.tracks["row"].nunique() < len(chart.tracks)
+    for _, row in chart.tracks.sort_values("first_seen").groupby("row"):
         assert (row["first_seen"].values[1:] > row["last_seen"].values[:-1]).all()
 
 

@@ -13,12 +13,12 @@ _NAMED_FILES = 3
 _BETWEEN_VIEWS = re.compile(r" and (?=/|[A-Za-z]:\\)")  # A map may be made of several spacecraft's files.
 
 
-def facts_of(catalogue: Catalogue) -> dict[str, str]:
+def facts_of(catalogue: Catalogue, lineage: Lineage) -> dict[str, str]:
     ends = [f"{pd.Timestamp(time):%Y-%m-%d %H:%M}" for time in catalogue.times[[0, -1]]]
     facts = {
         "Maps": f"{len(catalogue):,}, of {len(catalogue.layout.lon)} × {len(catalogue.layout.lat)} pixels",
         "Time (UTC)": " to ".join(ends[: len(catalogue)]),
-        "Holes": f"{len(catalogue.tracks):,}",
+        "Holes": f"{lineage.hole_count:,}",
         "Splits": _count(catalogue.events, "split"),
         "Merges": _count(catalogue.events, "merge"),
         "Method": catalogue.method,
@@ -30,7 +30,7 @@ def facts_of(catalogue: Catalogue) -> dict[str, str]:
 
 def thinning_of(window: Window, lineage: Lineage, maps: int, points: int) -> list[str]:
     """A sentence for each way in which a page of so many maps and points leaves something out."""
-    all_maps, all_holes = len(window.catalogue), len(window.catalogue.tracks)
+    all_maps, all_holes = len(window.catalogue), lineage.hole_count
     rows, columns = window.shape
     notes = []
     if maps < all_maps:

@@ -34,14 +34,16 @@ class Lineage(NamedTuple):
     """Absences of up to this many maps are drawn as if the hole had been seen."""
     margin: np.timedelta64
     """Half the usual step between maps: how far a sighting reaches to each side."""
+    hole_count: int
+    """Drawn or not."""
 
     @property
     def shares_rows(self) -> bool:
         return len(self.tracks) > MAX_OWN_ROWS
 
 
-def lineage_of(catalogue: Catalogue) -> Lineage:
-    tracks = catalogue.tracks.set_index("id")
+def lineage_of(catalogue: Catalogue, all_tracks: pd.DataFrame) -> Lineage:
+    tracks = all_tracks.set_index("id")
     prominence = tracks["mean_area_sr"] * tracks["n_frames"]
     tracks = tracks.loc[prominence.nlargest(MAX_TRACKS).index].sort_index()
     events = catalogue.events
@@ -57,7 +59,8 @@ def lineage_of(catalogue: Catalogue) -> Lineage:
 
     hidden = _hidden_spells(events, tracks, times)
     tracks = tracks.assign(row=_rows(tracks, marked, hidden))
-    return Lineage(tracks, seen["spell"], spells, hidden, marked, bridged_maps, _margin(times))
+    margin = _margin(times)
+    return Lineage(tracks, seen["spell"], spells, hidden, marked, bridged_maps, margin, len(all_tracks))
 
 
 def _margin(times: np.ndarray) -> np.timedelta64:

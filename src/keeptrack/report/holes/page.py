@@ -1,5 +1,7 @@
 """The HTML report of a catalogue of coronal holes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -54,10 +56,10 @@ def write_holes_report(
     check_destination(path, overwrite, files_read(catalogue.path, euv))
     window = Window(catalogue)
     backdrop = backdrop_of(euv, window)
-    lineage = lineage_of(catalogue)
+    all_tracks, outlook = _tracks_and_outlook(catalogue)
+    lineage = lineage_of(catalogue, all_tracks)
     film = film_of(window, backdrop)
     points = _points(catalogue, lineage)
-    outlook = catalogue.outlook(days=USUAL_DAYS)
     tracks = lineage.tracks.reset_index()
     tracks["colour"] = tracks["id"].map(hole_colours(catalogue))
     # A hole that is too slight for the table of tracks may still have a passage.
@@ -82,7 +84,7 @@ def write_holes_report(
         path,
         overwrite,
         title,
-        facts=facts_of(catalogue),
+        facts=facts_of(catalogue, lineage),
         thinning=thinning_of(window, lineage, len(film.maps), len(points)),
         map_count=len(film.maps),
         has_euv=backdrop is not None,
@@ -95,6 +97,12 @@ def write_holes_report(
         outlook_days=USUAL_DAYS,
         has_outlook=len(outlook) > 0,
     )
+
+
+def _tracks_and_outlook(catalogue: Catalogue) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """From a view of their own, so that the survey of all sightings behind them is let go at once."""
+    view = Catalogue(catalogue.database, replace(catalogue.stretch))
+    return view.tracks, view.outlook(days=USUAL_DAYS)
 
 
 def _points(catalogue: Catalogue, lineage: Lineage) -> pd.DataFrame:

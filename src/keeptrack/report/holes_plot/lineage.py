@@ -27,7 +27,7 @@ def plot_lineage(catalogue: Catalogue, ax: Axes | None = None) -> Axes:
         Where to draw. By default a new figure.
     """
     check_has_maps(catalogue)
-    lineage = lineage_of(catalogue)
+    lineage = lineage_of(catalogue, catalogue.tracks)
     row_count = max(lineage.tracks["row"].nunique(), 1)
     ax = ax or drawing.new_figure(8, np.clip(1.5 + 0.18 * row_count, 2.5, 10)).add_subplot()
     ax.xaxis_date()
@@ -39,7 +39,7 @@ def plot_lineage(catalogue: Catalogue, ax: Axes | None = None) -> Axes:
     first = dates.date2num(catalogue.times[0] - lineage.margin)
     last = dates.date2num(catalogue.times[-1] + lineage.margin)
     ax.set(xlim=(first - 0.03 * (last - first), last + 0.01 * (last - first)), xlabel="Time (UTC)")
-    ax.set(ylim=(row_count - 0.3, -0.7), ylabel=_row_title(lineage, len(catalogue.tracks)))
+    ax.set(ylim=(row_count - 0.3, -0.7), ylabel=_row_title(lineage))
     ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(ax.xaxis.get_major_locator()))
     return ax
 
@@ -112,9 +112,9 @@ def _name_rows(ax: Axes, lineage: Lineage, row_points: float) -> None:
             ax.text(start, track["row"], f"{id} ", ha="right", va="center", size="x-small")
 
 
-def _row_title(lineage: Lineage, total: int) -> str:
-    if len(lineage.tracks) < total:
-        return f"The {len(lineage.tracks):,} largest of {total:,} holes"
+def _row_title(lineage: Lineage) -> str:
+    if len(lineage.tracks) < lineage.hole_count:
+        return f"The {len(lineage.tracks):,} largest of {lineage.hole_count:,} holes"
     if lineage.shares_rows:
         return "Holes, sharing rows"
     return "ID"
