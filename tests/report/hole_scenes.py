@@ -18,8 +18,8 @@ def id_at(catalogue, lat, lon):
 
 def parting_and_joining():
     """One hole splits in two, which later merge."""
-    gaps = [6] * 5 + [14] * 10 + [6] * 10
-    return kt.track_holes(stack([caps((0, 180 - gap, 12), (0, 180 + gap, 9)) for gap in gaps]))
+    whole, parted = caps((0, 180, 30)), caps((0, 165, 11), (0, 200, 8))
+    return kt.track_holes(stack([whole] * 3 + [parted] * 14 + [whole] * 16))
 
 
 def passing_behind():

@@ -53,7 +53,7 @@ def test_the_lineage_joins_relatives_at_their_events(ax):
     plot_lineage(catalogue, ax)
     assert [text.get_text() for text in ax.get_legend().texts] == ["split", "merge"]
     joins = ax.lines[0].get_xydata().reshape(2, 3, 2)
-    assert joins[:, 0, 0].tolist() == dates.date2num(catalogue.times[[5, 15]]).tolist()
+    assert joins[:, 0, 0].tolist() == dates.date2num(catalogue.events["time"]).tolist()
     assert joins[:, :2, 1].tolist() == [[0, 1], [0, 1]]
 
 

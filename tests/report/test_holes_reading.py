@@ -178,11 +178,11 @@ def test_no_two_numbers_collide_at_any_width(show):
 def test_a_marker_pauses_play_and_shows_before_and_after(show):
     catalogue = parting_and_joining()
     (split,) = catalogue.events.query("kind == 'split'").itertuples()
-    page, frame = show(catalogue), catalogue.track(split.other_id)["frame"].min()
+    page = show(catalogue)
     page.evaluate("play(true) && null")
     page.mouse.click(*on_chart(page, "lineage", str(split.time), 0))
     assert picked(page) == split.other_id
-    assert (page.inner_text("#play"), page.input_value("#time")) == ("Play", str(frame))
+    assert (page.inner_text("#play"), page.input_value("#time")) == ("Play", str(split.frame))
     assert page.inner_text("#change") == f"Hole 1 sheds hole 2, {split.time:%Y-%m-%d %H:%M}."
     assert page.locator("#before .tags span").all_inner_texts() == ["1"]
     assert sorted(page.locator("#after .tags span").all_inner_texts()) == ["1", "2"]
@@ -196,13 +196,12 @@ def test_a_marker_pauses_play_and_shows_before_and_after(show):
 
 
 def test_a_change_that_was_out_of_view_says_so(show):
-    joined, parted = (caps((0, 180 - gap, 12), (0, 180 + gap, 9)) for gap in (6, 17))
-    days = [joined] * 6 + [np.where(cap(0, 180, 50), np.nan, 0)] * 4 + [parted] * 12
-    page = show(kt.track_holes(stack(days)))
+    days = [caps()] * 2 + [np.where(cap(0, 180, 50), np.nan, 0)] + [caps((0, 180, 12))] * 2
+    page = show(kt.track_holes(stack(days), "published"))
     page.click("text=Later event")
     settle(page)
-    assert "sheds" in page.inner_text("#change")
-    assert "out of view from 2020-01-07 00:00 to 2020-01-10 00:00" in page.inner_text("#change")
+    assert "is born" in page.inner_text("#change")
+    assert "out of view at 2020-01-03 00:00. The change itself was not seen" in page.inner_text("#change")
 
 
 def test_a_thinned_page_says_that_it_lacks_an_events_own_maps(show, monkeypatch):

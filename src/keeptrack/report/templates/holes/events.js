@@ -65,11 +65,12 @@ function account(event, { before, after }, pixels, blind) {
   return sentences.join(" ");
 }
 
-// From above the hole, and wide enough for its pixels.
-function closeUpOf(pixels, id, sides) {
-  const sighting = Object.values(sides).map((map) => map?.holes.get(id)).find(Boolean);
-  const { lat, lon } = sighting ?? tracks.get(id);
+// From above the hole that appears or vanishes, and wide enough for its pixels and the middle of its relative.
+function closeUpOf(event, pixels, sides) {
+  const sightings = (id) => Object.values(sides).map((map) => map?.holes.get(id)).filter(Boolean);
+  const { lat, lon } = sightings(subjectOf(event))[0] ?? tracks.get(subjectOf(event));
   const places = pixels.map((at) => [latOf(Math.floor(at / mapWidth)), lonOf(at % mapWidth)]);
+  places.push(...sightings(event.id).map((hole) => [hole.lat, hole.lon]));
   const viewpoint = { lat, lon, size: 2, reach: 1 };
   const lowest = places.reduce((low, place) => Math.min(low, project(viewpoint, ...place).height), 1);
   const reach = CLOSE_UP.surroundings * Math.sqrt(1 - Math.max(lowest, 0) ** 2);
@@ -87,7 +88,7 @@ async function drawEvent() {
   if (event !== events[state.event]) return; // The reader has moved on.
 
   element("change").textContent = account(event, sides, pixels, blind);
-  const viewpoint = closeUpOf(pixels, subjectOf(event), sides);
+  const viewpoint = closeUpOf(event, pixels, sides);
   Object.entries(sides).forEach(([side, map], index) => {
     const button = element(side);
     button.hidden = !map;

@@ -16,6 +16,8 @@ function story(id) {
   };
   const sentences = [
     `Seen ${track.n_frames > 1 ? `from ${minute(track.first_seen)} to` : "once, at"} ${minute(track.last_seen)}.`,
+    track.origin === "unseen" && track.first_seen > data.span[0] ? "It began out of view." : "",
+    track.fate === "unseen" ? "It ended out of view." : "",
     related("split", "other_id", "id", "Split from"),
     related("split", "id", "other_id", "Shed"),
     related("merge", "id", "other_id", "Took in"),
