@@ -25,6 +25,7 @@ def test_simulate_track_and_report(command, tmp_path):
     assert "<h1>s.nc</h1>" in (tmp_path / "s.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.compiled
 def test_predict_and_validate(command, tmp_path):
     runs = [ring(radius) for radius in (1, 2, 3)]
     np.savez(tmp_path / "t.npz", trajectories=runs, parameters=[1, 2, 3], dt=0.5)

@@ -19,6 +19,7 @@ def test_the_excess_is_that_of_a_fit_that_never_saw_the_value():
     assert sweep.summary()["Withheld error"].startswith(f"{validation.centroids.iloc[0, 0]:.1%}")
 
 
+@pytest.mark.compiled
 def test_models_are_scored_beside_the_baselines():
     runs = [ring(1, 3000, 2 * np.pi / period) for period in (20.3, 24.3, 28.3)]
     validation = cluster_sweep(runs, range(3), 8).validate()

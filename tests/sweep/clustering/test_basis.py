@@ -14,6 +14,7 @@ def wave(amplitude, wavenumber=3):
 
 
 @pytest.mark.parametrize(("noise", "precision"), [(0, "f8"), (0, "f4"), (0.3, "f8")])
+@pytest.mark.compiled
 def test_results_are_in_the_users_coordinates(noise, precision):
     random = np.random.default_rng(0)
     runs = [(wave(size) + random.normal(0, noise, (150, 2000))).astype(precision) for size in (1, 2, 3)]

@@ -16,6 +16,7 @@ from tests.sweep.motions import SQUARE, blobs, ring, turning
     ],
     ids=["ring to blobs", "point to ring", "square to line"],
 )
+@pytest.mark.compiled
 def test_a_bifurcation_is_reported_clustered_afresh_and_not_predicted_across(before, after, step):
     trajectories = [before] * (step + 1) + [after] * (4 - step)
     sweep = cluster_sweep(trajectories, range(5), 4)
@@ -33,6 +34,7 @@ def test_a_bifurcation_is_reported_clustered_afresh_and_not_predicted_across(bef
 
 
 @pytest.mark.parametrize("samples", [5000, 20_000])
+@pytest.mark.compiled
 def test_pieces_of_one_stationary_record_have_no_break(samples):
     pieces = simulate("lorenz", [28], samples).to_numpy().reshape(10, -1, 3)
     sweep = cluster_sweep(pieces, range(10), 20)
@@ -40,6 +42,7 @@ def test_pieces_of_one_stationary_record_have_no_break(samples):
     assert all(len(set(labels)) == 20 for labels in sweep.labels)
 
 
+@pytest.mark.compiled
 def test_clusters_that_chance_decides_have_no_break():
     def lorenz_96(t, x, forcing):
         return (np.roll(x, -1) - np.roll(x, 2)) * np.roll(x, 1) - x + forcing
@@ -49,6 +52,7 @@ def test_clusters_that_chance_decides_have_no_break():
     assert cluster_sweep(runs, [5, 6, 7, 8], 20).breaks == {}
 
 
+@pytest.mark.compiled
 def test_lorenz_settles_below_24_and_is_predicted_on_either_side():
     values = np.array([10, 11, 12, 13, 14, 15, 16, 17, 23, 24, 25, 26])
     sweep = cluster_sweep(simulate("lorenz", values), values, 10)
@@ -100,5 +104,6 @@ def test_a_reversal_is_a_break(clustering, noise):
     assert turning(sweep.trajectory(1.6, 600, cross_breaks=True)).mean() == pytest.approx(-0.1, rel=0.2)
 
 
+@pytest.mark.compiled
 def test_motion_without_a_direction_never_reverses():
     assert cluster_sweep(np.random.default_rng(0).normal(size=(30, 400, 2)), range(30), 3).breaks == {}

@@ -9,6 +9,7 @@ from keeptrack.sweep.demo import lorenz_sweep
 from tests.sweep.motions import SQUARE, blobs, ring
 
 
+@pytest.mark.compiled
 def test_withheld_centroids_are_predicted_best_by_continuation_and_as_well_by_smooth_as_by_rigid():
     system, parameters, k = PUBLISHED_CASES["Rössler, K = 15"]
     runs = simulate(system, parameters, samples=8000).to_numpy()
@@ -49,6 +50,7 @@ def test_continuation_keeps_identities_through_a_shift_larger_than_their_spacing
     assert cluster_sweep([blobs(c) for c in truth], [0, 1], 3).centroids == pytest.approx(truth, abs=0.02)
 
 
+@pytest.mark.compiled
 def test_a_seed_gives_the_same_result_on_any_number_of_threads(monkeypatch):
     trajectories = np.random.default_rng(0).normal(size=(5, 2000, 3))
     pool, results = parallel.ThreadPoolExecutor, []
@@ -97,6 +99,7 @@ def test_a_bad_setting_is_named(options):
         cluster_sweep([ring(1)], [1], **options)
 
 
+@pytest.mark.compiled
 def test_the_demo_is_an_unbroken_lorenz_sweep_that_rises_with_rho():
     sweep = lorenz_sweep()
     assert (sweep.breaks, sweep.dt) == ({}, 0.01)

@@ -15,6 +15,7 @@ def rings():
 
 
 @pytest.mark.parametrize("beta", [1, 1.3, 2.5, 4, 4.5])
+@pytest.mark.compiled
 def test_the_size_and_the_pace_are_those_of_the_value(rings, beta):
     states = rings.trajectory(beta, 2000, extrapolate=True)
     assert states.shape == (2000, 2)
@@ -51,6 +52,7 @@ def test_a_seed_repeats_and_another_differs():
     assert (sweep.trajectory(0, 300, 1) != sweep.trajectory(0, 300, 2)).any()
 
 
+@pytest.mark.compiled
 def test_a_periodic_neighbour_does_not_catch_the_walk():
     loops = np.random.default_rng(0).permuted(np.tile([1, 2, 3], (300, 1)), axis=1)
     irregular = corner_run(np.insert(loops, 0, 0, axis=1).ravel())
@@ -93,9 +95,10 @@ def test_motion_that_never_comes_back_is_refused(run, k):
         ({"beta": 9}, "outside the sweep"),
     ],
 )
-def test_a_bad_request_is_named(rings, arguments, message):
+def test_a_bad_request_is_named(arguments, message):
+    sweep = track_sweep([SQUARE], [2], [[0, 1, 2, 3] * 5])
     with pytest.raises(InputError, match=message):
-        rings.trajectory(**{"beta": 2, "samples": 10} | arguments)
+        sweep.trajectory(**{"beta": 2, "samples": 10} | arguments)
 
 
 def test_a_sweep_without_samples_says_what_it_needs():
@@ -105,6 +108,7 @@ def test_a_sweep_without_samples_says_what_it_needs():
         track_sweep([SQUARE], [0], [[0, 1, 2, 3] * 5]).trajectory(0, 10)
 
 
+@pytest.mark.compiled
 def test_van_der_pol_is_predicted_within_its_targets(data):
     case = trajectory_scores().CASES["van-der-pol"]
     sweep = cluster_sweep(case.training(), case.values, case.k, case.dt)

@@ -51,9 +51,9 @@ def reduced_trajectory(fit: Fit, place: Bracket, request: Request) -> Floats:
     if request.model == "published":
         return published_trajectory(fit, place, request.samples, request.seed, request.order)
     if fit.recordings is None:
-        cause = fit.lacks or "This sweep has labels, but no samples. Track the trajectories, with -k."
+        cause = fit.lacks or "The pooled model needs the samples. Track the trajectories, with -k."
         raise InputError(
-            f"The pooled model needs the samples. {cause} Or choose the published model, which needs "
+            f"{cause} Or choose the published model, which needs "
             'only labels: --model published (model="published").'
         )
     return pooled_trajectory(fit, fit.recordings, place, request.samples, request.seed, request.order)
