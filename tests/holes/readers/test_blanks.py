@@ -47,6 +47,14 @@ def test_a_daily_run_is_stopped_too(tmp_path):
     assert len(kt.open_catalogue(tmp_path / "run.sqlite")) < 10
 
 
+def test_zeros_that_follow_a_marked_far_side_are_refused_at_once(tmp_path):
+    marked, output = series(days=2, reach=75, far=np.nan), tmp_path / "run.sqlite"
+    kt.track_holes(marked[0], output=output)
+    with pytest.raises(kt.InputError, match="in the catalogue leave it unobserved"):
+        kt.track_holes(marked[1].fillna(0), output=output)
+    assert len(kt.track_holes(marked[1].fillna(0), output=output, view="earth")) == 2
+
+
 def test_one_map_is_enough_if_a_polar_hole_is_cut_off():
     with pytest.raises(kt.InputError, match="cut off at 80°"):
         kt.track_holes(series([(-90, 0, 30)], days=1, reach=80))

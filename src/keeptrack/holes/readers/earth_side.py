@@ -29,6 +29,8 @@ class EarthSideGuard:
         self.settled = False
         self.evidence: str | None = None
         """Why the maps plainly show Earth's side only."""
+        self.says_so = False
+        """Whether the last map marks the far side as unobserved."""
         self._grid = grid
         shape = _CELLS.grid.shape
         self._last_seen_deg = np.full(shape, np.nan)
@@ -40,12 +42,12 @@ class EarthSideGuard:
         earth = float(sun.earth_lat(np.asarray(days))), float(sun.earth_lon(np.asarray(days)))
         angles = _angles_deg(*earth, self._grid.lat[:, None], self._grid.lon).ravel()
         behind = angles > _FAR_DEG
-        marked_as_unseen = behind[unobserved].sum() > behind.sum() / 2
-        if behind[holes].any() or (marked_as_unseen and len(holes)):
+        self.says_so = bool(behind[unobserved].sum() > behind.sum() / 2)
+        if behind[holes].any() or (self.says_so and len(holes)):
             self.settled, self.evidence = True, None
         elif len(holes) and self._has_a_rim(holes, angles[holes]):
             self.evidence = f"holes are cut off at {angles[holes].max():.0f}° from the centre of Earth's view"
-        elif not marked_as_unseen and self._count_passages(earth, holes) >= _PASSAGES:
+        elif not self.says_so and self._count_passages(earth, holes) >= _PASSAGES:
             self.evidence = "holes come and go at the limb"
 
     def _has_a_rim(self, holes: np.ndarray, angles: np.ndarray) -> bool:

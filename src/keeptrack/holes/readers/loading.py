@@ -70,14 +70,11 @@ def brightness_scale(source: Source, meaning: str | None, settings: ReadSettings
 
 
 def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSettings) -> Loaded:
-    values, fill, meaning, _ = _without_blanks(
-        _interpret(source.pixels.read(), source, settings), source, settings
-    )
+    stored = _interpret(source.pixels.read(), source, settings)
+    values, fill, meaning, _ = _without_blanks(stored, source, settings)
     if settings.view == "earth":
-        values, fill = (
-            near_side(as_float(values, fill), own, _disk_centres(source), settings.view_deg),
-            np.nan,
-        )
+        values = near_side(as_float(values, fill), own, _disk_centres(source), settings.view_deg)
+        fill = np.nan
     if not source.stonyhurst and (own is layout or own.matches(layout)):
         return Loaded(values, fill, meaning)
     moved = np.empty((len(values), len(layout.lat), len(layout.lon)), np.result_type(values, np.float32))
@@ -110,7 +107,9 @@ def _without_blanks(loaded: Loaded, source: Source, settings: ReadSettings) -> L
 
 
 def _load_image(source: Source, camera: projection.Camera, layout: Layout, settings: ReadSettings) -> Loaded:
-    expected = settings.values or source.meaning or ("brightness" if settings.detect else "")
+    expected = settings.values or source.meaning or ""
+    if settings.detect and not expected:
+        expected = "brightness"
     points = _POINTS.get(expected, projection.CENTRE)
     mu, stored = projection.sample(source.pixels.read()[0], camera, layout, settings.limb_margin_deg, points)
     values, fill, meaning, _ = _interpret(stored, source, settings)
@@ -129,7 +128,7 @@ def _median(samples: np.ndarray) -> np.ndarray:
     """Of one row or five. It drops spikes, and is the same pixel on a linear and on a logarithmic scale."""
     if len(samples) == 1:
         return samples[0]
-    # Ten times faster than sorting. As there, NaN counts as the greatest.
+    # Sorting five rows is slow. As there, NaN counts as the greatest.
     low, high = np.fmin, np.maximum
     a, b, c, d, e = samples
     second, third = high(low(a, b), low(c, d)), low(high(a, b), high(c, d))
@@ -154,9 +153,8 @@ def _combine(views: Views, loaded: list[Loaded], layout: Layout, settings: ReadS
     meaning = next((view.meaning for view in loaded if view.meaning), None)
     maps, mus = np.concatenate([view.values for view in loaded]), np.array([view.mu for view in loaded])
     if meaning == "brightness" or (meaning is None and settings.detect):
-        maps = _on_one_scale(
-            maps, mus, [brightness_scale(source, meaning, settings) for source in views], layout
-        )
+        scales = [brightness_scale(source, meaning, settings) for source in views]
+        maps = _on_one_scale(maps, mus, scales, layout)
     unobserved = np.isnan(maps) | ((maps < 0) & (meaning in ("mask", "labels")))
     best = np.where(unobserved, -1, mus).argmax(axis=0)
     return Loaded(np.take_along_axis(maps, best[None], axis=0), np.nan, meaning)

@@ -37,7 +37,10 @@ def guarded(arrivals: Iterator[Arrival], database: Database | None) -> Iterator[
     except InputError as error:
         failure = error
     if guard is not None and not guard.settled and database:
+        claims_far_side = not guard.says_so
         guard = _recalling(database, held[0][0].layout.grid)
+        if guard.says_so and claims_far_side:
+            guard.evidence = "the maps that are in the catalogue leave it unobserved"
         for arrival in held:
             _show(guard, *arrival)
     if guard is not None:
@@ -79,5 +82,5 @@ def _check(guard: EarthSideGuard, batch: Batch) -> None:
         raise InputError(
             f"{batch.name}: the maps seem to show only Earth's side, with zeros for the rest: no hole is "
             f"on the far side, and {guard.evidence}. Pass --view earth (view='earth'), with --overwrite if "
-            "some are in the catalogue already. If they do show the whole Sun, pass --view whole."
+            "some were stored without it. If they do show the whole Sun, pass --view whole."
         )

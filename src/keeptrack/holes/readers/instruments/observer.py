@@ -1,7 +1,7 @@
 """Where an image was taken from. Each place that a header states is checked against the others.
 
-Earth's place is the closed form in `sphere.sun`. SunPy's takes 14 ms for each image, which slows a run on
-small images by over a quarter: see `benchmarks/readers.py`.
+Earth's place is the closed form in `sphere.sun`. SunPy's, asked for each image, slows a run on small
+images by over a quarter: see `benchmarks/readers.py`.
 """
 
 import numpy as np
@@ -15,20 +15,8 @@ _AT_L1 = ("SOHO", "EIT", "MDI", "LASCO", "ADITYA")
 _NEAR_EARTH = (
     *_AT_L1,
     *("SDO", "AIA", "HMI", "GOES", "SUVI", "PROBA", "SWAP", "HINODE", "YOHKOH", "SXT", "TRACE", "IRIS"),
-    *(
-        "RHESSI",
-        "PUNCH",
-        "ASO-S",
-        "SUTRI",
-        "GONG",
-        "SOLIS",
-        "COSMO",
-        "MLSO",
-        "NRH",
-        "BBSO",
-        "KANZELH",
-        "MEUDON",
-    ),
+    *("RHESSI", "PUNCH", "ASO-S", "SUTRI"),
+    *("GONG", "SOLIS", "COSMO", "MLSO", "NRH", "BBSO", "KANZELH", "MEUDON"),
 )
 _FAR_FROM_EARTH = ("STEREO", "SECCHI", "EUVI", "ORBITER", "SOLO", "PARKER")
 _PLACES_ON_EARTH = ("OBSGEO-X", "SITE-LAT", "GEOD_LAT")
