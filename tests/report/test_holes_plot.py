@@ -1,3 +1,5 @@
+from itertools import groupby
+
 import numpy as np
 import pytest
 from matplotlib import dates
@@ -123,3 +125,25 @@ def test_a_life_of_one_sighting_in_a_time_range_and_of_no_hole(catalogue):
     assert [ax.get_title() for ax in figure.axes] == ["2020-01-06 00:00", "", "", ""]
     with pytest.raises(kt.InputError, match="99"):
         plot_life(catalogue, 99, Figure())
+
+
+@pytest.fixture(scope="module")
+def touching():
+    """Two holes that grow until they touch."""
+    apart = [caps((0, 100, 14), (0, 136, 12))] * 8
+    return kt.track_holes(stack([*apart, caps((0, 100, 20), (0, 136, 18))]))
+
+
+def test_holes_that_touch_differ_in_colour_and_have_a_line_between_them(touching, ax):
+    plot_map(touching, ax=ax)
+    row = [to_hex(pixel / 255) for pixel in ax.images[0].get_array()[180, 200:272]]
+    one, line, other = (colour for colour, _ in groupby(row))
+    assert (line, len({one, other, "#ffffff"})) == ("#1e1e1e", 3)
+
+
+def test_the_ids_of_close_specks_do_not_collide(ax):
+    ax.figure.set_size_inches(2, 1)
+    plot_map(kt.track_holes(stack([caps((1, 181, 3), (1, 201, 3))])), ax=ax)
+    ax.figure.draw_without_rendering()
+    one, other = (text.get_window_extent() for text in ax.texts)
+    assert not one.overlaps(other)

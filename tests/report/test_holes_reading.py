@@ -253,3 +253,15 @@ def test_in_a_narrow_window_the_page_fits_and_the_id_column_stays(show, catalogu
             "(table) => (table.parentElement.scrollLeft = 999, table.parentElement.scrollLeft)"
         )
         assert first.bounding_box()["x"] == pytest.approx(before, abs=1)
+
+
+def test_a_line_parts_holes_that_touch_even_when_they_share_a_polarity(show):
+    apart = [caps((0, 100, 14), (0, 136, 12))] * 8
+    page = show(magnetic(stack([*apart, caps((0, 100, 20), (0, 136, 18))])))
+    page.check("#polarity")
+    page.locator("#time").fill("8")
+    settle(page)
+    reds = page.evaluate("element('map').getContext('2d').getImageData(200, 170, 72, 1).data.join()").split(
+        ","
+    )
+    assert [int(red) < 100 for red in reds[::4]].count(True) == 1

@@ -13,7 +13,6 @@ from keeptrack.report.holes_plot import drawing
 
 _CROWD = 120  # Beyond so many holes there is no room for IDs and markers.
 _MARKERS = {"birth": "o", "death": "X", "split": "^", "merge": "D"}
-_POINTS_PER_INCH = 72
 
 
 def plot_lineage(catalogue: Catalogue, ax: Axes | None = None) -> Axes:
@@ -31,7 +30,7 @@ def plot_lineage(catalogue: Catalogue, ax: Axes | None = None) -> Axes:
     row_count = max(lineage.tracks["row"].nunique(), 1)
     ax = ax or drawing.new_figure(8, np.clip(1.5 + 0.18 * row_count, 2.5, 10)).add_subplot()
     ax.xaxis_date()
-    row_points = ax.bbox.height * _POINTS_PER_INCH / ax.figure.dpi / row_count
+    row_points = ax.bbox.height * drawing.POINTS_PER_INCH / ax.figure.dpi / row_count
     _draw_bars(ax, lineage, drawing.inks_of(catalogue), row_points)
     _draw_events(ax, lineage)
     _name_rows(ax, lineage, row_points)

@@ -51,8 +51,8 @@ def draw_map(ax: Axes, window: Window, index: int, backdrop: Backdrop | None) ->
     strips = window.strips(np.array([index]))
     image = drawing.coloured(strips.painted()[0], drawing.inks_of(window.catalogue), greys)
     ax.imshow(image, extent=window.extent, origin="upper")
-    for _, id, row, column, depth in labels_of(strips).itertuples(index=False):
-        drawing.write_id(ax, id, window.layout.lon[column], window.layout.lat[row], depth)
+    labels = labels_of(strips)
+    drawing.write_ids(ax, labels, window.layout.lon[labels["column"]], window.layout.lat[labels["row"]])
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 3, 6, 10]))
     ax.xaxis.set_major_formatter(_longitude_tick)

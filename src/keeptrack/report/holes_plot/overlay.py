@@ -63,8 +63,8 @@ def plot_on_map(
     labels = labels_of(Strips.of_picture(picture))
     # Foreshortening would crowd the IDs of a hole's small pieces together.
     labels = labels[~labels["id"].duplicated() | (labels["depth"] >= drawing.DEPTH_TO_FIT)]
-    for _, id, row, column, depth in labels.itertuples(index=False):
-        drawing.write_id(ax, id, x[row, column], y[row, column], depth)
+    labelled = labels["row"], labels["column"]
+    drawing.write_ids(ax, labels, x[labelled], y[labelled])
     ax.text(
         0.01,
         0.01,

@@ -36,18 +36,20 @@ function trace(paths, style) {
 // Fading is in the colour, because a translucent trace of many paths slows every frame of the page.
 const faded = (hex, strength) => `rgba(${rgb(hex)},${strength})`;
 
+const pickedLast = (a, b) => (a.name === "picked") - (b.name === "picked");
+
 // A trace for each colour, and the picked hole's on top.
 // `style` takes the colour, whether it is picked, and a paler colour to fill with.
 function byColour(paths, style) {
   const idOf = (path) => path[0][2];
   const groups = groupBy(paths, (path) => (idOf(path) === state.picked ? "picked" : colourOfHole(idOf(path))));
-  const pickedLast = [...groups].sort(([a], [b]) => (a === "picked") - (b === "picked"));
-  return pickedLast.map(([name, group]) => {
+  const traces = [...groups].map(([name, group]) => {
     const picked = name === "picked";
     const colour = colourOfHole(idOf(group[0]));
     const strength = picked || state.picked === null ? 1 : NOT_PICKED;
     return trace(group, { name, ...style(faded(colour, strength), picked, faded(colour, 0.4 * strength)) });
   });
+  return traces.sort(pickedLast);
 }
 
 // `build` gives the `traces`, the `yaxis` with its range, the `height`, and `names`: wishes for tags, with their

@@ -5,6 +5,7 @@ const CROWD = { holes: 120, rowHeight: 10, pixelsPerName: 9 }; // In a crowd, on
 const ROW_HEIGHT = 20;
 const MAX_HEIGHT = 900;
 const POINTS = { acrossRow: 80, acrossAllRows: 8000 };
+const LEAST_BAR_PIXELS = 2;
 const MARKER_REACH = 9; // Pixels to each side.
 const SYMBOLS = { birth: "circle", death: "x", split: "triangle-up", merge: "diamond" };
 
@@ -62,7 +63,8 @@ function sparingMarkers(bars, markers) {
 function lineage() {
   const shown = lives.filter(inRange);
   const crowded = shown.length > CROWD.holes || rowHeight < CROWD.rowHeight;
-  const ends = ({ id, start, end }) => [start, end].map((time) => [time, rowOf(id), id]);
+  const briefest = (LEAST_BAR_PIXELS * stretch()) / element("lineage").clientWidth;
+  const ends = ({ id, start, end }) => [start, Math.max(end, start + briefest)].map((time) => [time, rowOf(id), id]);
   const [seen, hidden] = [spells.filter(inRange), hiddenSpells.filter(inRange)];
   const markers = eventTraces(crowded);
   const bars = [...seen.map((spell) => level(spell)), ...hidden.map((spell) => level(spell, "is out of view"))];

@@ -58,6 +58,7 @@ function timePlot(read, unit, yaxis) {
     ...byColour(paths.loneWhole, dots("circle")),
     ...byColour(paths.lonePartial, dots("circle-open")),
   ];
+  traces.sort(pickedLast);
   return { traces, yaxis, names: names(read), lines: Object.values(paths).flat(2), height: 280 };
 }
 
