@@ -10,7 +10,7 @@ from keeptrack.sweep.tracking import ordering
 from keeptrack.sweep.tracking.assignment import assign, margins, matched
 from keeptrack.sweep.tracking.flexible import propose
 from keeptrack.sweep.tracking.metric import Distances
-from keeptrack.sweep.tracking.smooth import MAX_ROUGHNESS, Chain
+from keeptrack.sweep.tracking.smooth import Chain, straightened
 from keeptrack.sweep.tracking.tracks import Tracks
 from keeptrack.sweep.tracking.tree import Link, choose_reference, complete_links
 from keeptrack.sweep.types import Floats, Indices
@@ -51,7 +51,7 @@ def track(
             steps[index] = places[index + 1][names[index]]
         chain = Chain(distances, steps, breaks)
     elif method == "smooth":
-        chain = _straightened(distances, steps, breaks)
+        chain = straightened(distances, steps, breaks)
     if chain is not None:
         steps = chain.steps
 
@@ -90,15 +90,6 @@ def track(
         proposal=proposal,
         breaks=dict(breaks),
     )
-
-
-def _straightened(distances: Distances, steps: list[Indices], breaks: Mapping[int, str]) -> Chain | None:
-    """The tracks that follow their headings, unless even those are too rough for a heading to mean much."""
-    chain = Chain(distances, steps, breaks)
-    chain.straighten()
-    if chain.roughness() > MAX_ROUGHNESS:
-        return None
-    return chain
 
 
 def _shortest_steps(distances: Distances, links: list[Link]) -> tuple[list[Indices], list[Floats]]:

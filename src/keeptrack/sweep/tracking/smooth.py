@@ -23,6 +23,8 @@ MAX_ROUNDS = 30
 MOVE_REACH = 3
 # Above this `roughness` headings do no good. Pure scatter has 0.87, and independent k-means 0.5 to 0.7.
 MAX_ROUGHNESS = 0.42
+# Above this the search is made again, and length then weighs as much as the tracks are rough.
+NOISY_ROUGHNESS = 0.15
 ROUNDING = 1e-12
 
 
@@ -32,8 +34,14 @@ class Chain:
     No heading is carried over the steps in `breaks`.
     """
 
-    def __init__(self, distances: Distances, steps: list[Indices], breaks: Collection[int] = ()) -> None:
-        self.steps = list(steps)
+    def __init__(
+        self,
+        distances: Distances,
+        steps: list[Indices],
+        breaks: Collection[int] = (),
+        length_weight: float = LENGTH_WEIGHT,
+    ) -> None:
+        self.steps, self._length_weight = list(steps), length_weight
         self._distances, self._points, self._parameters = distances, distances.points, distances.parameters
         self._inner = {index for index in range(1, len(steps)) if not {index - 1, index} & set(breaks)}
 
@@ -64,7 +72,7 @@ class Chain:
     def step_costs(self, index: int) -> Floats:
         """(K, K): the cost of joining each track up to value `index` to each track from the next value on."""
         length = self._distances.between(index, index + 1)
-        return LENGTH_WEIGHT * length + self._ahead(index, length) + self._behind(index, length)
+        return self._length_weight * length + self._ahead(index, length) + self._behind(index, length)
 
     def _rejoin(self, index: int) -> bool:
         """Cut all tracks at one step and join the halves in the best way."""
@@ -83,7 +91,7 @@ class Chain:
         share = self._share(index, index - 1, index + 1)
         expected = (1 - share) * self._points[index - 1] + share * self._points[index + 1][onward]
         costs = (
-            LENGTH_WEIGHT * (before + after.T[onward])
+            self._length_weight * (before + after.T[onward])
             + self._miss(expected, index, before)
             + self._ahead(index - 1, before)
             + self._behind(index, after).T[onward]
@@ -121,6 +129,20 @@ class Chain:
     def _share(self, middle: int, origin: int, target: int) -> float:
         values = self._parameters
         return (values[middle] - values[origin]) / (values[target] - values[origin])
+
+
+def straightened(distances: Distances, shortest: list[Indices], breaks: Collection[int]) -> Chain | None:
+    """The tracks that follow their headings, unless even those are too rough for a heading to mean much."""
+    chain = Chain(distances, shortest, breaks)
+    chain.straighten()
+    roughness = chain.roughness()
+    if roughness > MAX_ROUGHNESS:
+        return None
+    if roughness > NOISY_ROUGHNESS:
+        cautious = Chain(distances, shortest, breaks, length_weight=roughness)
+        cautious.straighten()
+        chain.steps = cautious.steps  # Margins keep the usual weight, so that they compare between sweeps.
+    return chain
 
 
 def _improvement(costs: Floats, current: Indices) -> Indices | None:
