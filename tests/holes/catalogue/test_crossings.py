@@ -4,7 +4,7 @@ import pytest
 
 import keeptrack as kt
 from keeptrack.holes.sphere import sun
-from tests.holes.scenes import LAT, LON, START, cap, caps, from_earth, stack
+from tests.holes.scenes import LAT, LON, START, cap, caps, from_earth, restless, stack
 
 FIRST_DAY = sun.to_days(START)
 POLAR = np.broadcast_to(LAT[:, None] > 62, (len(LAT), len(LON)))
@@ -62,6 +62,14 @@ def test_each_extension_of_a_cap_has_crossings(method, view):
     passing_days = (outlook["trailing_edge"] - outlook["leading_edge"]) / pd.Timedelta(days=1)
     np.testing.assert_allclose(passing_days, 20 / 13.2, atol=0.2)
     assert outlook["lat"].between(15, 45).all()
+
+
+def test_strands_give_the_same_in_batches(monkeypatch):
+    maps = restless(1, 20)
+    expected = kt.track_holes(maps, "published").crossings
+    monkeypatch.setattr("keeptrack.holes.catalogue.crossings._PLACES_AT_ONCE", 7)
+    assert len(expected) > 5
+    pd.testing.assert_frame_equal(kt.track_holes(maps, "published").crossings, expected)
 
 
 def test_an_extension_across_the_seam_is_one():

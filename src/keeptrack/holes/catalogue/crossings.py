@@ -5,6 +5,7 @@ of it, in which the nearest, largest and whole sightings count most. So a hole t
 is placed by what was seen of it a rotation ago, and by today's maps as more of it shows.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ PASSAGE = record("id strand polarity", "day period_days first_day last_day lat a
 """`day` is when the centroid crosses, and `first_day` and `last_day` are when its strand was seen.
 `area_sr` is the whole hole's, also for an extension."""
 
+_PLACES_AT_ONCE = 50_000
 _CUT_WEIGHT = 0.02
 _NEARNESS_POWER = 3
 _NEAREST_DAYS = 0.25  # Sightings within about this of a crossing count alike.
@@ -31,7 +33,8 @@ def passages_of(survey: Survey, open_ids: np.ndarray, days: float) -> np.ndarray
     if len(survey.places) == 0:
         return np.zeros(0, PASSAGE)
     now = survey.now
-    passages = _foretold(survey, _votes(survey.places, _drifts(survey)))
+    parts = [_foretold(some, _votes(some.places, _drifts(some))) for some in _few_strands(survey)]
+    passages = np.concatenate(parts)
     goes_on = np.isin(passages["id"], open_ids)
     goes_on[goes_on] = ~_withered(passages[goes_on], survey)
 
@@ -51,6 +54,15 @@ def until_next(passages: np.ndarray, now: float) -> np.ndarray:
     after_a_coming_one = np.append(False, passages["day"] > now)[:-1]
     same_strand = np.diff(passages["strand"], prepend=-1) == 0
     return passages[~(after_a_coming_one & same_strand)]
+
+
+def _few_strands(survey: Survey) -> Iterator[Survey]:
+    """The survey with some whole strands at a time, because their votes take several times their memory."""
+    starts = np.unique(np.searchsorted(survey.strands, survey.strands[::_PLACES_AT_ONCE]))
+    for some in map(slice, starts, [*starts[1:], None]):
+        yield survey._replace(
+            places=survey.places[some], strands=survey.strands[some], sizes=survey.sizes[some]
+        )
 
 
 def _drifts(survey: Survey) -> np.ndarray:

@@ -7,9 +7,9 @@ from keeptrack.holes.catalogue.arrays import pairs, signed_angle
 from keeptrack.holes.catalogue.rates import Fixes
 from keeptrack.holes.records import record
 
-SIGHTING = record(
-    "frame id polarity cut polar hole_class complex",
-    "day area_sr lat lon concentration lat_min lat_max east_deg west_deg",
+SIGHTING = np.dtype(
+    record("frame id complex", "day area_sr lat lon concentration lat_min lat_max east_deg west_deg").descr
+    + [(name, "i1") for name in ("polarity", "cut", "polar", "hole_class")]  # Many years hold a million.
 )
 """`polar` is whether it reaches a pole by itself. `east_deg` and `west_deg` reach from centroid to edge."""
 

@@ -120,6 +120,7 @@ def _finished(columns: Columns, stretch: Stretch) -> pd.DataFrame:
     field_sr = columns["area_sr"] * np.where(columns["field_fraction"] > 0, columns["field_fraction"], np.nan)
     lon_end = (columns["lon_start"] + columns["lon_width_deg"]).round(9)
     columns = columns | {"time": stretch.times[place], "cut": columns["cut"].astype(bool)}
+    columns["polarity"] = columns["polarity"].astype(int)
     derived = {
         "carrington_rotation": sun.carrington_rotation(stretch.days)[place],
         "stonyhurst_lon": signed_angle(columns["lon"] - sun.earth_lon(stretch.days)[place]),
