@@ -5,7 +5,10 @@ const SAVE_EVERY_MS = 400; // Browsers refuse to change the address much more of
 let resting = false;
 
 const isIn = (list) => (value) => Number.isInteger(value) && value in list;
-const isRange = (value) => Array.isArray(value) && value.length === 2 && value.every(Number.isFinite) && value[0] < value[1];
+const isPair = (value) => Array.isArray(value) && value.length === 2 && value.every(Number.isFinite);
+const isRange = (value) => isPair(value) && value[0] < value[1];
+const areDates = (times) => times.every((time) => !Number.isNaN(new Date(time).getTime()));
+const meetsMaps = ([start, end]) => start < data.span[1] + data.margin && end > data.span[0] - data.margin;
 const isSwitch = (name) => (value) => typeof value === "boolean" && element(name) !== null;
 
 // An address may be mistyped, or be that of an earlier page of the same name.
@@ -13,7 +16,7 @@ const SOUND = {
   place: isIn(maps),
   picked: (id) => colours.has(id),
   event: isIn(events),
-  zoom: (times) => isRange(times) && times.every((time) => new Date(time).getTime()) && times[0] < data.span[1] + data.margin && times[1] > data.span[0] - data.margin,
+  zoom: (times) => isRange(times) && areDates(times) && meetsMaps(times),
   box: (box) => Array.isArray(box) && isRange(box.slice(1)),
   euv: isSwitch("euv"),
   polarity: isSwitch("polarity"),
@@ -30,7 +33,8 @@ function parsed(text) {
 
 function stateInAddress() {
   const given = [...new URLSearchParams(location.hash.slice(1))].map(([name, text]) => [name, parsed(text)]);
-  const found = { ...DEFAULTS, ...Object.fromEntries(given.filter(([name, value]) => Object.hasOwn(SOUND, name) && SOUND[name](value))) };
+  const sound = given.filter(([name, value]) => Object.hasOwn(SOUND, name) && SOUND[name](value));
+  const found = { ...DEFAULTS, ...Object.fromEntries(sound) };
   if (found.event !== null) found.picked = subjectOf(events[found.event]);
   return found;
 }

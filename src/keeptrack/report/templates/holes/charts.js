@@ -6,6 +6,7 @@ const MARGIN = { l: 62, r: 12, t: 16, b: 40 };
 const NOT_PICKED = 0.3;
 const CLEARANCE = { across: 12, down: 5 }; // Pixels.
 const PIXELS_PER_TICK = 100;
+const PLAIN_CHART = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false };
 const NO_HOVER = { hoverinfo: "skip", hovertemplate: "" };
 const spells = [...groupBy(rowsOf(data.points), (point) => point.spell).values()].map((points) => ({
   id: points[0].id,
@@ -81,7 +82,8 @@ function connectChart(chart) {
 function clearOf(points) {
   const cellOf = ([x, y], down = 0) => `${Math.round(x / CLEARANCE.across)} ${Math.round(y / CLEARANCE.down) + down}`;
   const cells = groupBy(points, (point) => cellOf(point));
-  return (id, point) => [-1, 0, 1].every((down) => cells.get(cellOf(point, down))?.every((other) => other[2] === id) ?? true);
+  const near = (point) => [-1, 0, 1].flatMap((down) => cells.get(cellOf(point, down)) ?? []);
+  return (id, point) => near(point).every(([, , other]) => other === id);
 }
 
 function nameLines(id, { names, lines = [], yaxis, height }) {
@@ -95,11 +97,12 @@ function nameLines(id, { names, lines = [], yaxis, height }) {
   ];
   const isClear = clearOf(lines.map(toPixels));
   const isInside = ([x, y]) => x >= 0 && x <= room.width && y >= MARGIN.t && y <= room.height;
+  const suits = (hole, point) => isInside(point) && (hole === state.picked || isClear(hole, point));
   const wishes = names.map((name) => ({
     ...name,
     text: String(name.id),
     colour: colourOfHole(name.id),
-    points: name.points.map(toPixels).filter((point) => isInside(point) && (name.id === state.picked || isClear(name.id, point))),
+    points: name.points.map(toPixels).filter((point) => suits(name.id, point)),
   }));
   tagsOf(id).style.left = `${MARGIN.l}px`;
   drawTags(tagsOf(id), placeTags(wishes, room));
@@ -111,16 +114,17 @@ async function drawChart(id) {
   if (state.box?.[0] === id) Object.assign(yaxis, { range: state.box.slice(1), tickvals: undefined });
   const fresh = !element(id).data;
   element(id).style.height = `${height}px`;
+  const nticks = Math.ceil(element(id).clientWidth / PIXELS_PER_TICK);
   const layout = {
     margin: MARGIN,
     showlegend: false,
     hovermode: "closest",
     hoverdistance: reach,
     uirevision: undefined,
-    xaxis: { type: "date", range: range().map(stamp), tickangle: 0, nticks: Math.ceil(element(id).clientWidth / PIXELS_PER_TICK), automargin: false },
+    xaxis: { type: "date", range: range().map(stamp), tickangle: 0, nticks, automargin: false },
     yaxis: { ...yaxis, range: [...yaxis.range], automargin: false },
   };
-  await plot(id, traces, layout, { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false });
+  await plot(id, traces, layout, PLAIN_CHART);
   if (fresh) connectChart(element(id));
   nameLines(id, built);
 }

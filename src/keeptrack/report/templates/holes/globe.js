@@ -44,7 +44,8 @@ function globeLabels(map, globe, viewpoint) {
   const pixels = new Map(map.labels.map(({ id }) => [id, []]));
   globe.ids.forEach((id, at) => id > 0 && pixels.get(id)?.push(at));
   const placeOf = (at) => ({ column: at % globe.width, row: Math.floor(at / globe.width) });
-  const isInSight = ({ column, row, height }) => height > CLEAR_OF_LIMB && [column, row].every((at) => at >= 0 && at < globe.width);
+  const isWithin = (at) => at >= 0 && at < globe.width;
+  const isInSight = ({ column, row, height }) => height > CLEAR_OF_LIMB && isWithin(column) && isWithin(row);
   return [...pixels].filter(([, own]) => own.length).map(([id, own]) => {
     const flat = map.labels.filter((label) => label.id === id);
     const facing = flat.map(({ row, column }) => project(viewpoint, latOf(row), lonOf(column))).find(isInSight);

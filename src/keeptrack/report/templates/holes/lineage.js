@@ -1,7 +1,8 @@
 // The lineage chart.
 "use strict";
 
-const CROWD = { holes: 120, rowHeight: 10, pixelsPerName: 9 }; // In a crowd, only the picked hole has its ID and markers.
+// In a crowd, only the picked hole has its ID and markers.
+const CROWD = { holes: 120, rowHeight: 10, pixelsPerName: 9 };
 const ROW_HEIGHT = 20;
 const MAX_HEIGHT = 900;
 const POINTS = { acrossRow: 80, acrossAllRows: 8000 };
@@ -25,7 +26,8 @@ function level({ id, start, end }, text) {
 
 // What the event's own hole does.
 function deed({ kind, other_id: other, provisional }) {
-  const deeds = { birth: "is born", death: "dies", split: other ? `sheds hole ${other}` : "splits", merge: `takes in hole ${other}` };
+  const split = other ? `sheds hole ${other}` : "splits";
+  const deeds = { birth: "is born", death: "dies", split, merge: `takes in hole ${other}` };
   return deeds[kind] + (provisional ? " (provisional)" : "");
 }
 
@@ -54,7 +56,8 @@ function eventTraces(crowded) {
 
 // The points of the bars would otherwise take the clicks that are meant for a marker upon them.
 function sparingMarkers(bars, markers) {
-  const marked = groupBy(markers.flatMap(({ meta }) => meta?.events ?? []).map((place) => events[place]), (event) => rowOf(event.id));
+  const drawn = markers.flatMap(({ meta }) => meta?.events ?? []).map((place) => events[place]);
+  const marked = groupBy(drawn, (event) => rowOf(event.id));
   const reach = (MARKER_REACH * stretch()) / element("lineage").clientWidth;
   const isClear = ([time, row]) => !marked.get(row)?.some((event) => Math.abs(event.time - time) < reach);
   return bars.map((points) => points.filter(isClear));

@@ -60,9 +60,10 @@ function isInFocus(id) {
 
 // For each value in a picture: the colour and opacity of its inside, and the colour of its edge or hatching.
 function inks(map, overEuv) {
+  const unseenOpacity = overEuv ? OPACITY.unobservedOverEuv : 1;
   const found = new Map([
     [0, { inside: [0, 0, 0], opacity: 0 }],
-    [UNOBSERVED, { inside: rgb(shade("unseen")), opacity: overEuv ? OPACITY.unobservedOverEuv : 1, edge: rgb(shade("hatch")) }],
+    [UNOBSERVED, { inside: rgb(shade("unseen")), opacity: unseenOpacity, edge: rgb(shade("hatch")) }],
   ]);
   const pickedEdge = rgb(overEuv ? "#ffffff" : shade("ink"));
   for (const hole of map.holes.values()) {

@@ -5,8 +5,10 @@ const PIXELS_PER_NAME = 70;
 const NAME_AT = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9, 0]; // Shares of a hole's points, in order of preference.
 const HEADROOM = 0.08;
 const LEAST_RANGE_DEG = 4;
+const LEAST_DECADES = 1;
+const RATIO_FOR_DECADE_TICKS = 30; // A narrower logarithmic axis has ticks at 2 and 5 too.
 
-const pointsInRange = () => spells.filter(inRange).flatMap(({ points }) => points.filter(({ time }) => isInRange(time)));
+const pointsInRange = () => spells.flatMap(({ points }) => points).filter(({ time }) => isInRange(time));
 
 // The picked hole's ID, and those of the most prominent holes, each at a point of its own line.
 function names(read) {
@@ -66,8 +68,14 @@ function areaPlot() {
   const read = (point) => point.area_sr;
   const [low, high] = extremes(read);
   const linear = { type: "linear", range: [0, high * (1 + 2 * HEADROOM)] };
-  const logarithmic = { type: "log", range: withHeadroom([low, high].map(Math.log10), 1), dtick: high > 30 * low ? 1 : "D2", minorloglabels: "complete" };
-  return timePlot(read, " sr", { title: { text: "Area (sr)" }, exponentformat: "none", ...(state.log ? logarithmic : linear) });
+  const logarithmic = {
+    type: "log",
+    range: withHeadroom([low, high].map(Math.log10), LEAST_DECADES),
+    dtick: high > RATIO_FOR_DECADE_TICKS * low ? 1 : "D2",
+    minorloglabels: "complete",
+    exponentformat: "none",
+  };
+  return timePlot(read, " sr", { title: { text: "Area (sr)" }, ...(state.log ? logarithmic : linear) });
 }
 
 const allLatitudes = () => ({ range: [south, north], tickvals: ticks(south, north) });

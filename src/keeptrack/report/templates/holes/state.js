@@ -33,7 +33,8 @@ const maps = readMaps();
 const tracks = byId(rowsOf(data.tracks));
 const events = rowsOf(data.events);
 // A hole that is too slight for the tables may still be on a map or in the outlook.
-const colours = new Map([data.holes, data.tracks, data.outlook].flatMap(({ id, colour }) => id.map((one, row) => [one, colour[row]])));
+const coloursIn = (table) => table.id.map((id, row) => [id, table.colour[row]]);
+const colours = new Map([data.holes, data.tracks, data.outlook].flatMap(coloursIn));
 const colourOfHole = (id) => colourOf(colours.get(id));
 
 const DEFAULTS = {

@@ -103,7 +103,9 @@ function listPresent() {
   table.limit = Infinity;
   // The box keeps one height, so that the page holds still during play.
   table.table.parentElement.style.setProperty("--rows", Math.max(...maps.map((map) => map.holes.size)));
-  table.afterDrawing = (count) => (element("present-count").textContent = `${counted(count)} hole${count === 1 ? "" : "s"}`);
+  table.afterDrawing = (count) => {
+    element("present-count").textContent = count === 1 ? "1 hole" : `${counted(count)} holes`;
+  };
   listen(["place"], () => table.draw());
 }
 
@@ -126,6 +128,7 @@ function listOutlook() {
 }
 
 function listTracks() {
+  const withError = (rate, track) => `${rate.toFixed(2)} ± ${track.rate_error_deg_day.toFixed(2)}`;
   const columns = [
     ["first_seen", "First seen", minute],
     ["last_seen", "Last seen", minute],
@@ -137,7 +140,7 @@ function listTracks() {
     ["lon", "Lon (°)", fixed(1)],
     ["max_area_sr", "Max area (sr)", significant],
     ["polarity", "Polarity", signOf],
-    ["rate_deg_day", "Rotation (°/day)", (rate, track) => `${fixed(2)(rate)} ± ${fixed(2)(track.rate_error_deg_day)}`],
+    ["rate_deg_day", "Rotation (°/day)", withError],
     ["origin", "Origin", String],
     ["fate", "Fate", (fate, track) => fate + (track.provisional ? "?" : "")],
   ];

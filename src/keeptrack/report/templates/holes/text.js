@@ -6,7 +6,8 @@ const minute = (time) => stamp(time).slice(0, 16);
 const counted = (number) => number.toLocaleString("en");
 const withMinus = (text) => text.replace("-", "−");
 const fixed = (digits) => (value) => withMinus((Number(value.toFixed(digits)) + 0).toFixed(digits));
-const significant = (value) => withMinus(value.toLocaleString("en", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 }));
+const threeDigits = new Intl.NumberFormat("en", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+const significant = (value) => withMinus(threeDigits.format(value));
 const signOf = (polarity) => ["−", "", "+"][polarity + 1];
 const inWords = (name) => name.replace("_", " ");
 
