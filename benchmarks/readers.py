@@ -113,14 +113,17 @@ def daily_run(folder, masks):
     paths = iter([write_carrington(folder / f"day{day}.fits", masks[day], 24 * day) for day in range(7)])
     output = folder / "daily.sqlite"
     track(next(paths), next(paths), "-o", output)
-    append, libraries, with_maps = cpu_seconds(
+    append, libraries, with_maps, bare, with_xarray = cpu_seconds(
         lambda: track(next(paths), "-o", output),
         lambda: python("-c", "import numba, pandas, xarray, h5py"),
         lambda: python("-c", "import numba, pandas, xarray, h5py, sunpy.map"),
+        lambda: python("-c", "import numba, astropy.io.fits"),
+        lambda: python("-c", "import numba, astropy.io.fits, xarray as x; x.decode_cf(x.Dataset({'a': 0}))"),
         repeats=5,
     )
     report("a cold append of one FITS map × importing the libraries", append / libraries, at_most=2)
     report("  with sunpy.map × without", 1 + (with_maps - libraries) / append, at_least=A_QUARTER_MORE)
+    report("  with xarray to decode it × without", 1 + (with_xarray - bare) / append, at_least=A_QUARTER_MORE)
 
 
 def folder_of_netcdf(folder, maps):
@@ -158,7 +161,7 @@ def long_series(folder, maps):
             for start in range(0, CYCLE, 128):
                 decoded[start : start + 128].to_numpy()
 
-    read, ours, theirs = cpu_seconds(lambda: read_archive(path), load, load_with_xarray, repeats=1)
+    read, ours, theirs = cpu_seconds(lambda: read_archive(path), load, load_with_xarray, repeats=2)
     (whole,) = cpu_seconds(
         lambda: track(path, "-o", folder / "cycle.sqlite", "--method", "published"), repeats=1
     )

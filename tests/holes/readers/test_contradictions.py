@@ -60,6 +60,7 @@ def test_the_observer_is_found_behind_placeholders(tmp_path, disk, stated):
         ({**STEREO, "HGLN_OBS": 30.0, "CRLN_OBS": L0, "CRLT_OBS": -6.8}, "by HGLN_OBS", {"HGLN_OBS": ""}),
         ({**STEREO, "HGLN_OBS": 0.01, "HGLT_OBS": -6.8, "RSUN": 1600.0}, "is both", {"RSUN": 971.6}),
         ({"HGLN_OBS": 0.0, "T_OBS": "2011.02.16_06:30:34_TAI"}, "but T_OBS says", {"T_OBS": b.TAI}),
+        ({"HGLN_OBS": 0.0, "PC1_1": 1.0, "CROTA2": 180.0}, "different rolls", {"CROTA2": ""}),
         ({"HGLN_OBS": 0.0, "CD1_1": 6.25, "CD2_2": 6.25}, "CDELT and the CD", {"CD1_1": "", "CD2_2": ""}),
     ],
     ids=str,

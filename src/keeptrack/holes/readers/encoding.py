@@ -1,7 +1,7 @@
 """From stored numbers to values: fill values, valid ranges and packing, for FITS and netCDF alike.
 
-xarray's decoder knows neither valid ranges nor netCDF's default fill values. It also turns a mask of bytes
-into floating point, which slows a long run by over a quarter: see `benchmarks/readers.py`.
+xarray's decoder knows neither valid ranges nor netCDF's default fill values, and importing it for FITS would
+slow a daily run by over a quarter: see `benchmarks/readers.py`.
 """
 
 from collections.abc import Mapping

@@ -16,6 +16,7 @@ from keeptrack.holes.readers.times import NO_TIME, decode_times, parse_time
 TIME_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG", "MAPTIME", "OBSTIME", "T_REC")
 _NAME_KEYS = ("TELESCOP", "INSTRUME", "DETECTOR", "OBSRVTRY", "OBSERVAT", "MISSION", "CAMERA")
 _ANGLES_DEG = {"deg": 1.0, "arcmin": 1 / 60, "arcsec": 1 / 3600, "mas": 1 / 3_600_000, "rad": 180 / np.pi}
+_STEPS_WITHIN = 0.02
 _CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?Z?")
 
 
@@ -88,7 +89,7 @@ class Header(dict[str, Any]):
         turned, steps = self.matrix("PC", np.eye(2)), self.matrix("CD", np.zeros((2, 2)))
         if turned is None and steps is not None:
             area = abs((self.number("CDELT1") or 1) * (self.number("CDELT2") or 1))
-            if area != 1 and not np.isclose(abs(np.linalg.det(steps)), area, rtol=0.02, atol=0):
+            if area != 1 and not np.isclose(abs(np.linalg.det(steps)), area, rtol=_STEPS_WITHIN, atol=0):
                 raise InputError(
                     "its header contradicts itself: CDELT and the CD matrix give its pixels different sizes. "
                     "Remove the one that was not updated when the image was resized."
@@ -98,6 +99,11 @@ class Header(dict[str, Any]):
             roll = np.radians(self.number("CROTA2", "CROTA", "CROTA1") or 0)
             rolled = np.array([[np.cos(roll), -np.sin(roll)], [np.sin(roll), np.cos(roll)]])
             steps = rolled @ sizes if turned is None else sizes @ turned
+            if self.number("CROTA2") and abs(steps - rolled @ sizes).max() > _STEPS_WITHIN * abs(sizes).max():
+                raise InputError(
+                    "its header contradicts itself: CROTA2 and the PC matrix give different rolls. "
+                    "Remove the one that was not updated when the image was turned."
+                )
         if np.linalg.det(steps) == 0:
             raise InputError("its header gives its pixels no size. Correct CDELT1 and CDELT2.")
         return steps
