@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from keeptrack._util.errors import InputError
-from keeptrack._util.files import check_destination
 from keeptrack.cli.holes_options import CataloguePath, End, Start
 from keeptrack.cli.options import Overwrite
 from keeptrack.cli.progress import progress_bar
@@ -34,24 +33,22 @@ def report(
     if variable and not euv:
         raise InputError("--variable chooses among the variables of EUV files. Give them with --euv.")
     from keeptrack.holes.catalogue.view import open_catalogue
-    from keeptrack.holes.readers.maps import read_maps
-    from keeptrack.report.holes.sources import files_read
 
-    check_destination(output, overwrite, files_read(catalogue, euv))
     chosen = open_catalogue(catalogue).during(start, end)
-    images = None
-    if euv:
-        images = read_maps(euv, variable, "brightness")
     thinned = ""
     if suffix == ".gif":
         from keeptrack.report.holes_gif import write_gif
 
         with progress_bar("Drawing maps") as progress:
-            shown = write_gif(chosen, output, euv=images, overwrite=overwrite, progress=progress)
+            shown = write_gif(
+                chosen, output, euv=euv or None, variable=variable, overwrite=overwrite, progress=progress
+            )
         if shown < len(chosen):
             thinned = f", with {shown:,} of the {len(chosen):,} maps. Choose a part with --start and --end."
     else:
         from keeptrack.report.holes.page import write_holes_report
 
-        write_holes_report(chosen, output, euv=images, title=catalogue.name, overwrite=overwrite)
+        write_holes_report(
+            chosen, output, euv=euv or None, variable=variable, title=catalogue.name, overwrite=overwrite
+        )
     print(f"Wrote {output}{thinned}", file=sys.stderr)

@@ -19,8 +19,8 @@ _SAMPLE_FOR_PERCENTILES = 20_000
 
 
 class Backdrop:
-    def __init__(self, euv: Maps, window: Window) -> None:
-        self._maps = read_maps(euv, values="brightness")
+    def __init__(self, euv: Maps, window: Window, variable: str | None) -> None:
+        self._maps = read_maps(euv, variable, values="brightness")
         self._layout = Layout(self._maps["lat"].values, self._maps["lon"].values)
         self._window = window
         self.times = self._maps["time"].values
@@ -47,7 +47,7 @@ class Backdrop:
         return greys
 
 
-def backdrop_of(euv: "Maps | None", window: Window) -> Backdrop | None:
+def backdrop_of(euv: "Maps | None", window: Window, variable: str | None = None) -> Backdrop | None:
     if euv is None:
         return None
-    return Backdrop(euv, window)
+    return Backdrop(euv, window, variable)

@@ -32,6 +32,7 @@ def write_holes_report(
     path: PathLike,
     *,
     euv: "Maps | None" = None,
+    variable: str | None = None,
     title: str = "Coronal holes",
     overwrite: bool = False,
 ) -> None:
@@ -47,6 +48,8 @@ def write_holes_report(
         The HTML file to write. It must be neither the catalogue nor one of the EUV files.
     euv
         Brightness to show beneath the holes: anything that `read_maps` takes.
+    variable
+        Which variable of `euv`, if it holds several.
     title
         The page's heading.
     overwrite
@@ -55,8 +58,8 @@ def write_holes_report(
     euv = rereadable(euv)
     check_destination(path, overwrite, files_read(catalogue.path, euv))
     window = Window(catalogue)
-    backdrop = backdrop_of(euv, window)
-    all_tracks, outlook = _tracks_and_outlook(catalogue)
+    all_tracks, outlook = _tracks_and_outlook(catalogue)  # First, since it takes the most memory.
+    backdrop = backdrop_of(euv, window, variable)
     lineage = lineage_of(catalogue, all_tracks)
     film = film_of(window, backdrop)
     points = _points(catalogue, lineage)

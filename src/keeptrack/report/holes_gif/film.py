@@ -31,6 +31,7 @@ def write_gif(
     path: PathLike,
     *,
     euv: "Maps | None" = None,
+    variable: str | None = None,
     max_maps: int = 300,
     maps_per_second: float = 8,
     overwrite: bool = False,
@@ -48,6 +49,8 @@ def write_gif(
         The GIF to write. It must be neither the catalogue nor one of the EUV files.
     euv
         Brightness to show beneath the holes: anything that `read_maps` takes.
+    variable
+        Which variable of `euv`, if it holds several.
     max_maps
         The most maps to draw.
     maps_per_second
@@ -65,7 +68,7 @@ def write_gif(
     inputs = files_read(catalogue.path, euv)
     with whole_file(path, overwrite, inputs) as scratch, scratch.open("wb") as file, style.context("default"):
         window, palette = Window(catalogue), _palette()
-        backdrop = backdrop_of(euv, window)
+        backdrop = backdrop_of(euv, window, variable)
         canvas = FigureCanvasAgg(Figure((_WIDTH / _DPI, _HEIGHT / _DPI), dpi=_DPI))
         ax = canvas.figure.add_axes((_LEFT / _WIDTH, _BOTTOM / _HEIGHT, COLUMNS / _WIDTH, ROWS / _HEIGHT))
         shown = evenly_spread(len(catalogue), max_maps).tolist()
