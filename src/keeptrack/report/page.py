@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
 
 import numpy as np
@@ -22,7 +22,6 @@ def write_page(
     path: PathLike,
     overwrite: bool,
     title: str,
-    inputs: Iterable[PathLike | None] = (),
     **context: object,
 ) -> None:
     """Fill a template that extends `base.html`. Its scripts see `data`; all of `context` is escaped."""
@@ -37,7 +36,7 @@ def write_page(
         asset=_asset,
         **context,
     )
-    with whole_file(path, overwrite, inputs) as scratch:
+    with whole_file(path, overwrite) as scratch:
         page.dump(str(scratch), encoding="utf-8", errors="replace")
 
 
