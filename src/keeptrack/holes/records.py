@@ -59,6 +59,7 @@ class Reason(IntEnum):
     BESIDE = 7
     TERRITORY = 8
     BORDER = 9
+    REJOINED = 10
 
 
 class Verdict(IntEnum):

@@ -1,14 +1,28 @@
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
 
 import keeptrack as kt
-from benchmarks.accuracy import SCENES
+from benchmarks.accuracy import SCENES, event_counts
+from keeptrack.holes.methods.persistent import hindsight, review
 from keeptrack.holes.score import identity_score
-from keeptrack.holes.simulate import simulate_sun
+from keeptrack.holes.simulate import LIFELIKE, simulate_sun
 from keeptrack.holes.sphere import sun
-from tests.holes.scenes import LAT, LON, START, caps, events_of, from_earth, ids_by_frame, stack
+from tests.holes.scenes import (
+    LAT,
+    LON,
+    START,
+    assert_same_tables,
+    caps,
+    events_of,
+    from_earth,
+    ids_by_frame,
+    restless,
+    stack,
+)
 
 HOLE, EMPTY = caps((10, 100, 12)), caps()
 FACING = float(sun.earth_lon(sun.to_days(START)))
@@ -151,6 +165,26 @@ class TestLineage:
         assert (kinds_and_ids(catalogue), ids_by_frame(catalogue)[-1]) == ([("merge", 1, 2)], [1])
         assert catalogue.tracks["fate"].tolist() == ["open", "merge"]
 
+    @pytest.mark.parametrize("cadence", [1 / 12, 1, 2])
+    @pytest.mark.parametrize(("first", "then", "kind"), [(FUSED, APART, "split"), (APART, FUSED, "merge")])
+    def test_a_lasting_change_is_first_provisional_and_then_settled(self, cadence, first, then, kind):
+        days = np.arange(0, 26, cadence)
+        maps = stack([first if day < 10 else then for day in days], days)
+        assert kt.track_holes(maps[days <= 18]).events["kind"].tolist() == [kind]
+        (event,) = kt.track_holes(maps).events.itertuples()
+        assert (event.kind, event.id, event.other_id, event.provisional) == (kind, 1, 2, False)
+        assert 13 <= days[event.frame] <= 22
+
+    def test_a_newcomer_does_not_take_over_an_established_hole(self):
+        old, newcomer = (0, 100, 12), (0, 135, 13)
+        frames = [caps(old)] * 30 + [caps(old, newcomer)] * 2 + [caps(old, newcomer, (0, 117, 14))] * 8
+        assert kinds_and_ids(kt.track_holes(stack(frames)), "merge") == [("merge", 1, 2)]
+
+    def test_a_small_hole_that_moves_into_a_large_one_has_merged(self):
+        lons = [140] * 8 + [135, 130, 125, 120] + [115] * 10
+        catalogue = kt.track_holes(stack([caps(LARGE, (0, lon, 5)) for lon in lons]))
+        assert kinds_and_ids(catalogue) == [("merge", 1, 2)]
+
     def test_three_ways(self):
         whole, three = caps((0, 100, 36)), caps((0, 100, 10), (0, 72, 6), (0, 128, 7))
         catalogue = kt.track_holes(stack([whole] * 2 + [three] * 12 + [whole] * 20))
@@ -199,6 +233,70 @@ class TestLineageAtTheLimb:
         assert events_of(kt.track_holes(stack(frames))) == [(10, "birth", 2, 0)]
 
 
+def partition(labels):
+    """The labels renumbered in order of first appearance, so that only who shares an ID matters."""
+    return pd.factorize(np.asarray(labels).ravel())[0]
+
+
+class TestOneBadMap:
+    @staticmethod
+    def spoilt(maps, frame, fault):
+        bad = maps["mask"].copy()
+        if fault == "speckle":
+            bad.values[frame][np.random.default_rng(0).random(bad.shape[1:]) < 0.05] = 1
+        else:
+            bad.values[frame][maps["truth"].values[frame] % 2 == 1] = 0
+        return bad
+
+    @pytest.mark.parametrize("fault", ["speckle", "half missed"])
+    @pytest.mark.parametrize("cadence", [1 / 12, 1])
+    def test_the_other_maps_share_their_ids_as_before(self, fault, cadence):
+        maps = simulate_sun(30, cadence, seed=1, lineage=0, dropout=0).maps
+        masks = maps["mask"], self.spoilt(maps, 24, fault)
+        clean, spoilt = (kt.track_holes(mask).labels().drop_isel(time=24) for mask in masks)
+        assert np.array_equal(partition(clean), partition(spoilt))
+
+
+class TestHindsight:
+    @staticmethod
+    def both(frames):
+        catalogue = kt.track_holes(stack(frames))
+        return catalogue, kt.retrack(catalogue, hindsight=True)
+
+    def test_a_split_is_dated_nearer_to_its_beginning(self):
+        catalogue, final = self.both([FUSED] * 10 + [APART] * 25)
+        assert kinds_and_ids(final) == [("split", 1, 2)]
+        assert 10 <= final.events["frame"][0] < catalogue.events["frame"][0]
+
+    def test_a_piece_that_soon_fades_was_never_a_hole(self):
+        later_birth = caps(LARGE, (40, 250, 9))
+        catalogue, final = self.both([FUSED] * 10 + [APART] * 12 + [caps(LARGE)] * 12 + [later_birth])
+        assert kinds_and_ids(catalogue) == [("split", 1, 2), ("death", 2, 0), ("birth", 3, 0)]
+        assert kinds_and_ids(final) == [("birth", 2, 0)]
+        assert "rejoined" in set(final.regions["reason"])
+        assert final.regions.query("frame > 0 and id == 1")["region"].isin(final.links["target"]).all()
+
+    def test_the_tips_of_one_hole_have_one_id(self):
+        horned = caps((0, 100, 24), (16, 124, 8), (-16, 124, 8))
+        _, final = self.both([np.where(LON > 126, horned, np.nan)] + [horned] * 6)
+        assert final.tracks["id"].tolist() == [1]
+
+    def test_it_does_not_matter_how_much_is_held_at_once(self, monkeypatch):
+        catalogue = kt.track_holes(restless(0, 14))
+        whole = kt.retrack(catalogue, hindsight=True)
+        monkeypatch.setattr(hindsight, "_MEANS_AT_ONCE", 3)
+        monkeypatch.setattr(review, "_MAPS_AT_ONCE", 4)
+        assert_same_tables(kt.retrack(catalogue, hindsight=True), whole)
+
+
+@pytest.mark.parametrize("cadence", [1 / 12, 1])
+def test_daily_runs_equal_one_long_run(cadence, tmp_path):
+    scene = simulate_sun(40, cadence, seed=2, view_deg=70, lineage=0.7, grid=(180, 90), **LIFELIKE)
+    for stop in range(5, 41, 7):
+        resumed = kt.track_holes(scene.maps["mask"][:stop], output=tmp_path / "run.sqlite")
+    assert_same_tables(resumed, kt.track_holes(scene.maps["mask"]))
+
+
 class TestPolarity:
     @staticmethod
     def field(*frames):
@@ -233,6 +331,15 @@ class TestScores:
         target, options = SCENES[name]
         maps = simulate_sun(seed=100, lineage=0, **options).maps
         assert identity_score(maps["truth"], kt.track_holes(maps["mask"]).labels()) >= target
+
+    def test_the_events_of_lifelike_scenes(self):
+        scenes = [simulate_sun(150, seed=seed, lineage=0.5, **LIFELIKE) for seed in (100, 101)]
+        counts = sum((event_counts(scene, kt.track_holes(scene.maps["mask"])) for scene in scenes), Counter())
+        for kinds in (("split", "merge"), ("birth", "death")):
+            hits, found, true = (
+                sum(counts[kind, what] for kind in kinds) for what in ("hits", "found", "true")
+            )
+            assert hits >= 0.9 * max(found, true) > 8
 
     @pytest.mark.parametrize("name", SCENES)
     def test_sample_scenes(self, data, name):

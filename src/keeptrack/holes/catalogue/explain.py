@@ -28,6 +28,7 @@ _REASONS = {
     Reason.BESIDE: "It appeared beside hole {id} as that lost as much area, so it counts as a piece of it.",
     Reason.TERRITORY: "It lies in the territory of hole {id}, which has had the most presence there.",
     Reason.BORDER: "It is connected to another hole. This is the part in the territory of hole {id}.",
+    Reason.REJOINED: "Later maps show that it was apart from hole {id} only briefly.",
     Reason.SENIOR: "Holes merged here, and ID {id} won because it has lately been the largest of them.",
 }
 _VERDICTS = {
@@ -38,8 +39,8 @@ _VERDICTS = {
     Verdict.OPPOSITE_POLARITY: "opposite polarity",
     Verdict.TAKEN: "fits another region better",
     Verdict.MISSING_TOO_LONG: "missing for too long",
-    Verdict.LOW_PASS: "a neighbour, beyond too low a pass",
-    Verdict.APART: "has its own territory, which does not border on this",
+    Verdict.LOW_PASS: "a neighbour, but the pass is too low or too far off",
+    Verdict.APART: "has its own territory elsewhere",
     Verdict.BRIEF_CONTACT: "not yet in lasting contact",
     Verdict.ENDED: "ended before this map",
     Verdict.JUNIOR: "the smaller of merging holes",

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack._util.jit import kernel
+from keeptrack._util.jit import kernel, leaf
 from keeptrack.holes.sphere.grid import Grid
 
 CELL_DEG = 2.0
@@ -21,6 +21,8 @@ LAT = ROW_LAT.repeat(COLUMNS)
 COLUMN = np.tile(np.arange(COLUMNS), ROWS)
 LON = CELL_DEG * (COLUMN + 0.5)
 AREA_SR = np.radians(CELL_DEG) * np.diff(_EDGE_SINES).repeat(COLUMNS)
+WHOLE_SUN = np.ones(CELLS)
+"""What a complete map shows of each cell."""
 
 
 def direction(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
@@ -35,14 +37,30 @@ DIRECTION = direction(LAT, LON)
 def shifted(cells: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """The cells that lie `steps` columns further west."""
     columns = COLUMN[cells]
-    return cells - columns + (columns + steps) % COLUMNS
+    return cells - columns + COLUMN[columns + steps % COLUMNS]
+
+
+@kernel
+def sum_by_owner(
+    owners: np.ndarray, cells: np.ndarray, weights: np.ndarray, values: np.ndarray, count: int
+) -> np.ndarray:
+    """For each of `count` owners, the weighted sum of a map's `values` over the cells listed for it."""
+    sums = np.zeros(count)
+    entry = 0
+    while entry < len(cells):
+        owner, total = owners[entry], 0.0
+        while entry < len(cells) and owners[entry] == owner:  # Summing a stretch at a time is much faster.
+            total += weights[entry] * values[np.uint64(cells[entry])]
+            entry += 1
+        sums[owner] += total
+    return sums
 
 
 def centroids(
-    cells: np.ndarray, weights: np.ndarray, owners: np.ndarray, count: int
+    owners: np.ndarray, cells: np.ndarray, weights: np.ndarray, count: int
 ) -> tuple[list[float], list[float]]:
-    """The latitude and longitude of the weighted centre of each of `count` owners' cells."""
-    x, y, z = (np.bincount(owners, weights * axis[cells], count) for axis in DIRECTION)
+    """The latitude and longitude of the weighted centre of each owner's cells."""
+    x, y, z = (sum_by_owner(owners, cells, weights, axis, count) for axis in DIRECTION)
     return np.degrees(np.arctan2(z, np.hypot(x, y))).tolist(), np.degrees(np.arctan2(y, x)).tolist()
 
 
@@ -67,6 +85,8 @@ class Cells:
         self._first_rows = (self._row_shares > 0).argmax(axis=1)
         self._edges = (grid.lon_edges / CELL_DEG).round(_EDGE_DECIMALS)
         self._on_the_map = self._row_shares.sum(axis=0).round(_EDGE_DECIMALS).repeat(COLUMNS)
+        if self._on_the_map.min() == 1:
+            self._on_the_map = WHOLE_SUN
         self._row_starts = np.minimum((grid.lat + 90) // CELL_DEG, ROWS - 1).astype(np.int64) * COLUMNS
         self._columns = (grid.lon // CELL_DEG).astype(np.int64) % COLUMNS
 
@@ -93,6 +113,12 @@ class Cells:
         return _cut(runs, owners, self._row_starts, self._columns)
 
 
+@leaf
+def _wrapped(column: int) -> int:
+    """Dividing is slow, and only the columns at the seam need it."""
+    return column if 0 <= column < COLUMNS else column % COLUMNS
+
+
 @kernel
 def _coarsen(
     runs: np.ndarray, first_rows: np.ndarray, row_shares: np.ndarray, edges: np.ndarray
@@ -104,7 +130,7 @@ def _coarsen(
         while row < ROWS and row_shares[pixel_row, row] > 0:
             for column in range(int(np.floor(east)), int(np.ceil(west))):
                 width = min(west, column + 1.0) - max(east, column + 0.0)
-                cover[row * COLUMNS + column % COLUMNS] += width * row_shares[pixel_row, row]
+                cover[row * COLUMNS + _wrapped(column)] += width * row_shares[pixel_row, row]
             row += 1
     return cover
 

@@ -1,11 +1,14 @@
-"""Stage 8: note which holes each map shows, age those that it lacks, and record the events."""
+"""Stage 9: note which holes each map shows, age those that it lacks, and record the events."""
 
 from typing import NamedTuple
 
+import numpy as np
+
 from keeptrack.holes.methods.persistent.footprints import IN_VIEW, MISSES
-from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole, Spell
-from keeptrack.holes.methods.persistent.painting import Patch
+from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole
+from keeptrack.holes.methods.persistent.painting import Sighting
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.methods.persistent.territories import Atlas
 from keeptrack.holes.records import UNDECIDED, Kind, State
 
 
@@ -24,31 +27,6 @@ class Moment(NamedTuple):
         step_days = day - self.day
         counted_days = min(step_days, max(self.step_days, settings.memory_days / 3))
         return Moment(self.frame + 1, day, step_days, counted_days)
-
-
-class Sighting(NamedTuple):
-    """All the regions of one hole in one map."""
-
-    area_sr: float
-    is_cut: bool
-    largest_region: int
-
-
-def sightings_of(patches: list[Patch], first_region: int) -> dict[int, Sighting]:
-    """The sighting of each hole that has patches, in order of first pixel."""
-    sightings: dict[int, Sighting] = {}
-    for region, patch in enumerate(patches, first_region):
-        earlier = sightings.get(patch.hole)
-        if earlier is None:
-            sightings[patch.hole] = Sighting(patch.area_sr, patch.is_cut, region)
-            continue
-        largest = earlier.largest_region
-        if patch.area_sr > patches[largest - first_region].area_sr:
-            largest = region
-        sightings[patch.hole] = Sighting(
-            earlier.area_sr + patch.area_sr, earlier.is_cut or patch.is_cut, largest
-        )
-    return sightings
 
 
 class Chronicle:
@@ -71,7 +49,8 @@ class Chronicle:
             self._event(now.frame, Kind.RETURN, hole.id, 0, now)
         hole.sightings += 1
         hole.seen_frame, hole.seen_day = now.frame, now.day
-        hole.area_sr, hole.is_cut, hole.last_region = sighting
+        hole.earlier_area_sr = hole.area_sr or sighting.area_sr
+        hole.area_sr, hole.is_cut = sighting.area_sr, sighting.is_cut
         hole.was_whole |= not sighting.is_cut
         hole.missed_maps = hole.missed_days = 0.0
         hole.is_hidden, hole.vanished_frame = False, None
@@ -103,9 +82,9 @@ class Chronicle:
 
     def review(self, hole: Hole, now: Moment) -> None:
         """A hole that has not ended is doubtful while a death or a merge is pending."""
-        if hole.vanished_frame is not None or hole.merging_with in hole.contacts:
+        if hole.vanished_frame is not None or hole.merging_with:
             self._set_state(hole, State.DOUBTFUL, now)
-        else:
+        elif hole.state == State.DOUBTFUL:
             self._set_state(hole, State.OPEN, now)
 
     def _set_state(self, hole: Hole, state: State, now: Moment) -> None:
@@ -117,20 +96,51 @@ class Chronicle:
         self.events.append((frame, kind, id, other_id, now.frame))
 
 
-def note_contacts(holes: list[Hole], contacts: list[tuple[int, int]], now: Moment) -> None:
-    """Contact goes on while two holes touch. Only a map that shows both can break it."""
-    touching = {(holes[one].id, holes[other].id) for one, other in contacts}
-    for one, other in contacts:
-        holes[one].contacts.setdefault(holes[other].id, Spell(now.frame, now.day))
-    out_of_sight = {hole.id for hole in holes if hole.seen_frame != now.frame}
-    for hole in holes:
-        if not hole.contacts or hole.id in out_of_sight:
-            continue
-        for other_id in list(hole.contacts):
-            if (hole.id, other_id) in touching:
-                hole.contacts[other_id].extend(now.day)
-            elif other_id not in out_of_sight:
-                del hole.contacts[other_id]
+def note_hidden_rests(
+    sightings: dict[int, Sighting], in_view: list[float], settings: PersistentSettings
+) -> None:
+    """A sighting that does not reach the limb is cut too, if much of its hole's footprint lies beyond."""
+    for place, sighting in sightings.items():
+        if in_view[place] < settings.whole_share and not sighting.is_cut:
+            sightings[place] = sighting._replace(is_cut=True)
+
+
+def follow_holes(
+    atlas: Atlas,
+    sightings: dict[int, Sighting],
+    in_view: list[float],
+    now: Moment,
+    chronicle: Chronicle,
+) -> bool:
+    """Bring the record of every hole up to a map. Returns whether that ends any of them."""
+    has_lost_a_hole = False
+    for place, hole in atlas.living():
+        if place in sightings:
+            chronicle.see(hole, sightings[place], now)
+        else:
+            chronicle.miss(hole, in_view[place], now)
+        if hole.state == State.ENDED:
+            atlas.vacate(place)
+            has_lost_a_hole = True
+        else:
+            chronicle.review(hole, now)
+    return has_lost_a_hole
+
+
+def visible_fractions(atlas: Atlas, sightings: dict[int, Sighting], seen: np.ndarray) -> dict[int, float]:
+    """The share in view of each hole that the edge of the view cuts. NaN if the rest was never seen."""
+    cut = [place for place, sighting in sightings.items() if sighting.is_cut]
+    if not cut:
+        return {}
+    was_seen = (atlas.weight > 0).astype(float)  # A presumed polar cap is no measurement.
+    hidden_sr = atlas.footprints.area_on(was_seen * (1 - seen))
+    wholly_hidden_sr = atlas.footprints.area_on(was_seen * (seen == 0))
+    visible = dict.fromkeys(cut, np.nan)
+    for place in cut:
+        if atlas.holes[place].was_whole or wholly_hidden_sr[place] > 0:
+            area_sr = sightings[place].area_sr
+            visible[place] = area_sr / (area_sr + hidden_sr[place])
+    return visible
 
 
 def pending_events(holes: list[Hole], frame: int) -> list[tuple[int, Kind, int, int, int]]:
@@ -139,10 +149,10 @@ def pending_events(holes: list[Hole], frame: int) -> list[tuple[int, Kind, int, 
     for hole in holes:
         if not hole.id or hole.state == State.ENDED:
             continue
-        if hole.vanished_frame is not None:
-            events.append((hole.vanished_frame, Kind.DEATH, hole.id, 0, UNDECIDED))
-        elif hole.merging_with in hole.contacts:
+        if hole.merging_with:
             events.append((frame, Kind.MERGE, hole.merging_with, hole.id, UNDECIDED))
+        elif hole.vanished_frame is not None:
+            events.append((hole.vanished_frame, Kind.DEATH, hole.id, 0, UNDECIDED))
         if hole.parting is not None:
             events.append((hole.parting.first_frame, Kind.SPLIT, hole.id, 0, UNDECIDED))
     return events

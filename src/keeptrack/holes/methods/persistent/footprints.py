@@ -5,7 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import AREA_SR, CELL_DEG, CELLS, COLUMNS, NOBODY, View, shifted
+from keeptrack.holes.methods.persistent.cells import (
+    AREA_SR,
+    CELL_DEG,
+    CELLS,
+    COLUMNS,
+    NOBODY,
+    WHOLE_SUN,
+    View,
+    shifted,
+    sum_by_owner,
+)
 from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 
@@ -39,19 +49,23 @@ class Footprints:
 
     @cached_property
     def total_sr(self) -> np.ndarray:
-        return np.bincount(self.hole, self.area_sr, self.count)
+        return self.area_on(WHOLE_SUN)
 
     def area_on(self, shares: np.ndarray) -> np.ndarray:
         """For each hole, how much of its footprint lies on these shares of the cells."""
-        return np.bincount(self.hole, self.area_sr * shares[self.cell], self.count)
+        return sum_by_owner(self.hole, self.cell, self.area_sr, shares, self.count)
 
     def share_on(self, shares: np.ndarray) -> np.ndarray:
         """The same, as a share of the footprint. A hole without one counts as wholly on them."""
+        if shares is WHOLE_SUN:
+            return np.ones(self.count)
         total_sr = self.total_sr
         return np.divide(self.area_on(shares), total_sr, out=np.ones(self.count), where=total_sr > 0)
 
     def where(self, is_wanted: np.ndarray) -> "Footprints":
         """Only some of the entries."""
+        if is_wanted.all():
+            return self
         return Footprints(self.count, self.hole[is_wanted], self.cell[is_wanted], self.presence[is_wanted])
 
     def of_holes(self, is_kept: np.ndarray) -> "Footprints":
@@ -68,11 +82,17 @@ class Footprints:
             np.concatenate([self.presence, other.presence]),
         )
 
+    def given(self, junior: int, senior: int) -> "Footprints":
+        """With one hole's entries handed to another."""
+        return replace(self, hole=np.where(self.hole == junior, senior, self.hole))
+
     def moved(self, steps: np.ndarray) -> "Footprints":
         """Each hole moved west by its number of columns."""
         if not steps.any():
             return self
-        return replace(self, cell=shifted(self.cell, steps[self.hole]))
+        moving, cells = np.flatnonzero(steps[self.hole]), self.cell.copy()
+        cells[moving] = shifted(cells[moving], steps[self.hole[moving]])
+        return replace(self, cell=cells)
 
     def laid_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Maps of presence and of its owner. Where footprints overlap, the greater presence counts."""
@@ -128,12 +148,13 @@ def overlaps(
 
     The opposite polarity does not count, and neither does a crumb of what the hole last was.
     """
-    cover = view.cover[footprints.cell]
+    counted = np.ones(len(footprints.cell))
     if view.sign is not None:
         polarities = np.array([hole.polarity for hole in holes], np.int8)
-        cover = cover * (view.sign[footprints.cell] * polarities[footprints.hole] >= 0)
-    found_sr = np.bincount(footprints.hole, AREA_SR[footprints.cell] * cover, len(holes))
-    shared_sr = np.bincount(footprints.hole, footprints.area_sr * cover, len(holes))
+        counted *= view.sign[footprints.cell] * polarities[footprints.hole] >= 0
+    entries = footprints.hole, footprints.cell
+    found_sr = sum_by_owner(*entries, counted, view.cover * AREA_SR, len(holes))
+    shared_sr = sum_by_owner(*entries, counted * footprints.area_sr, view.cover, len(holes))
     observed_sr = footprints.area_on(view.seen)
 
     expected_sr = np.minimum(observed_sr, [hole.area_sr for hole in holes])

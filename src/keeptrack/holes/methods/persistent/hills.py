@@ -1,4 +1,4 @@
-"""Stage 4: give each cell to the peak that it climbs to, and find the passes between the hills."""
+"""Stage 5: give each cell to the peak that it climbs to, and find the passes between the hills."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,10 @@ import numpy as np
 from keeptrack._util.jit import kernel
 from keeptrack.holes.methods.persistent.cells import CELLS, COLUMNS, NOBODY, ROWS
 from keeptrack.holes.methods.persistent.pairs import Pairs
-from keeptrack.holes.methods.persistent.presence import Landscape
+from keeptrack.holes.methods.persistent.terrain import Landscape
+
+_CELL_BITS = CELLS.bit_length()
+_CELL_NUMBERS = np.arange(CELLS, dtype=np.int32)
 
 
 class Hills(NamedTuple):
@@ -20,49 +23,61 @@ class Hills(NamedTuple):
 
 
 def find_hills(landscape: Landscape) -> Hills:
-    of_cell, peaks = _climb(landscape.height, landscape.side)
-    one, other, heights = _borders(of_cell, landscape.height, landscape.side)
+    of_cell, peaks = _climb(_uphill(landscape))
+    one, other, heights = steps_between(of_cell, landscape.height, landscape.side)
     neighbours = Pairs.of(one, other)
     highest = np.zeros(len(neighbours.first), np.int64)
     np.maximum.at(highest, neighbours.number, heights)
     return Hills(of_cell, peaks, sorted(neighbours.rows(highest), key=lambda way: -way[2]))
 
 
+def _uphill(landscape: Landscape) -> np.ndarray:
+    """For each cell the highest of it and its eight neighbours, the later on a tie. NOBODY on flat ground."""
+    ranks = (landscape.height << _CELL_BITS) | _CELL_NUMBERS
+    best = _greatest_around(ranks)
+    if landscape.side.any():
+        for side in (-1, 1):
+            within_reach = ranks * (landscape.side != -side)
+            np.copyto(best, _greatest_around(within_reach), where=landscape.side == side)
+    return np.where(landscape.height > 0, best & (2**_CELL_BITS - 1), np.int32(NOBODY))
+
+
+def _greatest_around(values: np.ndarray) -> np.ndarray:
+    """The greatest in the 3 × 3 cells round each."""
+    rows = values.reshape(ROWS, COLUMNS)
+    wrapped = np.concatenate([rows[:, -1:], rows, rows[:, :1]], axis=1)
+    along = np.maximum(np.maximum(wrapped[:, :-2], wrapped[:, 2:]), rows)
+    stacked = np.concatenate([along[:1], along, along[-1:]])
+    return np.maximum(np.maximum(stacked[:-2], stacked[2:]), along).ravel()
+
+
 @kernel
-def _climb(height: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell steps to the highest of its eight neighbours, and on a tie to the later one."""
-    uphill, hill, peaks = np.empty(CELLS, np.int64), np.empty(CELLS, np.int64), np.empty(CELLS, np.int64)
+def _climb(uphill: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the peaks, and follow each cell's way up until it meets a cell whose hill is known."""
+    hill, peaks = np.empty(CELLS, np.int64), np.empty(CELLS, np.int64)
     count = 0
-    for row in range(ROWS):
-        for column in range(COLUMNS):
-            cell = best = row * COLUMNS + column
-            hill[cell] = NOBODY
-            if height[cell] <= 0:
-                continue
-            best_rank = height[cell] * CELLS + cell
-            for near_row in range(max(row - 1, 0), min(row + 2, ROWS)):
-                for near_column in ((column - 1) % COLUMNS, column, (column + 1) % COLUMNS):
-                    near = near_row * COLUMNS + near_column
-                    if side[near] * side[cell] >= 0:
-                        best_rank = max(best_rank, height[near] * CELLS + near)
-            uphill[cell] = best = best_rank % CELLS
-            if best == cell:
-                hill[cell], peaks[count] = count, cell
-                count += 1
     for cell in range(CELLS):
-        if height[cell] > 0:
-            above = cell
-            while hill[above] == NOBODY:
-                above = uphill[above]
-            hill[cell] = hill[above]
+        hill[cell] = NOBODY
+        if uphill[cell] == cell:
+            hill[cell], peaks[count] = count, cell
+            count += 1
+    for cell in range(CELLS):
+        if uphill[cell] == NOBODY:
+            continue
+        known = below = cell
+        while hill[known] == NOBODY:
+            known = uphill[known]
+        while below != known:
+            hill[below] = hill[known]
+            below = uphill[below]
     return hill, peaks[:count]
 
 
 @kernel
-def _borders(
+def steps_between(
     hill: np.ndarray, height: np.ndarray, side: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each step between neighbouring cells of two hills: the two hills in order, and the lower height."""
+    """Each step between neighbouring cells of two hills: the hills in order, and the lower cell's height."""
     one, other = np.empty(4 * CELLS, np.int64), np.empty(4 * CELLS, np.int64)
     heights = np.empty(4 * CELLS, np.int64)
     count = 0
@@ -71,7 +86,8 @@ def _borders(
             cell = row * COLUMNS + column
             if hill[cell] == NOBODY:
                 continue
-            east, west = cell - column + (column - 1) % COLUMNS, cell - column + (column + 1) % COLUMNS
+            east = cell - 1 + COLUMNS * (column == 0)
+            west = cell + 1 - COLUMNS * (column == COLUMNS - 1)
             for near in (west, east + COLUMNS, cell + COLUMNS, west + COLUMNS):
                 if near >= CELLS or hill[near] == hill[cell] or hill[near] == NOBODY:
                     continue

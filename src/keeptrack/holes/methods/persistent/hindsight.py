@@ -1,33 +1,31 @@
 """The mean of the maps that follow each map: stage 3, run backwards in time."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from keeptrack.holes.methods.contract import Archive
-from keeptrack.holes.methods.persistent.cells import CELL_DEG, CELLS, COLUMNS, ROW_LAT, View, shifted
-from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS
+from keeptrack.holes.methods.persistent.cells import CELL_DEG, CELLS, COLUMNS, ROW_LAT, Cells, View, shifted
 from keeptrack.holes.methods.persistent.motion import Drift
-from keeptrack.holes.methods.persistent.presence import Mean, blend
+from keeptrack.holes.methods.persistent.pieces import find_pieces
+from keeptrack.holes.methods.persistent.presence import Mean, blend, is_due
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.regions.observations import Observations
+from keeptrack.holes.regions.geometry import Geometry
 from keeptrack.holes.sphere import sun
+from keeptrack.holes.sphere.grid import Grid
 
 _MEANS_AT_ONCE = 128
 """So many means are held in memory."""
 
 
 class Future:
-    """Looks ahead through an archive, a stretch at a time. Of maps within `redraw_days` it takes one."""
+    """Looks ahead through an archive, a stretch at a time. Of dense maps it takes only some."""
 
-    def __init__(
-        self, archive: Archive, view_of: Callable[[Observations], View], settings: PersistentSettings
-    ) -> None:
-        self._archive, self._view_of, self._settings = archive, view_of, settings
+    def __init__(self, archive: Archive, grid: Grid, settings: PersistentSettings) -> None:
+        self._archive, self._settings = archive, settings
+        self._grid, self._geometry, self._cells = grid, Geometry.of(grid), Cells(grid)
         days = sun.to_days(archive.times_ns.view("datetime64[ns]"))
         frames = [0]
         for frame, day in enumerate(days.tolist()):
-            if frame and day - days[frames[-1]] + ROUNDING_DAYS >= settings.redraw_days:
+            if frame and is_due(day - days[frames[-1]], day - days[frame - 1], settings):
                 frames.append(frame)
         self._frames, self._days = np.array(frames), days[frames[: len(days)]]
         self._row_rates = np.array([Drift().rate(lat, settings)[0] for lat in ROW_LAT])
@@ -50,12 +48,17 @@ class Future:
         mean, means, later_day = Mean.none(), {}, days[furthest]
         for place in range(furthest, max(first, 1) - 1, -1):
             frame = int(self._frames[place])
-            view = self._view_of(self._archive.observations(frame, frame + 1))
+            view = self._view_of(frame)
             mean = self._carried(mean, later_day, days[place])
             mean, later_day = blend(mean, view, days[place] - days[place - 1], settings), days[place]
             if place < stop:
                 means[place] = mean
         return means
+
+    def _view_of(self, frame: int) -> View:
+        observations = self._archive.observations(frame, frame + 1)
+        pieces = find_pieces(observations, self._grid, self._geometry, self._settings)
+        return View(self._cells.cover(pieces.runs), self._cells.seen(observations.unseen))
 
     def _carried(self, mean: Mean, later_day: float, day: float) -> Mean:
         """No hole is known yet, so each row goes back at the rate that its latitude suggests."""

@@ -1,8 +1,12 @@
 """What is known of one hole. Frames number the maps of a catalogue, and days count from J2000."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
+from keeptrack.holes.methods.persistent.cells import direction
 from keeptrack.holes.methods.persistent.motion import Drift
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.records import Reason, State, Verdict
@@ -13,7 +17,7 @@ ROUNDING_DAYS = 1e-6
 
 @dataclass
 class Spell:
-    """An unbroken series of maps in which something held, such as contact between two holes."""
+    """An unbroken series of maps in which a part of a hole was apart from the rest."""
 
     first_frame: int
     first_day: float
@@ -30,6 +34,22 @@ class Spell:
         if self.maps >= settings.settle_maps and days >= settings.settle_days / 3:
             return True
         return self.maps >= 2 and days >= settings.settle_days
+
+
+@dataclass
+class Contact:
+    """Two holes have touched, and have not been seen apart since."""
+
+    own_sr: float
+    other_sr: float
+    """Their areas just before."""
+    maps: int = 0
+    days: float = 0.0
+    """For how long they have looked like one hole."""
+
+    def extend(self, days: float) -> None:
+        self.maps += 1
+        self.days += days
 
 
 class Candidate(NamedTuple):
@@ -59,12 +79,16 @@ class Hole:
     seen_day: float = 0.0
     area_sr: float = 0.0
     """At the last sighting."""
+    centroid: tuple[float, float] = (0.0, 0.0)
+    """The latitude and longitude of the last sighting for which the territories were drawn."""
+    earlier_area_sr: float = 0.0
+    """The area of the sighting before the last."""
     is_cut: bool = False
     """Whether the edge of the view cut the last sighting."""
     was_whole: bool = False
     """Whether any sighting was not cut."""
     last_region: int = 0
-    """The key of the largest region of the last sighting."""
+    """The key of the largest region of the last sighting, for links."""
 
     # Its absence since then. A map counts by the share of the footprint that it shows.
     missed_maps: float = 0.0
@@ -74,7 +98,8 @@ class Hole:
     """The first map that lacked it in plain view."""
 
     # Its dealings with others, by their IDs.
-    contacts: dict[int, Spell] = field(default_factory=dict)
+    contacts: dict[int, Contact] = field(default_factory=dict)
+    """With older holes."""
     parting: Spell | None = None
     """While a part of it has a territory of its own."""
     parent: int = 0
@@ -93,8 +118,12 @@ class Hole:
         """Whether it is known to be a hole in its own right, and not a glimpse or the tip of another."""
         return self.was_whole and self.sightings > 1
 
-    def may_merge_into(self, other: "Hole", settings: PersistentSettings) -> bool:
-        if not self.is_established:
-            return True
-        contact = self.contacts.get(other.id)
-        return contact is not None and contact.is_lasting(settings)
+    @property
+    def radius_deg(self) -> float:
+        """That of a disc with the area of its last sighting."""
+        return math.degrees(math.sqrt(self.area_sr / math.pi))
+
+    def distance_deg(self, other: "Hole") -> float:
+        """Between the two centroids."""
+        centres = direction(*np.transpose([self.centroid, other.centroid]))
+        return math.degrees(math.acos(np.clip(centres.prod(axis=1).sum(), -1, 1)))

@@ -1,13 +1,9 @@
-"""Stage 6: give each territory to the hole that had most of it. Here holes begin, split and merge."""
-
-from typing import NamedTuple
-
-import numpy as np
+"""Stage 7: give each territory to the hole that had most of it. Here holes begin and split."""
 
 from keeptrack.holes.methods.persistent.cells import NOBODY
-from keeptrack.holes.methods.persistent.footprints import Footprints
 from keeptrack.holes.methods.persistent.hole import Hole, Spell
 from keeptrack.holes.methods.persistent.joining import Territory
+from keeptrack.holes.methods.persistent.merging import Takeover
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.records import Reason
 
@@ -33,14 +29,8 @@ def inherit(territories: list[Territory]) -> Heirs:
     return heirs
 
 
-class Takeover(NamedTuple):
-    """A hole that is left without a territory, and the hole that has most of its ground."""
-
-    junior: int
-    senior: int
-
-
 def find_takeovers(heirs: Heirs) -> list[Takeover]:
+    """Each hole that is left without a territory, and the hole that has most of its ground."""
     placed = set(heirs.values())
     greatest: dict[int, tuple[float, int]] = {}
     for territory, heir in heirs.items():
@@ -61,7 +51,7 @@ def settle_the_rest(
     """Find holes for the territories that no hole has inherited. Returns them, and the holes that are new.
 
     One that nobody claims is a new hole. One that has come apart from its hole stays with it until the
-    separation has lasted. Then it splits off, or is given up if nothing is left on it.
+    separation has lasted. Then it splits off.
     """
     left = [territory for territory in territories if territory not in heirs]
     parting = {territory.claimant for territory in left if territory.area_sr > 0}
@@ -83,7 +73,7 @@ def settle_the_rest(
             new_hole = Hole()
         else:
             parent = holes[claimant]
-            if not may_split(parent, settings) or territory.area_sr <= settings.min_area_sr:
+            if not may_split(parent, territory, settings):
                 settled[territory] = claimant
                 continue
             new_hole = Hole(parent=parent.id, reason=Reason.SPLIT)
@@ -96,38 +86,9 @@ def settle_the_rest(
     return settled, new_holes
 
 
-def may_split(hole: Hole, settings: PersistentSettings) -> bool:
-    """A split waits for the whole hole to be in view, which a polar cap may never be."""
+def may_split(hole: Hole, part: Territory, settings: PersistentSettings) -> bool:
+    """Whether a part that has come apart from a hole is now a hole of its own."""
     if hole.parting is None or not hole.parting.is_lasting(settings):
         return False
-    return not hole.is_cut or abs(hole.lat) > settings.extension_lat_deg
-
-
-def draw_borders(
-    heirs: Heirs,
-    hill_of_cell: np.ndarray,
-    hills: int,
-    footprints: Footprints,
-    waiting: list[int],
-    settings: PersistentSettings,
-) -> np.ndarray:
-    """The map of each cell's hole.
-
-    A pass wanders from day to day, so between neighbours the cells that were clearly one hole's stay with it.
-    The `waiting` holes, which have no territory but have not merged either, keep all their footprints.
-    """
-    heir_of_hill = np.full(hills + 1, NOBODY)  # The last serves the cells of no hill.
-    for territory, heir in heirs.items():
-        heir_of_hill[territory.hills] = heir
-    owners = heir_of_hill[hill_of_cell]
-
-    heir_of = heir_of_hill.tolist()
-    neighbours = {(heir, heir_of[hill]) for territory, heir in heirs.items() for hill in territory.neighbours}
-    moved = footprints.where(owners[footprints.cell] != footprints.hole)
-    entries = zip(moved.hole.tolist(), moved.cell.tolist(), moved.presence.tolist(), strict=True)
-    for hole, cell, presence in entries:
-        heir = int(owners[cell])
-        is_held = presence > settings.held_presence and (hole, heir) in neighbours and heir < footprints.count
-        if is_held or hole in waiting:
-            owners[cell] = hole
-    return owners
+    is_in_view = part.hidden_sr <= (1 - settings.whole_share) * sum(part.claims.values())
+    return is_in_view and part.area_sr > settings.min_area_sr

@@ -20,7 +20,8 @@ class Past:
     atlas: Atlas = field(default_factory=Atlas)
     moment: Moment | None = None
     """The time of the last map."""
-    last_map: Painted = field(default_factory=Painted.none)
+    last_map: Painted = field(default_factory=Painted.blank)
+    last_unseen: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.int16))
 
     def move_to(self, frame: int, day: float, settings: PersistentSettings) -> Moment:
         """Go on to the next map."""
@@ -40,6 +41,7 @@ class Past:
             "footprint_holes": footprints.hole.astype(np.int32),
             "footprint_cells": footprints.cell.astype(np.int32),
             "presence": footprints.presence,
+            "last_unseen": self.last_unseen,
             **self.last_map._asdict(),
         }
 
@@ -51,7 +53,8 @@ class Past:
         )
         footprints = Footprints(len(holes), places, cells, memory["presence"])
         last_map = Painted(*(memory[name].copy() for name in Painted._fields))
-        return cls(Atlas(holes, footprints, memory["weight"], owners, day, ended), moment, last_map)
+        atlas = Atlas(holes, footprints, memory["weight"], owners, day, ended=ended)
+        return cls(atlas, moment, last_map, memory["last_unseen"].copy())
 
 
 _Records = tuple[list[Hole], list[Hole], float | None, Moment | None]

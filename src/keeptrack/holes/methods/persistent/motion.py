@@ -6,6 +6,7 @@ each is, and that mean is blended with what the latitude suggests. A hole whose 
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
@@ -13,6 +14,11 @@ from keeptrack.holes.sphere import sun
 
 _PRIOR_STEPS = 3
 """The expected wander counts as much as the scatter of this many steps."""
+
+
+@cache
+def _surface_drift(lat: int) -> float:
+    return float(sun.differential_rate(lat)) - sun.CARRINGTON_DEG_DAY
 
 
 class Fix(NamedTuple):
@@ -39,7 +45,7 @@ class Drift:
 
     def rate(self, lat: float, settings: PersistentSettings) -> tuple[float, float]:
         """The drift in degrees a day, and its standard error."""
-        expected = settings.differential_share * (float(sun.differential_rate(lat)) - sun.CARRINGTON_DEG_DAY)
+        expected = settings.differential_share * _surface_drift(round(lat))
         prior_weight = 1 / (expected**2 + settings.rate_spread_deg_day**2)
         if not self.steps:
             return expected, prior_weight**-0.5

@@ -10,6 +10,7 @@ import numpy as np
 from keeptrack.holes.methods.persistent.cells import CELLS, Cells
 from keeptrack.holes.methods.persistent.pairs import Pairs
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.regions.frames import starts_of
 from keeptrack.holes.regions.geometry import Geometry
 from keeptrack.holes.regions.grouping import Widening, join_runs, run_areas, runs_at_edge
 from keeptrack.holes.regions.observations import Observations, pixel_areas, pixels_of, run_lengths
@@ -17,30 +18,48 @@ from keeptrack.holes.sphere.grid import Grid
 
 
 class Pieces(NamedTuple):
-    """The runs of one map that count as hole. Each other array has an entry for each run."""
+    """The runs of consecutive maps that count as hole. The arrays after `runs` have an entry for each run."""
 
+    starts: np.ndarray
+    """Map i has the runs from [i] to [i + 1]."""
     runs: np.ndarray
-    piece: np.ndarray
-    """A small number that the runs of one piece share."""
     group: np.ndarray
+    """The place of the first run of its group."""
     at_edge: np.ndarray
     """Whether it borders on what is not observed."""
-    field: np.ndarray | None
-    """The field or its sign under each pixel of the runs, if that is known."""
+    polarity: np.ndarray
+    """That of its piece where that is clear, and otherwise 0."""
+    fields: list[np.ndarray | None]
+    """For each map, the field or its sign under each pixel of its runs, if that is known."""
+
+    def between(self, start: int, stop: int) -> "Pieces":
+        """The maps from `start` up to `stop`."""
+        first = self.starts[start]
+        own = slice(first, self.starts[stop])
+        return Pieces(
+            self.starts[start : stop + 1] - first,
+            self.runs[own],
+            self.group[own] - first,
+            self.at_edge[own],
+            self.polarity[own],
+            self.fields[start:stop],
+        )
 
 
 def find_pieces(
     observations: Observations, grid: Grid, geometry: Geometry, settings: PersistentSettings
-) -> list[Pieces]:
-    """The pieces of each map."""
+) -> Pieces:
     runs, starts = observations.holes, observations.hole_starts
     count, areas = len(runs), run_areas(runs, geometry)
-    touching = Widening.of(grid, 0, grid.lat, 0)
-    piece = join_runs(runs, starts, geometry, touching, np.zeros(count, np.int8))
-    polarity = _piece_polarities(observations.field_sums(geometry), piece, settings.clear_polarity)
+    polarity, is_noise = np.zeros(count, np.int8), _is_speckled(observations, areas, geometry, settings)
+    field_sums = observations.field_sums(geometry)
+    if len(field_sums) or is_noise.any():
+        piece = pieces_of(runs, starts, geometry)
+        is_noise &= np.bincount(piece, areas, count)[piece] < settings.min_area_sr
+        if len(field_sums):
+            net, unsigned = (np.bincount(piece, column, count) for column in field_sums.T)
+            polarity = clear_signs(net, unsigned, settings.clear_polarity)[piece]
 
-    is_speck = np.bincount(piece, areas, count)[piece] < settings.min_area_sr
-    is_noise = is_speck & _is_speckled(observations, areas * is_speck, geometry, settings)
     solid = np.flatnonzero(~is_noise)
     near = Widening.of(grid, settings.group_deg / 2, grid.lat, settings.group_deg / 2)
     group = np.arange(count)
@@ -53,15 +72,21 @@ def find_pieces(
     is_large = np.bincount(group, areas, count) >= least_area_sr(is_cut, settings)
     is_kept = is_large[group] & ~is_noise
 
-    found = []
-    for start, stop, underlay in zip(starts[:-1], starts[1:], observations.underlays, strict=True):
-        kept = start + np.flatnonzero(is_kept[start:stop])
-        field = underlay.polarity_source
+    fields = [underlay.polarity_source for underlay in observations.underlays]
+    for index, field in enumerate(fields):
         if field is not None:
-            field = field[is_kept[start:stop].repeat(run_lengths(runs[start:stop]))]
-        kept_runs = runs.take(kept, axis=0)
-        found.append(Pieces(kept_runs, piece[kept] - start, group[kept] - start, at_edge[kept], field))
-    return found
+            own = slice(starts[index], starts[index + 1])
+            fields[index] = field[is_kept[own].repeat(run_lengths(runs[own]))]
+    kept, places = np.flatnonzero(is_kept), starts_of(is_kept)
+    kept_runs, group = runs.take(kept, axis=0), places[group[kept]]
+    return Pieces(places[starts], kept_runs, group, at_edge[kept], polarity[kept], fields)
+
+
+def pieces_of(runs: np.ndarray, starts: np.ndarray, geometry: Geometry) -> np.ndarray:
+    """For each run of some maps, the place of the first run of its piece."""
+    rows = np.arange(len(geometry.sr_per_deg))
+    not_widened = Widening(np.zeros(len(rows)), rows, rows)
+    return join_runs(runs, starts, geometry, not_widened, np.zeros(len(runs), np.int8))
 
 
 def least_area_sr(is_cut: np.ndarray, settings: PersistentSettings) -> np.ndarray:
@@ -78,37 +103,34 @@ def clear_signs(net: np.ndarray, unsigned: np.ndarray, clear_polarity: float) ->
 def cell_signs(
     pieces: Pieces, owners: np.ndarray, cells: Cells, geometry: Geometry, clear_polarity: float
 ) -> np.ndarray | None:
-    """The polarity of the hole in each cell, or None without a field.
+    """The polarity of the hole in each cell of one map, or None without a field.
 
     A piece is judged as a whole, as single pixels are noisy. If several of the holes that have lately been
     `owners` of the cells share a piece, the part of each is judged alone.
     """
-    if pieces.field is None or not len(pieces.runs):
+    (field,) = pieces.fields
+    if field is None or not len(pieces.runs):
         return None
     pixels = pixels_of(pieces.runs, len(geometry.lon))
     under = cells.of_pixels(pixels)
-    flux = np.nan_to_num(pieces.field) * pixel_areas(pixels, geometry)
-    parts = Pairs.of(pieces.piece.repeat(run_lengths(pieces.runs)), owners[under])
+    flux = np.nan_to_num(field) * pixel_areas(pixels, geometry)
+    piece = pieces_of(pieces.runs, pieces.starts, geometry)
+    parts = Pairs.of(piece.repeat(run_lengths(pieces.runs)), owners[under])
     part_signs = clear_signs(parts.sums(flux), parts.sums(np.abs(flux)), clear_polarity)
     return np.sign(np.bincount(under, part_signs[parts.number], CELLS)).astype(np.int8)
 
 
-def _piece_polarities(field_sums: np.ndarray, piece: np.ndarray, clear_polarity: float) -> np.ndarray:
-    """For each run, the polarity of its piece."""
-    if not len(field_sums):
-        return np.zeros(len(piece), np.int8)
-    net, unsigned = (np.bincount(piece, column, len(piece)) for column in field_sums.T)
-    return clear_signs(net, unsigned, clear_polarity)[piece]
-
-
 def _is_speckled(
-    observations: Observations, speck_areas: np.ndarray, geometry: Geometry, settings: PersistentSettings
+    observations: Observations, areas: np.ndarray, geometry: Geometry, settings: PersistentSettings
 ) -> np.ndarray:
-    """For each run, whether specks cover too much of what its map shows."""
-    maps = np.arange(len(observations))
-    map_of_run = maps.repeat(np.diff(observations.hole_starts))
-    map_of_gap = maps.repeat(np.diff(observations.unseen_starts))
-    unseen_sr = np.bincount(map_of_gap, run_areas(observations.unseen, geometry), len(maps))
+    """For each run, whether runs of a single pixel cover too much of what its map shows."""
+    single = np.flatnonzero(run_lengths(observations.holes) == 1)
+    specks_sr = _sum_by_map(areas[single], single.searchsorted(observations.hole_starts))
+    unseen_sr = _sum_by_map(run_areas(observations.unseen, geometry), observations.unseen_starts)
     seen_sr = 360 * geometry.sr_per_deg.sum() - unseen_sr
-    specks_sr = np.bincount(map_of_run, speck_areas, len(maps))
-    return (specks_sr > settings.speckle_share * seen_sr)[map_of_run]
+    return (specks_sr > settings.speckle_share * seen_sr).repeat(np.diff(observations.hole_starts))
+
+
+def _sum_by_map(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    maps = len(starts) - 1
+    return np.bincount(np.arange(maps).repeat(np.diff(starts)), values, maps)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from keeptrack.holes.methods.persistent.cells import CELLS, NOBODY, Cells, View
-from keeptrack.holes.methods.persistent.chronicle import Chronicle, sightings_of
+from keeptrack.holes.methods.persistent.chronicle import Chronicle
 from keeptrack.holes.methods.persistent.footprints import Footprints
 from keeptrack.holes.methods.persistent.hole import Hole
 from keeptrack.holes.methods.persistent.links import Painted
 from keeptrack.holes.methods.persistent.memory import Past
-from keeptrack.holes.methods.persistent.painting import Patch
+from keeptrack.holes.methods.persistent.painting import Patches, sightings_of
 from keeptrack.holes.methods.persistent.presence import Mean, blend
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.territories import Atlas, learn_rates, locate
@@ -26,33 +26,34 @@ def recall(past: Past, stored: Regions, frame: int, cells: Cells, settings: Pers
 
     known = {hole.id for hole in atlas.holes}
     view = None
-    if atlas.is_due(now.day, settings) or not known.issuperset(ids):
+    if atlas.is_due(now.day, now.step_days, settings) or not known.issuperset(ids):
         days = atlas.advance(now.day, settings)
         atlas.holes += [Hole(id) for id in dict.fromkeys(ids) if id not in known]
         view = _redraw(atlas, stored.runs, table["id"][region_of_run], seen, days, cells, settings)
 
     places = {hole.id: place for place, hole in enumerate(atlas.holes)}
-    patches = [
-        Patch(places[id], 0, area, bool(cut)) for id, area, cut in table[["id", "area_sr", "cut"]].tolist()
-    ]
-    sightings = sightings_of(patches, int(table["region"][0]) if ids else 0)
+    hole_of_region = np.array([places[id] for id in ids], np.int64)
+    polarities = table["polarity"] * (table["unipolarity"] > settings.clear_polarity)
+    in_one_map = np.zeros(len(ids), np.int64)
+    patches = Patches(in_one_map, hole_of_region, table["area_sr"].copy(), table["cut"] > 0, polarities)
+    (sightings,) = sightings_of(patches, 1)
     chronicle = Chronicle(settings)  # Its events are in the catalogue already.
     for place, in_view in enumerate(atlas.footprints.share_on(seen).tolist()):
         hole = atlas.holes[place]
         if place in sightings:
             chronicle.see(hole, sightings[place], now)
+            hole.polarity = sightings[place].polarity or hole.polarity
+            hole.last_region = int(table["region"][sightings[place].largest_patch])
         else:
             chronicle.miss(hole, in_view, now)
             hole.state = State.OPEN  # Which holes have ended is for the catalogue to say.
-    for id, polarity, unipolarity in table[["id", "polarity", "unipolarity"]].tolist():
-        if unipolarity > settings.clear_polarity:
-            atlas.holes[places[id]].polarity = polarity
     if view is not None:
         learn_rates(atlas, view, frame, settings)
 
     order = np.lexsort((stored.runs[:, 1], stored.runs[:, 0]))
-    areas_sr, unseen = table["area_sr"].copy(), stored.unseen.copy()
-    past.last_map = Painted(stored.runs[order], region_of_run[order], areas_sr, table["id"].copy(), unseen)
+    starts, runs = np.array([0, len(order)]), stored.runs[order]
+    past.last_map = Painted(starts, runs, region_of_run[order], patches.area_sr, table["id"].copy())
+    past.last_unseen = stored.unseen.copy()
 
 
 def keep_only(atlas: Atlas, states: dict[int, int]) -> None:

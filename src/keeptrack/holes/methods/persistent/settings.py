@@ -1,8 +1,12 @@
 """Every tuning number of the persistent method."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from keeptrack.holes.methods.settings import CommonSettings, Days, Degrees, Share
+
+Angle = Annotated[float, Field(ge=0, le=180)]
 
 
 class PersistentSettings(CommonSettings):
@@ -13,7 +17,7 @@ class PersistentSettings(CommonSettings):
     cut_area_share: Share = 0.2
     """What the edge of the view cuts may be a large hole's tip, and needs this share of `min_area_sr`."""
     speckle_share: Share = 0.01
-    """Where pieces under `min_area_sr` cover more than this share of the view, they are noise."""
+    """Where lone pixels cover more than this share of the view, pieces under `min_area_sr` are noise."""
     clear_polarity: Share = 0.4
     """Polarity is clear above this ratio of net to unsigned flux. 1 ignores polarity."""
 
@@ -37,9 +41,14 @@ class PersistentSettings(CommonSettings):
     longest_absence_days: Days = 60.0
     """No track outlives a longer absence, in view or not."""
 
-    redraw_days: Days = 0.9
-    """Territories serve for this long, unless a hole appears outside them."""
-    presence_days: float = Field(7.0, gt=0, le=36_500)
+    whole_share: Share = 0.9
+    """A hole is seen whole, and a part can split off, only while this share of its footprint is in view."""
+
+    dense_days: Days = 0.25
+    """Territories are redrawn for every map that comes more than this long after the last."""
+    redraw_days: Days = 2.0
+    """For denser maps they serve this long, unless a hole appears outside them."""
+    presence_days: float = Field(5.0, gt=0, le=36_500)
     """Presence is the mean of about this many days in view."""
     greatest_gain: float = Field(0.5, gt=0, le=1)
     """One map makes up at most this share of that mean, however long the step before it."""
@@ -47,20 +56,43 @@ class PersistentSettings(CommonSettings):
     """A cell that is no longer hole is forgotten below this presence."""
     blur_share: float = Field(0.7, ge=0, le=10)
     """Presence is blurred by a Gaussian whose standard deviation is this share of `group_deg`."""
+    least_height: Share = 0.005
+    """A hill ends where the blurred presence falls below this."""
     cap_lat_deg: Degrees = 70.0
     """Beyond this latitude lies the polar cap. What has never been seen of it is presumed to be hole."""
     extension_lat_deg: Degrees = 50.0
     """A hill whose peak is nearer to the equator than this is no part of a polar cap."""
+    cap_edge_deg: Degrees = 55.0
+    """The landscape dips at this latitude, so that an extension without a neck is a hill of its own too."""
+    cap_edge_dip: float = Field(0.3, ge=0, lt=1)
+    """It dips by this share of its height."""
 
-    merge_pass: Share = 0.85
-    """Two holes merge over a pass higher than this share of the lower peak."""
+    merge_pass: Share = 0.9
+    """The hills of two holes are joined over a pass higher than this share of the lower peak."""
     join_pass: Share = 0.4
     """A new hill joins its neighbour over a pass higher than this."""
-    split_pass: Share = 0.3
+    split_pass: Share = 0.35
     """A hole stays in one piece over a pass higher than this."""
+    reach_deg: Angle = 40.0
+    """A new hill further than this from its neighbour's centre needs `merge_pass` too."""
     held_presence: Share = 0.1
     """Between two neighbours, a cell with more presence than this stays with the hole that it was part of."""
     settle_maps: int = Field(4, ge=1, le=100_000)
-    """Contact or separation is lasting after this many maps and a third of `settle_days`."""
+    """A part splits off once it has been apart for this many redrawings and a third of `settle_days`."""
     settle_days: Days = 3.0
-    """It is also lasting after two maps and this long."""
+    """It also splits off after two redrawings and this long."""
+    merge_width_share: float = Field(0.75, ge=0, le=100)
+    """Contact is broad where the cut between two holes is over this share of the smaller one's width."""
+    merge_width_deg: Angle = 16.0
+    """A cut longer than this is broad for holes of any size."""
+    handover_share: Share = 0.25
+    """Contact is broad too where one has lost half its area, and the other has gained this share of that."""
+    merge_days: Days = 5.0
+    """Holes merge after this long in broad contact, and at least two maps."""
+    merge_reach_deg: Angle = 30.0
+    """Holes whose centres are further apart than this, and than the sum of their radii, do not merge."""
+
+    future_weight: float = Field(0.4, ge=0, le=100)
+    """With hindsight, presence in the later maps counts this much against that in the earlier ones."""
+    brief_days: Days = 8.0
+    """With hindsight, a part that had an ID of its own for no longer than this was never a hole."""

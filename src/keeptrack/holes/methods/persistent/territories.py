@@ -1,4 +1,4 @@
-"""The map of whose ground is where, and the redrawing of it: stages 2 to 6 in order."""
+"""The map of whose ground is where, and the redrawing of it: stages 2 to 7 in order."""
 
 from dataclasses import dataclass, field
 
@@ -6,20 +6,19 @@ import numpy as np
 
 from keeptrack.holes.methods.persistent import footprints as tracing
 from keeptrack.holes.methods.persistent import inheritance
+from keeptrack.holes.methods.persistent.borders import draw_borders
 from keeptrack.holes.methods.persistent.candidates import note_candidates
 from keeptrack.holes.methods.persistent.cells import AREA_SR, CELLS, NOBODY, View, centroids
 from keeptrack.holes.methods.persistent.footprints import Footprints
 from keeptrack.holes.methods.persistent.hills import find_hills
-from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole
-from keeptrack.holes.methods.persistent.inheritance import Takeover
+from keeptrack.holes.methods.persistent.hole import Hole
 from keeptrack.holes.methods.persistent.joining import join_hills, survey
+from keeptrack.holes.methods.persistent.merging import Takeover, find_merges
 from keeptrack.holes.methods.persistent.motion import Fix
-from keeptrack.holes.methods.persistent.presence import Blur, Mean, blend, landscape, with_presumed_caps
+from keeptrack.holes.methods.persistent.presence import ONE_MAP_DAYS, Mean, blend, is_due, with_presumed_caps
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.methods.persistent.terrain import Terrain
 from keeptrack.holes.records import Reason, State
-
-FIRST_STEP_DAYS = 1.0
-"""The time that the first map stands for, as there is no step before it."""
 
 
 @dataclass
@@ -34,6 +33,8 @@ class Atlas:
     """For each cell, the place in `holes` of the hole whose territory it is."""
     day: float | None = None
     """When it was drawn."""
+    step_days: float = 0.0
+    """How long that was after the drawing before."""
     ended: list[Hole] = field(default_factory=list)
     """The holes that have lately ended, for explanations."""
 
@@ -47,8 +48,9 @@ class Atlas:
         """Take its territory from a hole that has ended."""
         self.owners[self.owners == place] = NOBODY
 
-    def is_due(self, day: float, settings: PersistentSettings) -> bool:
-        return self.day is None or day - self.day + ROUNDING_DAYS >= settings.redraw_days
+    def is_due(self, day: float, step_days: float, settings: PersistentSettings) -> bool:
+        """Whether it must be redrawn for a map that comes `step_days` after the last."""
+        return self.day is None or is_due(day - self.day, step_days, settings)
 
     def advance(self, day: float, settings: PersistentSettings) -> float:
         """Let go of the holes that have ended or never got an ID, and carry the rest. Returns the step."""
@@ -58,8 +60,9 @@ class Atlas:
             self.ended += [hole for hole in self.holes if hole.state == State.ENDED and hole.is_established]
             self.holes = [hole for hole, kept in zip(self.holes, is_kept, strict=True) if kept]
             self.footprints = self.footprints.of_holes(np.array(is_kept))
-        days = FIRST_STEP_DAYS if self.day is None else day - self.day
+        days = ONE_MAP_DAYS if self.day is None else day - self.day
         self.footprints, self.day = tracing.carry(self.footprints, self.holes, days, settings), day
+        self.step_days = days
         return days
 
     def take_mean(self, mean: Mean, missing: Footprints) -> None:
@@ -74,7 +77,7 @@ def redraw(
     view: View,
     frame: int,
     day: float,
-    blur: Blur,
+    terrain: Terrain,
     settings: PersistentSettings,
     ahead: Mean | None = None,
 ) -> list[Takeover]:
@@ -83,32 +86,44 @@ def redraw(
     holes = atlas.holes
     present, missing = _look_for_holes(atlas, view, day, settings)
 
+    merges = find_merges(holes, present, missing, settings)
+    for junior, senior in merges:
+        present = present.given(junior, senior)
+
     signs = _signs(present, holes, view)
-    present = present.where(signs[present.cell] * _polarities(holes)[present.hole] >= 0)
-    mean = blend(Mean(present.laid_out()[0], atlas.weight), view, days, settings)
-    ground = landscape(with_presumed_caps(_with_future(mean, ahead), settings).presence, signs, blur)
+    if view.sign is not None:  # Ground that now has the opposite polarity is lost.
+        present = present.where(signs[present.cell] * _polarities(holes)[present.hole] >= 0)
+    presence, former_owners = present.laid_out()
+    mean = blend(Mean(presence, atlas.weight), view, days, settings)
+    mean = with_presumed_caps(mean, settings)
+    ground = terrain.landscape(_with_future(mean, ahead, settings), signs)
 
     hills = find_hills(ground)
-    territories = join_hills(survey(hills, ground, present, view), hills.passes, holes, settings)
+    territories = join_hills(survey(hills, ground, present, view), hills.passes, settings)
     heirs = inheritance.inherit(territories)
-    merges, waiting = _decide_merges(inheritance.find_takeovers(heirs), holes, settings)
+    # Losing its hill ends a glimpse or a tip. An established hole keeps its ground until it merges or dies.
+    takeovers = inheritance.find_takeovers(heirs)
+    merges += [takeover for takeover in takeovers if not holes[takeover.junior].is_established]
+    waiting = [junior for junior, _ in takeovers if holes[junior].is_established]
+    for _, senior in merges:
+        holes[senior].reason = Reason.SENIOR
+        holes[senior].drift.expect_jump()
     others, new_holes = inheritance.settle_the_rest(territories, heirs, holes, frame, day, settings)
     heirs |= others
     holes += new_holes
-    atlas.owners = inheritance.draw_borders(
-        heirs, hills.of_cell, len(hills.peaks), present, waiting, settings
-    )
+    atlas.owners = draw_borders(heirs, waiting, hills, present, former_owners, settings)
 
-    atlas.take_mean(with_presumed_caps(mean, settings), missing)
+    atlas.take_mean(mean, missing)
+    _keep_places(atlas, missing, mean, settings)
     locate(atlas, view)
-    note_candidates(holes, atlas.ended, heirs, merges)
+    note_candidates(holes, atlas.ended, heirs, merges, waiting)
     return merges
 
 
 def locate(atlas: Atlas, view: View) -> None:
     """Note where each hole's footprint now lies, and the polarity that the map shows it to have."""
     footprints, count = atlas.footprints, len(atlas.holes)
-    lats, lons = centroids(footprints.cell, footprints.area_sr, footprints.hole, count)
+    lats, lons = centroids(footprints.hole, footprints.cell, footprints.area_sr, count)
     for hole, lat, lon, area_sr in zip(atlas.holes, lats, lons, footprints.total_sr.tolist(), strict=True):
         if area_sr > 0:
             hole.lat, hole.lon = lat, lon
@@ -122,10 +137,12 @@ def locate(atlas: Atlas, view: View) -> None:
 def learn_rates(atlas: Atlas, view: View, frame: int, settings: PersistentSettings) -> None:
     """Follow the centroid of each hole that the new map shows whole. A polar cap has none to follow."""
     cells = np.flatnonzero((view.cover > 0) & (atlas.owners != NOBODY))
-    lats, lons = centroids(cells, view.cover[cells] * AREA_SR[cells], atlas.owners[cells], len(atlas.holes))
+    lats, lons = centroids(atlas.owners[cells], cells, view.cover[cells] * AREA_SR[cells], len(atlas.holes))
     for hole, lat, lon in zip(atlas.holes, lats, lons, strict=True):
-        is_whole = hole.sightings > 0 and hole.seen_frame == frame and not hole.is_cut
-        if is_whole and abs(lat) < settings.cap_lat_deg:
+        if not hole.sightings or hole.seen_frame != frame:
+            continue
+        hole.centroid = lat, lon
+        if not hole.is_cut and abs(lat) < settings.cap_lat_deg:
             hole.drift.learn(Fix(hole.seen_day, lat, lon, hole.area_sr), settings)
 
 
@@ -147,6 +164,13 @@ def _look_for_holes(
     return footprints.where(entries), footprints.where(~entries)
 
 
+def _keep_places(atlas: Atlas, missing: Footprints, mean: Mean, settings: PersistentSettings) -> None:
+    """A hole that flickers needs no redrawing: until the next, what appears on its footprint is that hole."""
+    may_return = np.array([hole.missed_days < settings.memory_days for hole in atlas.holes], bool)
+    vacant = missing.where(may_return[missing.hole] & (mean.presence[missing.cell] == 0))
+    atlas.owners[vacant.cell] = vacant.hole
+
+
 def _polarities(holes: list[Hole]) -> np.ndarray:
     return np.array([hole.polarity for hole in holes], np.int8)
 
@@ -154,32 +178,18 @@ def _polarities(holes: list[Hole]) -> np.ndarray:
 def _signs(footprints: Footprints, holes: list[Hole], view: View) -> np.ndarray:
     """The polarity of each cell: what the map shows, and otherwise that of the hole that was there."""
     signs = np.zeros(CELLS, np.int8)
-    signs[footprints.cell] = _polarities(holes)[footprints.hole]
+    if any(hole.polarity for hole in holes):
+        signs[footprints.cell] = _polarities(holes)[footprints.hole]
     if view.sign is None:
         return signs
     return np.where(view.sign == 0, signs, view.sign)
 
 
-def _with_future(past: Mean, ahead: Mean | None) -> Mean:
+def _with_future(past: Mean, ahead: Mean | None, settings: PersistentSettings) -> np.ndarray:
+    """Presence in the past and, with hindsight, in the future too."""
     if ahead is None:
-        return past
-    weight = past.weight + ahead.weight
-    total = past.presence * past.weight + ahead.presence * ahead.weight
-    return Mean(total / np.maximum(weight, np.finfo(float).eps), weight)
-
-
-def _decide_merges(
-    takeovers: list[Takeover], holes: list[Hole], settings: PersistentSettings
-) -> tuple[list[Takeover], list[int]]:
-    """The takeovers that are merges, and the holes that keep their ground for want of lasting contact."""
-    merges, waiting = [], []
-    for takeover in takeovers:
-        junior, senior = holes[takeover.junior], holes[takeover.senior]
-        if junior.may_merge_into(senior, settings):
-            merges.append(takeover)
-            senior.reason = Reason.SENIOR
-            senior.drift.expect_jump()
-        else:
-            waiting.append(takeover.junior)
-            junior.merging_with = senior.id
-    return merges, waiting
+        return past.presence
+    weight = settings.future_weight * ahead.weight
+    share = np.divide(weight, past.weight + weight, out=np.zeros(CELLS), where=weight > 0)
+    # A trace stays wherever the past has presence, so that every hole pixel is on some hill.
+    return np.maximum(past.presence + share * (ahead.presence - past.presence), past.presence / CELLS)
