@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression, QuantileRegressor
 
 import keeptrack as kt
@@ -23,11 +22,17 @@ SERIES = ("scss-2012-2013.nc", "euvi-2007.nc")
 LEAD_DAYS = (10, 28)
 SEEN_WITHIN_DAYS, MAP_WITHIN_DAYS, THERE_WITHIN_DAYS = 35, 2, 3
 HELD_SHARE = 0.8
-PENALTY = 0.002
+PENALTY = 0.001
+LEAST_MISS = 0.01
 
 # More features fit one series at the cost of the other.
-ODDS_FEATURES = np.isin(FEATURES, ("constant", "presence", "age", "latitude", "recurrence", "wait"))
-AREA_FEATURES = np.isin(FEATURES, ("constant", "size", "wait"))
+ODDS_FEATURES = np.isin(
+    FEATURES, ("constant", "presence", "constancy", "age", "latitude", "recurrence", "wait")
+)
+GROWTH_FEATURES = np.isin(FEATURES, ("constant", "size", "presence"))
+SPREAD_FEATURES = np.isin(FEATURES, ("constant", "size", "wait"))
+# The interval is in proportion to how much the series' own holes change, which one series could not teach.
+SPREAD_SCALE = FEATURES.index("volatility")
 
 
 class Replay:
@@ -93,16 +98,15 @@ def fit(*replays):
     odds[ODDS_FEATURES] = chance.fit(features[:, ODDS_FEATURES], there, weights).coef_[0]
 
     change = np.log(outcomes["area"].to_numpy() / area_so_far)[there]
-    features, weights = features[there][:, AREA_FEATURES], weights[there]
-    median = QuantileRegressor(alpha=0, fit_intercept=False).fit(features, change, weights)
-    growth[AREA_FEATURES] = median.coef_
-    misses = np.abs(change - median.predict(features))
+    features, weights = features[there], weights[there]
+    median = QuantileRegressor(alpha=0, fit_intercept=False)
+    growth[GROWTH_FEATURES] = median.fit(features[:, GROWTH_FEATURES], change, weights).coef_
 
-    def quantile_loss(coefficients):
-        excess = misses - np.exp(features @ coefficients)
-        return np.average(np.maximum(HELD_SHARE * excess, (HELD_SHARE - 1) * excess), weights=weights)
-
-    spread[AREA_FEATURES] = minimize(quantile_loss, np.zeros(features.shape[1]), method="Nelder-Mead").x
+    # A quantile of the logarithm of the misses is the logarithm of their quantile.
+    misses = np.log(np.abs(change - features @ growth) + LEAST_MISS) - features[:, SPREAD_SCALE]
+    width = QuantileRegressor(quantile=HELD_SHARE, alpha=0, fit_intercept=False)
+    spread[SPREAD_FEATURES] = width.fit(features[:, SPREAD_FEATURES], misses, weights).coef_
+    spread[SPREAD_SCALE] = 1
     return Model(odds, growth, spread)
 
 

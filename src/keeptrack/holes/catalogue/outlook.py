@@ -28,13 +28,25 @@ OUTLOOK = np.dtype(
         ("polarity", "i8"),
     ]
 )
-FEATURES = ("constant", "size", "presence", "age", "latitude", "recurrence", "wait")
+FEATURES = (
+    "constant",
+    "size",
+    "presence",
+    "constancy",
+    "age",
+    "latitude",
+    "wait",
+    "recurrence",
+    "volatility",
+)
 MODEL_FILE = "outlook_model.json"
 
 _TYPICAL_SR = 0.03
 _TYPICAL_LAT = 30.0
 _FADING_DAYS = 14.0
-_EVEN_ODDS_HOLES = 2  # Counted both as recurring and as not, so a young catalogue has even odds.
+_TYPICAL_CHANGE = 0.5
+_IMAGINED_HOLES = 4
+"""A young catalogue is taken to have seen this many: half of them recurred, and they changed as is typical."""
 
 
 class Model(NamedTuple):
@@ -77,13 +89,16 @@ def prospects(stretch: Stretch, days: float) -> Prospects:
     survey = recent.survey
     passages = passages_of(survey, recent.open_among(np.unique(survey.places["id"])), days)
     passages = np.sort(passages[passages["day"] > survey.now], order=["day", "id"])
+    before, after = _rotations(survey)
     features = {
         "constant": np.ones(len(passages)),
         "size": np.log(passages["area_sr"] / _TYPICAL_SR),
         "presence": np.log(_presence(passages, survey) / _TYPICAL_SR),
+        "constancy": _constancy(passages, survey),
         "age": np.log1p(passages["last_day"] - passages["first_day"]),
         "latitude": np.abs(passages["lat"]) / _TYPICAL_LAT,
-        "recurrence": np.full(len(passages), np.log(_odds_of_recurring(survey))),
+        "recurrence": np.full(len(passages), np.log(_odds_of_recurring(after))),
+        "volatility": np.full(len(passages), np.log(_usual_change(before, after))),
         "wait": np.log((1 + passages["day"] - passages["last_day"]) / sun.SYNODIC_DAYS),
     }
     return Prospects(passages, np.column_stack([features[name] for name in FEATURES]))
@@ -139,9 +154,34 @@ def _presence(passages: np.ndarray, survey: Survey) -> np.ndarray:
     return as_of_now * np.exp((survey.now - passages["last_day"]) / _FADING_DAYS)
 
 
-def _odds_of_recurring(survey: Survey) -> float:
+def _constancy(passages: np.ndarray, survey: Survey) -> np.ndarray:
+    """Of the daily maps that showed each hole's place, the share that had it."""
+    days, column = survey.coverage.days, passages[:, None]
+    seen = np.isin(pairs(column["id"], days), pairs(survey.sightings["id"], survey.sightings["day"]))
+    shown = seen | survey.coverage.shows(np.arange(len(days)), column["lat"], sun.earth_lon(column["day"]))
+    # By the rule of succession, so that one sighting does not make a hole constant.
+    return (seen.sum(axis=1) + 1) / (shown.sum(axis=1) + 2)
+
+
+def _rotations(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
+    """Each hole's greatest area in a rotation that is over, and in the one after it, where 0 is unseen."""
+    sightings = survey.sightings
+    rotations_ago = ((survey.now - sightings["day"]) // sun.SYNODIC_DAYS).astype(int)
+    ids, hole = np.unique(sightings["id"], return_inverse=True)
+    areas = np.zeros((len(ids), rotations_ago.max(initial=0) + 1))
+    np.maximum.at(areas, (hole, rotations_ago), sightings["area_sr"])
+    before, after = areas[:, 1:], areas[:, :-1]
+    return before[before > 0], after[before > 0]
+
+
+def _odds_of_recurring(after: np.ndarray) -> float:
     """That a hole of one rotation is seen in the next. They vary with the cycle and the detector."""
-    rotations_ago = (survey.now - survey.sightings["day"]) // sun.SYNODIC_DAYS
-    seen = np.unique(pairs(rotations_ago, survey.sightings["id"]))
-    recurred = np.isin(seen[seen.real > 0] - 1, seen)
-    return (np.count_nonzero(recurred) + _EVEN_ODDS_HOLES) / (np.count_nonzero(~recurred) + _EVEN_ODDS_HOLES)
+    return (np.count_nonzero(after) + _IMAGINED_HOLES / 2) / (
+        np.count_nonzero(after == 0) + _IMAGINED_HOLES / 2
+    )
+
+
+def _usual_change(before: np.ndarray, after: np.ndarray) -> float:
+    """How much the logarithm of a recurring hole's area changes from one rotation to the next."""
+    changes = np.abs(np.log(after[after > 0] / before[after > 0]))
+    return (changes.sum() + _IMAGINED_HOLES * _TYPICAL_CHANGE) / (len(changes) + _IMAGINED_HOLES)
