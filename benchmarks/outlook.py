@@ -16,7 +16,8 @@ import keeptrack as kt
 from benchmarks.samples import DATA
 from benchmarks.timing import report
 from keeptrack.holes.catalogue import outlook
-from keeptrack.holes.catalogue.outlook import FEATURES, Model, Prospects
+from keeptrack.holes.catalogue.outlook import Model
+from keeptrack.holes.catalogue.prospects import FEATURES, Prospects
 
 SERIES = ("scss-2012-2013.nc", "euvi-2007.nc")
 LEAD_DAYS = (10, 28)
