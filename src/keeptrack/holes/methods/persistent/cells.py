@@ -34,6 +34,13 @@ def direction(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
 DIRECTION = direction(LAT, LON)
 
 
+def cells_within(lat: float, lon: float, radius_deg: float) -> np.ndarray:
+    """The cells whose centres lie within this distance of a point."""
+    first, last = ROW_LAT.searchsorted([lat - radius_deg, lat + radius_deg]) * COLUMNS
+    cosines = (DIRECTION[:, first:last] * direction(np.array([lat]), np.array([lon]))).sum(axis=0)
+    return first + np.flatnonzero(cosines > np.cos(np.radians(radius_deg)))
+
+
 def shifted(cells: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """The cells that lie `steps` columns further west."""
     columns = COLUMN[cells]

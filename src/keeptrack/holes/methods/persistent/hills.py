@@ -88,6 +88,10 @@ def steps_between(
                 continue
             east = cell - 1 + COLUMNS * (column == 0)
             west = cell + 1 - COLUMNS * (column == COLUMNS - 1)
+            if row < ROWS - 1:  # Most cells lie well inside their hill, and this is the quick way to tell.
+                own, above = hill[cell], hill[cell + COLUMNS]
+                if own == hill[west] and own == above == hill[east + COLUMNS] == hill[west + COLUMNS]:
+                    continue
             for near in (west, east + COLUMNS, cell + COLUMNS, west + COLUMNS):
                 if near >= CELLS or hill[near] == hill[cell] or hill[near] == NOBODY:
                     continue

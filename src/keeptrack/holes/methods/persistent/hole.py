@@ -4,9 +4,6 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from keeptrack.holes.methods.persistent.cells import direction
 from keeptrack.holes.methods.persistent.motion import Drift
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.records import Reason, State, Verdict
@@ -125,5 +122,11 @@ class Hole:
 
     def distance_deg(self, other: "Hole") -> float:
         """Between the two centroids."""
-        centres = direction(*np.transpose([self.centroid, other.centroid]))
-        return math.degrees(math.acos(np.clip(centres.prod(axis=1).sum(), -1, 1)))
+        (lat, lon), (other_lat, other_lon) = (
+            map(math.radians, self.centroid),
+            map(math.radians, other.centroid),
+        )
+        cosine = math.sin(lat) * math.sin(other_lat) + math.cos(lat) * math.cos(other_lat) * math.cos(
+            lon - other_lon
+        )
+        return math.degrees(math.acos(max(-1.0, min(cosine, 1.0))))

@@ -80,8 +80,10 @@ def survey(hills: Hills, landscape: Landscape, footprints: Footprints, view: Vie
 
     claims = Pairs.of(footprints.hole, hills.of_cell[footprints.cell])
     claims_sr = sum_by_owner(claims.number, footprints.cell, footprints.presence, AREA_SR, len(claims.first))
-    hidden = AREA_SR * (1 - view.seen)
-    hidden_sr = sum_by_owner(claims.number, footprints.cell, footprints.presence, hidden, len(claims.first))
+    seen_sr = sum_by_owner(
+        claims.number, footprints.cell, footprints.presence, AREA_SR * view.seen, len(claims_sr)
+    )
+    hidden_sr = claims_sr - seen_sr
     for (hole, hill, claim_sr), out_of_view_sr in zip(
         claims.rows(claims_sr), hidden_sr.tolist(), strict=True
     ):
@@ -126,5 +128,7 @@ def needed_pass(one: Territory, other: Territory, settings: PersistentSettings) 
         return settings.split_pass
     is_far = lower_lat < settings.extension_lat_deg and one.distance_deg(other) > settings.reach_deg
     if NOBODY in (first, second) and not is_far:
-        return settings.join_pass
+        # Beside a much higher hill, any pass is high on that hill's skirt alone.
+        contrast = max(one.height, other.height) / min(one.height, other.height)
+        return min(settings.join_pass * contrast**settings.contrast_power, settings.merge_pass)
     return settings.merge_pass

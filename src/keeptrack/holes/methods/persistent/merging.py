@@ -9,10 +9,9 @@ from keeptrack.holes.methods.persistent.cells import (
     AREA_SR,
     CELL_DEG,
     CELLS,
-    DIRECTION,
     NOBODY,
     View,
-    direction,
+    cells_within,
     sum_by_owner,
 )
 from keeptrack.holes.methods.persistent.footprints import MISSES, Footprints
@@ -54,11 +53,10 @@ def find_swallowers(
     A small hole that moves up to a large one is lost on its slope before any cut is drawn between them.
     """
     found = []
-    covered = np.flatnonzero((view.cover > 0) & (owners != NOBODY)) if vanished else np.zeros(0, np.int64)
     for place in vanished:
         hole = holes[place]
-        cosines = (DIRECTION[:, covered] * direction(*np.transpose([hole.centroid]))).sum(axis=0)
-        near = covered[cosines > math.cos(math.radians(hole.radius_deg + settings.group_deg))]
+        near = cells_within(*hole.centroid, hole.radius_deg + settings.group_deg)
+        near = near[owners[near] != NOBODY]
         areas_sr = sum_by_owner(owners[near], near, view.cover[near], AREA_SR, len(holes))
         if areas_sr.max() > hole.area_sr / 2 and areas_sr.argmax() != place:
             found.append((place, int(areas_sr.argmax())))

@@ -71,6 +71,8 @@ class PersistentSettings(CommonSettings):
     """The hills of two holes are joined over a pass higher than this share of the lower peak."""
     join_pass: Share = 0.4
     """A new hill joins its neighbour over a pass higher than this."""
+    contrast_power: Share = 0.25
+    """That is multiplied by this power of the ratio of the two peaks."""
     split_pass: Share = 0.35
     """A hole stays in one piece over a pass higher than this."""
     reach_deg: Angle = 40.0
