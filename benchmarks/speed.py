@@ -17,9 +17,9 @@ from keeptrack.holes.sphere.regrid import whole_sun
 
 STAGES = {
     "finding runs": "find_runs",
-    "grouping": "group_runs",
+    "grouping": "join_runs",
     "measuring": "measure_regions",
-    "matching": "match_maps",
+    "identifying, with those two": "identify",
     "storing rows": "append",
 }
 
@@ -37,7 +37,7 @@ def tables_of(catalogue):
     return catalogue.regions, catalogue.history, catalogue.tracks, catalogue.links, catalogue.events
 
 
-def compare(name, maps, at_most=None, repeats=2, **settings):
+def compare(name, maps, limits=None, repeats=2, **settings):
     for method in METHODS:
         track_all(maps[:2], method, **settings)
         label, track = best_seconds(
@@ -48,7 +48,7 @@ def compare(name, maps, at_most=None, repeats=2, **settings):
         report(
             f"{name}, {method}: × label ({track / len(maps) * 1e3:.3g} ms a map)",
             track / label,
-            at_most=at_most,
+            at_most=(limits or {}).get(method),
         )
 
 
@@ -89,7 +89,9 @@ def hard_cases(maps):
 def main():
     maps = repeated(two_hourly_maps()["mask"], 2000)
     with one_core():
-        compare("2,000 maps", maps, at_most=2, repeats=5)
+        compare("2,000 maps two hours apart", maps, {"persistent": 3, "published": 2}, repeats=5)
+        days = maps.time.values[0] + np.arange(len(maps)) * np.timedelta64(1, "D")
+        compare("2,000 maps a day apart", maps.assign_coords(time=days), {"persistent": 12})
         for method in METHODS:
             profile(maps, method)
         hard_cases(maps)

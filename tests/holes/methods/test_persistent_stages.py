@@ -15,6 +15,7 @@ from keeptrack.holes.methods.persistent.cells import (
     WHOLE_SUN,
     Cells,
     View,
+    centroids,
     sum_by_owner,
 )
 from keeptrack.holes.methods.persistent.footprints import Footprints
@@ -145,6 +146,24 @@ class TestKernels:
                     passes[pair] = max(passes.get(pair, 0), min(height[cell], height[near]))
         assert {(one, other): height for one, other, height in hills.passes} == passes
 
+    def test_footprints_are_weighed_moved_and_laid_out(self):
+        holes, cells = self.random.integers(0, 3, 300), self.random.integers(0, 400, 300)
+        presence, steps = self.random.random(300), np.array([-3, 0, 200])
+        prints = Footprints(3, holes, cells, presence)
+        peaks = np.array([presence[holes == hole].max() for hole in range(3)])
+        np.testing.assert_allclose(prints.area_sr, AREA_SR[cells] * presence / peaks[holes])
+        rows, columns = np.divmod(cells, COLUMNS)
+        assert np.array_equal(prints.moved(steps).cell, rows * COLUMNS + (columns + steps[holes]) % COLUMNS)
+        greatest, owners = np.zeros(CELLS), np.full(CELLS, NOBODY)
+        for entry in presence.argsort():
+            greatest[cells[entry]], owners[cells[entry]] = presence[entry], holes[entry]
+        np.testing.assert_array_equal(prints.laid_out(), (greatest, owners))
+
+    def test_the_centroid_of_a_disc_over_the_seam(self):
+        disc = footprints_of((40, 0, 12))
+        (lat,), (lon,) = centroids(disc.hole, disc.cell, disc.area_sr, 1)
+        assert (lat, lon) == pytest.approx((40, 0), abs=0.2)
+
     def test_an_island_is_not_among_its_own(self):
         owners = self.random.integers(-1, 2, (ROWS, COLUMNS))
         cells = self.random.integers(0, CELLS, 50)
@@ -200,7 +219,7 @@ class TestMotion:
 
     def test_a_hole_is_searched_for_after_a_long_absence(self):
         start, view = footprints_of((45, 100, 6)), view_of((45, 88, 6))
-        found = footprints.search(start, [Hole(lat=45)], view, 27.0, SETTINGS)
+        found = footprints.search(start, [Hole(lat=45, drift=Drift(error_deg_day=0.4))], view, 27.0, SETTINGS)
         assert view.cover[found.cell].mean() > 0.8
 
     def test_a_crumb_has_no_overlap(self):

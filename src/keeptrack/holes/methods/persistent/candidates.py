@@ -12,7 +12,7 @@ from keeptrack.holes.methods.persistent.merging import Takeover
 from keeptrack.holes.records import State, Verdict
 
 # These choose what is explained, and change no ID.
-_NEAREST = 5
+_NEAREST = 4
 _NEAR_DEG = 50.0
 _HOLES_AT_ONCE = 256
 _FOUND_HERE = (Verdict.CHOSEN, Verdict.JUNIOR, Verdict.TOO_LITTLE_OVERLAP)

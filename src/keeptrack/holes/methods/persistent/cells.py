@@ -63,11 +63,31 @@ def sum_by_owner(
     return sums
 
 
+@kernel
+def _sum_directions(
+    owners: np.ndarray, cells: np.ndarray, weights: np.ndarray, directions: np.ndarray, count: int
+) -> np.ndarray:
+    """`sum_by_owner` for three maps in one pass."""
+    sums, entry = np.zeros((3, count)), 0
+    while entry < len(cells):
+        owner, x, y, z = owners[entry], 0.0, 0.0, 0.0
+        while entry < len(cells) and owners[entry] == owner:
+            cell, weight = np.uint64(cells[entry]), weights[entry]
+            x += weight * directions[0, cell]
+            y += weight * directions[1, cell]
+            z += weight * directions[2, cell]
+            entry += 1
+        sums[0, owner] += x
+        sums[1, owner] += y
+        sums[2, owner] += z
+    return sums
+
+
 def centroids(
     owners: np.ndarray, cells: np.ndarray, weights: np.ndarray, count: int
 ) -> tuple[list[float], list[float]]:
     """The latitude and longitude of the weighted centre of each owner's cells."""
-    x, y, z = (sum_by_owner(owners, cells, weights, axis, count) for axis in DIRECTION)
+    x, y, z = _sum_directions(owners, cells, weights, DIRECTION, count)
     return np.degrees(np.arctan2(z, np.hypot(x, y))).tolist(), np.degrees(np.arctan2(y, x)).tolist()
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from keeptrack._util.jit import kernel
 from keeptrack.holes.methods.persistent.cells import (
     AREA_SR,
     CELL_DEG,
@@ -43,9 +44,7 @@ class Footprints:
     @cached_property
     def area_sr(self) -> np.ndarray:
         """The area that each entry stands for. A hole's most constant cell counts in full, however young."""
-        peaks = np.zeros(self.count)
-        np.maximum.at(peaks, self.hole, self.presence)
-        return AREA_SR[self.cell] * self.presence / peaks[self.hole]
+        return _weighted_areas(self.hole, self.cell, self.presence, AREA_SR, self.count)
 
     @cached_property
     def total_sr(self) -> np.ndarray:
@@ -64,9 +63,10 @@ class Footprints:
 
     def where(self, is_wanted: np.ndarray) -> "Footprints":
         """Only some of the entries."""
-        if is_wanted.all():
+        places = is_wanted.nonzero()[0]
+        if len(places) == len(is_wanted):
             return self
-        return Footprints(self.count, self.hole[is_wanted], self.cell[is_wanted], self.presence[is_wanted])
+        return Footprints(self.count, self.hole[places], self.cell[places], self.presence[places])
 
     def of_holes(self, is_kept: np.ndarray) -> "Footprints":
         """The footprints for a list from which the other holes are removed."""
@@ -90,24 +90,54 @@ class Footprints:
         """Each hole moved west by its number of columns."""
         if not steps.any():
             return self
-        moving, cells = np.flatnonzero(steps[self.hole]), self.cell.copy()
-        cells[moving] = shifted(cells[moving], steps[self.hole[moving]])
-        return replace(self, cell=cells)
+        return Footprints(self.count, self.hole, _move(self.hole, self.cell, steps % COLUMNS), self.presence)
 
     def laid_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Maps of presence and of its owner. Where footprints overlap, the greater presence counts."""
-        presence, owners = np.zeros(CELLS), np.full(CELLS, NOBODY)
-        np.maximum.at(presence, self.cell, self.presence)
-        on_top = self.presence == presence[self.cell]
-        owners[self.cell[on_top]] = self.hole[on_top]
-        return presence, owners
+        return _lay_out(self.hole, self.cell, self.presence)
+
+
+@kernel
+def _weighted_areas(
+    holes: np.ndarray, cells: np.ndarray, presence: np.ndarray, cell_areas: np.ndarray, count: int
+) -> np.ndarray:
+    peaks, areas = np.zeros(count), np.empty(len(cells))
+    for entry in range(len(cells)):
+        if presence[entry] > peaks[holes[entry]]:
+            peaks[holes[entry]] = presence[entry]
+    for entry in range(len(cells)):
+        areas[entry] = cell_areas[cells[entry]] * presence[entry] / peaks[holes[entry]]
+    return areas
+
+
+@kernel
+def _lay_out(holes: np.ndarray, cells: np.ndarray, presence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    greatest, owners = np.zeros(CELLS), np.empty(CELLS, np.int64)
+    for cell in range(CELLS):
+        owners[cell] = NOBODY
+    for entry in range(len(cells)):
+        if presence[entry] >= greatest[cells[entry]]:
+            greatest[cells[entry]], owners[cells[entry]] = presence[entry], holes[entry]
+    return greatest, owners
+
+
+@kernel
+def _move(holes: np.ndarray, cells: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """`steps` are from 0 up to a whole turn."""
+    moved = np.empty(len(cells), np.int64)
+    for entry in range(len(cells)):
+        step = steps[holes[entry]]
+        crosses_the_seam = cells[entry] % COLUMNS + step >= COLUMNS
+        moved[entry] = cells[entry] + step - COLUMNS * crosses_the_seam
+    return moved
 
 
 def carry(footprints: Footprints, holes: list[Hole], days: float, settings: PersistentSettings) -> Footprints:
     """Move each footprint at its hole's own rate."""
     steps = []
     for hole in holes:
-        drift_deg = hole.drift.owed_deg + days * hole.drift.rate(hole.lat, settings)[0]
+        rate, hole.drift.error_deg_day = hole.drift.rate(hole.lat, settings)
+        drift_deg = hole.drift.owed_deg + days * rate
         steps.append(round(drift_deg / CELL_DEG))
         hole.drift.owed_deg = drift_deg - steps[-1] * CELL_DEG
     return footprints.moved(np.array(steps, np.int64))
@@ -121,21 +151,20 @@ def search(
     That is for holes whose longitude has become unsure, and for those that a step of one cell may have lost.
     """
     steps = np.zeros(len(holes), np.int64)
-    in_view, found_sr = footprints.share_on(view.seen), footprints.area_on(view.cover)
-    for place in np.flatnonzero(in_view >= IN_VIEW).tolist():
-        hole = holes[place]
-        error_cells = hole.drift.rate(hole.lat, settings)[1] * (day - hole.seen_day) / CELL_DEG
+    in_view, found_sr = footprints.share_on(view.seen).tolist(), footprints.area_on(view.cover).tolist()
+    for place, hole in enumerate(holes):
+        error_cells = hole.drift.error_deg_day * (day - hole.seen_day) / CELL_DEG
         is_unsure = error_cells >= 1 and abs(hole.lat) < settings.cap_lat_deg
         is_just_lost = found_sr[place] == 0 and hole.missed_maps == 0
-        if not (is_unsure or is_just_lost):
+        if in_view[place] < IN_VIEW or not (is_unsure or is_just_lost):
             continue
-        reach = int(np.clip(settings.search_errors * error_cells, 1, COLUMNS // 2))
+        reach = max(1, min(int(settings.search_errors * error_cells), COLUMNS // 2))
         tried = np.arange(-reach, reach + 1)
-        own = footprints.hole == place
-        shared_sr = (view.cover[shifted(footprints.cell[own], tried[:, None])] * footprints.area_sr[own]).sum(
-            1
-        )
-        fit = shared_sr * np.exp(-0.25 * (tried / max(error_cells, 1)) ** 2)
+        own = (footprints.hole == place).nonzero()[0]
+        covers = view.cover[shifted(footprints.cell[own], tried[:, None])]
+        # The root of the likelihood: a shift is to be discouraged, but a good fit must be able to win.
+        plausibility = np.sqrt(np.exp(-0.5 * (tried / max(error_cells, 1)) ** 2))
+        fit = (covers * footprints.area_sr[own]).sum(axis=1) * plausibility
         if fit.max() > needed_overlap(hole, settings) * footprints.total_sr[place]:
             steps[place] = tried[fit.argmax()]
     return footprints.moved(steps)

@@ -9,7 +9,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import AREA_SR, DIRECTION, LAT, NOBODY, View, sum_by_owner
+from keeptrack.holes.methods.persistent.cells import (
+    AREA_SR,
+    DIRECTION,
+    LAT,
+    NOBODY,
+    WHOLE_SUN,
+    View,
+    sum_by_owner,
+)
 from keeptrack.holes.methods.persistent.footprints import Footprints
 from keeptrack.holes.methods.persistent.hills import Hills
 from keeptrack.holes.methods.persistent.pairs import Pairs
@@ -70,7 +78,7 @@ class Territory:
 
 def survey(hills: Hills, landscape: Landscape, footprints: Footprints, view: View) -> list[Territory]:
     """Each hill as a territory of its own, with the claims that these footprints have on it."""
-    covered = np.flatnonzero(view.cover > 0)
+    covered = (view.cover > 0).nonzero()[0]
     areas_sr = sum_by_owner(hills.of_cell[covered], covered, view.cover[covered], AREA_SR, len(hills.peaks))
     heights = landscape.height[hills.peaks]
     centres = (DIRECTION[:, hills.peaks] * heights).T
@@ -80,10 +88,10 @@ def survey(hills: Hills, landscape: Landscape, footprints: Footprints, view: Vie
 
     claims = Pairs.of(footprints.hole, hills.of_cell[footprints.cell])
     claims_sr = sum_by_owner(claims.number, footprints.cell, footprints.presence, AREA_SR, len(claims.first))
-    seen_sr = sum_by_owner(
-        claims.number, footprints.cell, footprints.presence, AREA_SR * view.seen, len(claims_sr)
-    )
-    hidden_sr = claims_sr - seen_sr
+    hidden_sr = np.zeros(len(claims_sr))
+    if view.seen is not WHOLE_SUN:
+        hidden = AREA_SR * (1 - view.seen)
+        hidden_sr = sum_by_owner(claims.number, footprints.cell, footprints.presence, hidden, len(claims_sr))
     for (hole, hill, claim_sr), out_of_view_sr in zip(
         claims.rows(claims_sr), hidden_sr.tolist(), strict=True
     ):

@@ -102,7 +102,7 @@ class Ledger:
         """The solution, and the last map for the links of the next. `before` is the map before the first."""
         columns = map(np.concatenate, zip(*self._pages, strict=True))
         runs, region_of_run, run_counts, region_counts, groups, entry_of_region = columns
-        entries = np.array(self._entries, _ENTRY)[entry_of_region]
+        entries = np.array(self._entries, _ENTRY).take(entry_of_region)
         shapes = Shapes(*gather(runs, region_of_run, len(entries)), starts_of(region_counts))
         regions = measure(observations, shapes, geometry, self._first_frame, self._first_region)
         table = regions.table
@@ -146,7 +146,7 @@ class Ledger:
         listed = np.array([(0, *candidate) for candidate in self._candidates], CANDIDATE)
         counts = entries["candidates"]
         offsets = entries["first_candidate"] - starts_of(counts)[:-1]
-        candidates = listed[offsets.repeat(counts) + np.arange(counts.sum())]
+        candidates = listed.take(offsets.repeat(counts) + np.arange(counts.sum()))
         candidates["region"] = table["region"].repeat(counts)
         return candidates
 

@@ -40,6 +40,8 @@ class Drift:
     weight: float = 0.0
     weighted_rates: float = 0.0
     weighted_squares: float = 0.0
+    error_deg_day: float = 0.0
+    """The standard error of the rate at which it was last carried."""
     owed_deg: float = 0.0
     """How far the hole has drifted beyond its footprint, which moves by whole cells."""
 

@@ -50,7 +50,7 @@ def _gain(days: float, settings: PersistentSettings) -> float:
 
 def with_presumed_caps(mean: Mean, settings: PersistentSettings) -> Mean:
     """Take the polar cells that were never seen to be hole, as that is where the lobes of a cap meet."""
-    is_presumed = (mean.weight == 0) & (np.abs(LAT) > settings.cap_lat_deg)
-    if not is_presumed.any():
-        return mean
-    return Mean(np.maximum(mean.presence, is_presumed), mean.weight)
+    unknown = (mean.weight == 0).nonzero()[0]
+    presence = mean.presence.copy()
+    presence[unknown[np.abs(LAT[unknown]) > settings.cap_lat_deg]] = 1
+    return Mean(presence, mean.weight)
