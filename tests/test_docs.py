@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import keeptrack as kt
+from docs import api
 from keeptrack.holes.catalogue.export import TABLES
 from keeptrack.holes.methods.published import vote
 from tests.holes.scenes import restless
@@ -87,3 +88,20 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_api_reference_is_current():
+    assert PAGES["api.md"].read_text() == api.page(), "Run `python docs/api.py`."
+    assert set(kt.__all__) - {name.rpartition(".")[2] for name, _ in api.public()} == {
+        "InputError",
+        "Settings",
+    }
+
+
+@pytest.mark.parametrize("name", dict(api.public()))
+def test_a_public_function_documents_and_types_its_parameters(name):
+    member = dict(api.public())[name]
+    described = {word.strip("* ") for names in api.documented(member)[1] for word in names.split(",")}
+    assert described == {parameter.name for parameter in api.parameters(member)}
+    for parameter in api.parameters(member):
+        assert not re.fullmatch(r"(typing\.)?Any|.*_empty.*", str(parameter.annotation)), parameter.name

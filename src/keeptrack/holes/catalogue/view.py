@@ -282,7 +282,13 @@ class Catalogue:
         export(self, path, table, overwrite)
 
     def summary(self, rows: int = 15) -> tuple[int, pd.DataFrame]:
-        """The number of IDs, and the `rows` most often seen. It is quick on a catalogue of any size."""
+        """The number of IDs, and a table of those most often seen. It is quick on a catalogue of any size.
+
+        Parameters
+        ----------
+        rows
+            How many go into the table.
+        """
         return tables.summary_table(self.stretch, rows)
 
     def reading(self) -> AbstractContextManager[Database]:

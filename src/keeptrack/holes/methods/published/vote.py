@@ -20,8 +20,16 @@ def knn_vote(
 ) -> dict[Label, float]:
     """Each label's share of the vote of the k nearest neighbours, the largest first.
 
-    Neighbours count alike, or by 1/distance if `weighted`; then those at distance 0 share the whole vote.
-    Of neighbours equally far, the earlier is taken. Labels with a share below `threshold` drop out.
+    Parameters
+    ----------
+    distances, labels
+        One of each for every neighbour.
+    k
+        How many vote. Of neighbours equally far, the earlier is taken.
+    weighted
+        Whether they count by 1/distance, not alike. Those at distance 0 then share the whole vote.
+    threshold
+        Labels with a smaller share drop out.
 
     >>> knn_vote([1.0, 3.0, 9.0], ["red", "blue", "blue"], k=2)
     {'red': 0.75, 'blue': 0.25}
