@@ -43,7 +43,13 @@ def track_files(
     columns: str | Sequence[str | int] | None = None,
     time_column: str | int | None = None,
 ) -> Sweep:
-    """What `keeptrack sweep track` does: `read_files`, whose parameters these are, and then tracking."""
+    """What `keeptrack sweep track` does: read the files, and track what they hold.
+
+    Parameters
+    ----------
+    paths, settings, columns, time_column
+        As in `read_files`.
+    """
     return read_files(paths, settings, columns=columns, time_column=time_column).track()
 
 
