@@ -1,6 +1,7 @@
 """Arrays as the bytes that the catalogue stores. `docs/catalogue-file.md` gives the formats."""
 
 import io
+import zipfile
 import zlib
 from itertools import pairwise
 
@@ -63,8 +64,12 @@ def unpack_steps(stored: bytes) -> np.ndarray:
 
 
 def pack_arrays(arrays: dict[str, np.ndarray]) -> bytes:
+    """As `np.savez_compressed` would, but at the quickest level, since every commit does it."""
     stored = io.BytesIO()
-    np.savez_compressed(stored, allow_pickle=False, **arrays)
+    with zipfile.ZipFile(stored, "w", zipfile.ZIP_DEFLATED, compresslevel=zlib.Z_BEST_SPEED) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as entry:
+                np.save(entry, array, allow_pickle=False)
     return stored.getvalue()
 
 

@@ -1,5 +1,6 @@
 """Writing the layer of the solution: regions, IDs, links, events and the method's memory."""
 
+import zlib
 from zipfile import BadZipFile
 
 import numpy as np
@@ -107,5 +108,5 @@ def load_memory(database: Database, frame: int, revision: int) -> Memory | None:
     stored = database.value("SELECT memory FROM memories WHERE frame = ? AND revision = ?", frame, revision)
     try:
         return None if stored is None else blobs.unpack_arrays(stored)
-    except (BadZipFile, ValueError):
+    except (BadZipFile, ValueError, zlib.error):
         return None
