@@ -57,11 +57,7 @@ def test_the_example_settings_load(tmp_path):
 
 
 def test_every_setting_is_listed_with_its_default():
-    rows = [
-        line
-        for page in ("settings.md", "inputs.md", "detection.md")
-        for line in PAGES[page].read_text().splitlines()
-    ]
+    rows = PAGES["settings.md"].read_text().splitlines()
     for name, default in kt.Settings().model_dump().items():
         cells = [row.split("|") for row in rows if re.match(rf"\| [^|]*`{name}`", row)]
         assert cells, name
