@@ -46,6 +46,7 @@ hills.set(title="Blurred: hills, with low passes", xlabel="Carrington longitude,
 ranks = np.ma.array(np.searchsorted(np.unique(ids.compressed()), ids), mask=ids.mask)
 painted.imshow(ranks * 7 % 20, cmap="tab20", vmin=0, vmax=20, **style)
 for hole in catalogue.history.query(f"frame == {frame}").itertuples():
-    painted.text(hole.lon, np.clip(hole.lat, -82, 82), hole.id, ha="center", va="center", fontsize=9)
+    place = np.clip(hole.lon, 12, 348), np.clip(hole.lat, -82, 82)
+    painted.text(*place, hole.id, ha="center", va="center", fontsize=9)
 painted.set(title="Painted back: each keeps its ID", xlabel="Carrington longitude, °")
 figure.savefig(Path(__file__).with_suffix(".png"), dpi=90)

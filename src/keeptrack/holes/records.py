@@ -76,7 +76,6 @@ class Verdict(IntEnum):
     LOW_PASS = 8
     APART = 9
     BRIEF_CONTACT = 10
-    ENDED = 11
 
 
 class Kind(IntEnum):

@@ -42,7 +42,6 @@ _VERDICTS = {
     Verdict.LOW_PASS: "a neighbour, but the pass is too low or too far off",
     Verdict.APART: "has its own territory elsewhere",
     Verdict.BRIEF_CONTACT: "not yet in lasting contact",
-    Verdict.ENDED: "ended before this map",
     Verdict.JUNIOR: "the smaller of merging holes",
 }
 

@@ -31,12 +31,13 @@ def draw_borders(
     heir_of = heir_of_hill.tolist()
     neighbours = {(heir, heir_of[hill]) for territory, heir in heirs.items() for hill in territory.neighbours}
 
+    keep_all = set(waiting)
     lost = footprints.where(owners[footprints.cell] != footprints.hole)
     is_firm = (lost.presence > settings.held_presence) & is_among_its_own(lost.cell, lost.hole, former_owners)
     entries = lost.hole, lost.cell, owners[lost.cell], is_firm
     for hole, cell, heir, firm in zip(*(column.tolist() for column in entries), strict=True):
         is_old_neighbour = heir < footprints.count and (hole, heir) in neighbours
-        if (firm and is_old_neighbour) or hole in waiting:
+        if (firm and is_old_neighbour) or hole in keep_all:
             owners[cell] = hole
     return owners
 

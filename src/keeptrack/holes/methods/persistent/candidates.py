@@ -9,7 +9,7 @@ from keeptrack.holes.methods.persistent.hole import Candidate, Hole
 from keeptrack.holes.methods.persistent.inheritance import Heirs
 from keeptrack.holes.methods.persistent.joining import Territory
 from keeptrack.holes.methods.persistent.merging import Takeover
-from keeptrack.holes.records import State, Verdict
+from keeptrack.holes.records import Verdict
 
 # These choose what is explained, and change no ID.
 _NEAREST = 4
@@ -19,9 +19,7 @@ _FOUND_HERE = (Verdict.CHOSEN, Verdict.JUNIOR, Verdict.TOO_LITTLE_OVERLAP)
 """The others were found on territories of their own, and do not overlap this one."""
 
 
-def note_candidates(
-    holes: list[Hole], ended: list[Hole], heirs: Heirs, merges: list[Takeover], waiting: list[int]
-) -> None:
+def note_candidates(holes: list[Hole], heirs: Heirs, merges: list[Takeover], waiting: list[int]) -> None:
     """Give each hole that has ground the list of the holes nearest to it, itself included."""
     territories: dict[int, list[Territory]] = {place: [] for place in waiting}
     heir_of_hill: dict[int, int] = {}
@@ -29,8 +27,8 @@ def note_candidates(
         territories.setdefault(heir, []).append(territory)
         heir_of_hill |= dict.fromkeys(territory.hills, heir)
 
-    known = holes + ended
-    for place, nearest in zip(territories, _nearest(known, list(territories)), strict=True):
+    merged = set(merges)
+    for place, nearest in zip(territories, _nearest(holes, list(territories)), strict=True):
         hole = holes[place]
         claims: defaultdict[int, float] = defaultdict(float)
         neighbours: set[int | None] = set()
@@ -41,10 +39,10 @@ def note_candidates(
         total = sum(claims.values()) or 1.0
         hole.candidates = []
         for other_place, distance_deg in nearest:
-            other = known[other_place]
+            other = holes[other_place]
             if not other.id or distance_deg > _NEAR_DEG:
                 continue
-            if (other_place, place) in merges:
+            if (other_place, place) in merged:
                 verdict = Verdict.JUNIOR
             else:
                 verdict = _verdict(hole, other, other_place in territories, other_place in neighbours)
@@ -56,8 +54,6 @@ def note_candidates(
 def _verdict(hole: Hole, other: Hole, has_territory: bool, is_neighbour: bool) -> Verdict:
     if other is hole:
         return Verdict.CHOSEN
-    if other.state == State.ENDED:
-        return Verdict.ENDED
     if hole.polarity * other.polarity < 0:
         return Verdict.OPPOSITE_POLARITY
     if other.merging_with == hole.id > 0 or hole.merging_with == other.id:

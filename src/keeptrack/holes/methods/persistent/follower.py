@@ -120,6 +120,7 @@ class Follower:
         ahead = None if self._future is None else self._future.after(now.frame, now.day)
         for junior, senior in redraw(atlas, view, now.frame, now.day, self._terrain, settings, ahead):
             chronicle.merge(atlas.holes[junior], atlas.holes[senior], now)
+            atlas.vacate(junior)
             self.taken_over[atlas.holes[junior].id] = atlas.holes[senior].id
         return view
 

@@ -77,7 +77,7 @@ class Ledger:
         painting, maps = self._painting, len(self._follows_on) - self._first_map
         runs, count = painting.run_starts[maps], int(painting.patches.map.searchsorted(maps))
         map_of_patch = painting.patches.map[:count]
-        entries = Pairs.of(map_of_patch, painting.patches.hole[:count]).number
+        entries = Pairs.of(painting.patches.hole[:count], map_of_patch).number
         self._pages.append(
             (
                 painting.runs[:runs],
@@ -155,7 +155,7 @@ def _note_groups(regions: Regions, groups: np.ndarray) -> None:
     """Regions of one map and group are in contact, and have been cut from each other."""
     table = regions.table
     maps = np.arange(len(regions.days)).repeat(np.diff(regions.region_starts))
-    contacts = Pairs.of(maps, groups).number
+    contacts = Pairs.of(groups, maps).number
     table["contact"] = contacts - contacts[regions.region_starts[maps]]
     is_shared = np.bincount(contacts)[contacts] > 1
     table["reason"][is_shared & (table["reason"] == Reason.TERRITORY)] = Reason.BORDER

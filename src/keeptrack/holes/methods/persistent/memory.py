@@ -33,7 +33,7 @@ class Past:
 
     def to_arrays(self) -> Memory:
         atlas, footprints = self.atlas, self.atlas.footprints
-        records = _records().dump_json((atlas.holes, atlas.ended, atlas.day, self.moment))
+        records = _records().dump_json((atlas.holes, atlas.day, self.moment))
         return {
             "records": np.frombuffer(records, np.uint8),
             "weight": atlas.weight,
@@ -47,17 +47,17 @@ class Past:
 
     @classmethod
     def from_arrays(cls, memory: Memory) -> "Past":
-        holes, ended, day, moment = _records().validate_json(memory["records"].tobytes())
+        holes, day, moment = _records().validate_json(memory["records"].tobytes())
         owners, places, cells = (
             memory[name].astype(np.int64) for name in ("owners", "footprint_holes", "footprint_cells")
         )
         footprints = Footprints(len(holes), places, cells, memory["presence"])
         last_map = Painted(*(memory[name].copy() for name in Painted._fields))
-        atlas = Atlas(holes, footprints, memory["weight"], owners, day, ended=ended)
+        atlas = Atlas(holes, footprints, memory["weight"], owners, day)
         return cls(atlas, moment, last_map, memory["last_unseen"].copy())
 
 
-_Records = tuple[list[Hole], list[Hole], float | None, Moment | None]
+_Records = tuple[list[Hole], float | None, Moment | None]
 
 
 @cache

@@ -99,12 +99,13 @@ def paint(
 
 def sightings_of(patches: Patches, maps: int) -> list[dict[int, Sighting]]:
     """For each of so many maps, the sighting of each hole that has patches, in order of first pixel."""
-    seen = Pairs.of(patches.map, patches.hole)
+    seen = Pairs.of(patches.hole - NOBODY, patches.map)
     largest = _largest(seen.number, patches.area_sr)
     columns = seen.sums(patches.area_sr), seen.sums(patches.is_cut) > 0, largest, patches.polarity[largest]
     found = map(Sighting._make, zip(*(column.tolist() for column in columns), strict=True))
     sightings: list[dict[int, Sighting]] = [{} for _ in range(maps)]
-    for index, hole, sighting in zip(seen.first.tolist(), seen.second.tolist(), found, strict=True):
+    holes = patches.hole[largest].tolist()
+    for index, hole, sighting in zip(seen.second.tolist(), holes, found, strict=True):
         sightings[index][hole] = sighting
     return sightings
 

@@ -17,7 +17,10 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, first: np.ndarray, second: np.ndarray) -> "Pairs":
-        """Both hold 64-bit integers. Those of `first` are places in some list: small, and not negative."""
+        """Both hold 64-bit integers. Those of `first` are places in some list: small, and not negative.
+
+        It is fast if each value of `first` goes with few of `second`.
+        """
         if not len(first):
             return cls(first, first, second)
         return cls(*_number_pairs(first, second))

@@ -35,8 +35,6 @@ class Atlas:
     """When it was drawn."""
     step_days: float = 0.0
     """How long that was after the drawing before."""
-    ended: list[Hole] = field(default_factory=list)
-    """The holes that have lately ended, for explanations."""
 
     def living(self) -> list[tuple[int, Hole]]:
         """The holes that have an ID and have not ended, each with its place."""
@@ -55,9 +53,7 @@ class Atlas:
     def advance(self, day: float, settings: PersistentSettings) -> float:
         """Let go of the holes that have ended or never got an ID, and carry the rest. Returns the step."""
         is_kept = [hole.id > 0 and hole.state != State.ENDED for hole in self.holes]
-        self.ended = [hole for hole in self.ended if day - hole.seen_day <= settings.longest_absence_days]
         if not all(is_kept):
-            self.ended += [hole for hole in self.holes if hole.state == State.ENDED and hole.is_established]
             self.holes = [hole for hole, kept in zip(self.holes, is_kept, strict=True) if kept]
             self.footprints = self.footprints.of_holes(np.array(is_kept))
         days = ONE_MAP_DAYS if self.day is None else day - self.day
@@ -116,7 +112,7 @@ def redraw(
     atlas.take_mean(mean, missing)
     _keep_places(atlas, missing, mean, settings)
     locate(atlas, view)
-    note_candidates(holes, atlas.ended, heirs, merges, waiting)
+    note_candidates(holes, heirs, merges, waiting)
     return merges
 
 
