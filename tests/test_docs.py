@@ -43,6 +43,7 @@ def after_the_demo(tmp_path_factory):
 def test_the_examples_run(page, after_the_demo, tmp_path):
     """Blocks marked `sh` or `python` run, in order. Those that need a user's own files are not marked."""
     shutil.copytree(after_the_demo, tmp_path, dirs_exist_ok=True)
+    shutil.copy(ROOT / "docs" / "stand_ins.py", tmp_path)
     run(["bash", "-ec", "".join(blocks(page, "sh")).replace(DEMO, "")], tmp_path)
     run([sys.executable, "-W", "error", "-c", "\n".join(blocks(page, "python"))], tmp_path)
 
