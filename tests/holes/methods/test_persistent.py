@@ -7,7 +7,7 @@ import xarray as xr
 
 import keeptrack as kt
 from benchmarks.accuracy import SCENES, event_counts
-from keeptrack.holes.methods.persistent import hindsight, review
+from keeptrack.holes.methods.persistent import hindsight
 from keeptrack.holes.score import identity_score
 from keeptrack.holes.simulate import LIFELIKE, simulate_sun
 from keeptrack.holes.sphere import sun
@@ -263,10 +263,12 @@ class TestHindsight:
         catalogue = kt.track_holes(stack(frames))
         return catalogue, kt.retrack(catalogue, hindsight=True)
 
-    def test_a_split_is_dated_nearer_to_its_beginning(self):
+    def test_a_split_is_dated_to_its_beginning(self):
         catalogue, final = self.both([FUSED] * 10 + [APART] * 25)
         assert kinds_and_ids(final) == [("split", 1, 2)]
-        assert 10 <= final.events["frame"][0] < catalogue.events["frame"][0]
+        assert 10 == final.events["frame"][0] < catalogue.events["frame"][0]
+        assert ids_by_frame(final) == [[1]] * 10 + [[1, 2]] * 25
+        assert final.regions.query("reason == 'split'")["frame"].tolist() == [10]
 
     def test_a_piece_that_soon_fades_was_never_a_hole(self):
         later_birth = caps(LARGE, (40, 250, 9))
@@ -284,8 +286,7 @@ class TestHindsight:
     def test_it_does_not_matter_how_much_is_held_at_once(self, monkeypatch):
         catalogue = kt.track_holes(restless(0, 14))
         whole = kt.retrack(catalogue, hindsight=True)
-        monkeypatch.setattr(hindsight, "_MEANS_AT_ONCE", 3)
-        monkeypatch.setattr(review, "_MAPS_AT_ONCE", 4)
+        monkeypatch.setattr(hindsight, "_MAPS_AT_ONCE", 4)
         assert_same_tables(kt.retrack(catalogue, hindsight=True), whole)
 
 

@@ -12,7 +12,6 @@ from keeptrack.holes.methods.persistent.chronicle import (
     visible_fractions,
 )
 from keeptrack.holes.methods.persistent.footprints import IN_VIEW
-from keeptrack.holes.methods.persistent.hindsight import Future
 from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS
 from keeptrack.holes.methods.persistent.ledger import Ledger
 from keeptrack.holes.methods.persistent.memory import Past
@@ -38,11 +37,9 @@ class _Batch(NamedTuple):
 
 
 class Follower:
-    def __init__(
-        self, grid: Grid, settings: PersistentSettings, numbers: Numbers, future: Future | None = None
-    ) -> None:
+    def __init__(self, grid: Grid, settings: PersistentSettings, numbers: Numbers) -> None:
         self._grid, self._geometry, self._cells = grid, Geometry.of(grid), Cells(grid)
-        self._settings, self._numbers, self._future = settings, numbers, future
+        self._settings, self._numbers = settings, numbers
         self._terrain = Terrain(settings)
         self.past = Past()
         self.taken_over: dict[int, int] = {}
@@ -117,8 +114,7 @@ class Follower:
         pieces = batch.pieces.between(index, index + 1)
         signs = cell_signs(pieces, atlas.owners, cells, self._geometry, settings.clear_polarity)
         view = View(cells.cover(pieces.runs), cells.seen(batch.observations.unseen_of(index)), signs)
-        ahead = None if self._future is None else self._future.after(now.frame, now.day)
-        for junior, senior in redraw(atlas, view, now.frame, now.day, self._terrain, settings, ahead):
+        for junior, senior in redraw(atlas, view, now.frame, now.day, self._terrain, settings):
             chronicle.merge(atlas.holes[junior], atlas.holes[senior], now)
             atlas.vacate(junior)
             self.taken_over[atlas.holes[junior].id] = atlas.holes[senior].id

@@ -1,69 +1,111 @@
-"""The mean of the maps that follow each map: stage 3, run backwards in time."""
+"""The first pass of hindsight: follow all the maps, and find what later ones show about earlier ones.
+
+A part that had an ID for only a few days was never a hole of its own. One that kept it was a hole of its own
+from the map in which it came apart.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.methods.contract import Archive
-from keeptrack.holes.methods.persistent.cells import CELL_DEG, CELLS, COLUMNS, ROW_LAT, Cells, View, shifted
-from keeptrack.holes.methods.persistent.motion import Drift
-from keeptrack.holes.methods.persistent.pieces import find_pieces
-from keeptrack.holes.methods.persistent.presence import Mean, blend, is_due
+from keeptrack.holes.methods.contract import Archive, Solution
+from keeptrack.holes.methods.persistent.follower import Follower
+from keeptrack.holes.methods.persistent.presence import ONE_MAP_DAYS
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.regions.geometry import Geometry
-from keeptrack.holes.sphere import sun
-from keeptrack.holes.sphere.grid import Grid
+from keeptrack.holes.records import Kind, Reason, State
 
-_MEANS_AT_ONCE = 128
-"""So many means are held in memory."""
+_MAPS_AT_ONCE = 256
+_NS_PER_DAY = 86_400e9
 
 
-class Future:
-    """Looks ahead through an archive, a stretch at a time. Of dense maps it takes only some."""
+@dataclass
+class Life:
+    first_frame: int
+    last_frame: int
+    seen_days: float = 0.0
 
-    def __init__(self, archive: Archive, grid: Grid, settings: PersistentSettings) -> None:
-        self._archive, self._settings = archive, settings
-        self._grid, self._geometry, self._cells = grid, Geometry.of(grid), Cells(grid)
-        days = sun.to_days(archive.times_ns.view("datetime64[ns]"))
-        frames = [0]
-        for frame, day in enumerate(days.tolist()):
-            if frame and is_due(day - days[frames[-1]], day - days[frame - 1], settings):
-                frames.append(frame)
-        self._frames, self._days = np.array(frames), days[frames[: len(days)]]
-        self._row_rates = np.array([Drift().rate(lat, settings)[0] for lat in ROW_LAT])
-        self._means: dict[int, Mean] = {}
+    def spans(self, other: "Life") -> bool:
+        return self.first_frame <= other.first_frame and other.last_frame <= self.last_frame
 
-    def after(self, frame: int, day: float) -> Mean | None:
-        """The mean of the maps after this one, carried back to its time. None if there are none in reach."""
-        following = int(np.searchsorted(self._frames, frame, "right"))
-        if following == len(self._frames):
-            return None
-        if following not in self._means:
-            self._means = self._run_back(following - following % _MEANS_AT_ONCE)
-        return self._carried(self._means[following], self._days[following], day)
 
-    def _run_back(self, first: int) -> dict[int, Mean]:
-        """For a stretch of the chosen maps, the mean of each and those after it."""
-        days, settings = self._days, self._settings
-        stop = min(first + _MEANS_AT_ONCE, len(days))
-        furthest = int(np.searchsorted(days, days[stop - 1] + settings.longest_absence_days, "right")) - 1
-        mean, means, later_day = Mean.none(), {}, days[furthest]
-        for place in range(furthest, max(first, 1) - 1, -1):
-            frame = int(self._frames[place])
-            view = self._view_of(frame)
-            mean = self._carried(mean, later_day, days[place])
-            mean, later_day = blend(mean, view, days[place] - days[place - 1], settings), days[place]
-            if place < stop:
-                means[place] = mean
-        return means
+class Findings(NamedTuple):
+    hosts: dict[int, int]
+    """For each ID that was only briefly apart, the ID of its hole."""
+    early_regions: dict[int, int]
+    """For the key of each region that was apart before its split settled, the ID that it then got."""
+    first_frames: dict[int, int]
+    """For each of those IDs, the map of its earliest region."""
 
-    def _view_of(self, frame: int) -> View:
-        observations = self._archive.observations(frame, frame + 1)
-        pieces = find_pieces(observations, self._grid, self._geometry, self._settings)
-        return View(self._cells.cover(pieces.runs), self._cells.seen(observations.unseen))
 
-    def _carried(self, mean: Mean, later_day: float, day: float) -> Mean:
-        """No hole is known yet, so each row goes back at the rate that its latitude suggests."""
-        if later_day - day > self._settings.longest_absence_days:
-            return Mean.none()
-        steps = np.rint(self._row_rates * later_day / CELL_DEG) - np.rint(self._row_rates * day / CELL_DEG)
-        sources = shifted(np.arange(CELLS), steps.astype(np.int64).repeat(COLUMNS))
-        return Mean(mean.presence[sources], mean.weight[sources])
+class Strands:
+    """Follows each region that shares its ID with another, for as long as it neither parts nor joins any."""
+
+    def __init__(self) -> None:
+        self._strands: dict[int, list[tuple[int, int]]] = {}
+        """For each such region of the last map, the frames and keys of it and its forerunners."""
+        self.before_split: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        """For each ID that split off, the same for the regions that it continues."""
+
+    def follow(self, solution: Solution) -> None:
+        sources = defaultdict(list)
+        for target, source in solution.links[["target", "source"]].tolist():
+            sources[target].append(source)
+        table, starts = solution.regions.table, solution.regions.region_starts.tolist()
+        for start, stop in pairwise(starts):
+            regions = table[["frame", "region", "id", "reason"]][start:stop].tolist()
+            counts = Counter(id for _, _, id, _ in regions)
+            targets = Counter(source for _, region, _, _ in regions for source in sources[region])
+            strands = {}
+            for frame, region, id, reason in regions:
+                strand = []
+                if len(sources[region]) == 1 and targets[sources[region][0]] == 1:
+                    strand = self._strands.get(sources[region][0], [])
+                if reason == Reason.SPLIT:
+                    self.before_split[id] += strand
+                elif counts[id] > 1:
+                    strand.append((frame, region))
+                    strands[region] = strand
+            self._strands = strands
+
+
+def look_ahead(follower: Follower, archive: Archive, settings: PersistentSettings) -> Findings:
+    """Follow all the maps, a stretch at a time."""
+    maps = len(archive.times_ns)
+    steps_days = [ONE_MAP_DAYS, *(np.diff(archive.times_ns) / _NS_PER_DAY).tolist()]
+    lives: dict[int, Life] = {}
+    hosts: dict[int, int] = {}
+    ended: set[int] = set()
+    strands, first_region = Strands(), 0
+    for start in range(0, maps, _MAPS_AT_ONCE):
+        observations = archive.observations(start, min(start + _MAPS_AT_ONCE, maps))
+        solution = follower.follow(observations, start, first_region)
+        first_region += len(solution.regions.table)
+        strands.follow(solution)
+        for frame, id in dict.fromkeys(solution.regions.table[["frame", "id"]].tolist()):
+            life = lives.setdefault(id, Life(frame, frame))
+            life.last_frame = frame
+            life.seen_days += steps_days[frame]
+        splits = solution.events[solution.events["kind"] == Kind.SPLIT]
+        hosts |= dict(splits[["other_id", "id"]].tolist()) | follower.taken_over
+        ended.update(solution.states["id"][solution.states["state"] == State.ENDED].tolist())
+
+    found: dict[int, int] = {}
+    for id, host in hosts.items():
+        is_brief = id in ended and lives[id].seen_days <= settings.brief_days
+        if is_brief and lives[host].spans(lives[id]) and _last_host(found, host) != id:
+            found[id] = host
+    early = {id: regions for id, regions in strands.before_split.items() if regions and id not in found}
+    return Findings(
+        {id: _last_host(found, id) for id in found},
+        {region: id for id, regions in early.items() for _, region in regions},
+        {id: min(regions)[0] for id, regions in early.items()},
+    )
+
+
+def _last_host(hosts: dict[int, int], id: int) -> int:
+    while id in hosts:
+        id = hosts[id]
+    return id

@@ -11,9 +11,9 @@ from keeptrack.holes.methods.persistent.chronicle import (
     pending_events,
 )
 from keeptrack.holes.methods.persistent.follower import Follower
-from keeptrack.holes.methods.persistent.hindsight import Future
+from keeptrack.holes.methods.persistent.hindsight import look_ahead
 from keeptrack.holes.methods.persistent.memory import Past
-from keeptrack.holes.methods.persistent.review import Review, brief_ids
+from keeptrack.holes.methods.persistent.review import Review
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.records import EVENT
 from keeptrack.holes.regions.frames import Regions
@@ -30,13 +30,10 @@ class Persistent:
         self.lookback_days = settings.longest_absence_days
         self._cells, self._settings = Cells(grid), settings
         self._review: Review | None = None
-        if archive is None:
-            self._follower = Follower(grid, settings, numbers)
-        else:  # A first pass finds out which IDs are too brief to stand. The second repeats it without them.
-            future = Future(archive, grid, settings)
-            first_pass = Follower(grid, settings, Numbers(), future)
-            self._review = Review(brief_ids(first_pass, archive, settings), numbers)
-            self._follower = Follower(grid, settings, Numbers(), future)
+        if archive is not None:
+            self._review = Review(look_ahead(Follower(grid, settings, Numbers()), archive, settings), numbers)
+            numbers = Numbers()  # The second pass must repeat the IDs of the first.
+        self._follower = Follower(grid, settings, numbers)
 
     def identify(self, observations: Observations, first_frame: int, first_region: int) -> Solution:
         solution = self._follower.follow(observations, first_frame, first_region)

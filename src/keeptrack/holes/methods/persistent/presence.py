@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.methods.persistent.cells import CELLS, LAT, View
-from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 
 ONE_MAP_DAYS = 1.0
@@ -23,13 +22,6 @@ class Mean(NamedTuple):
     @classmethod
     def none(cls) -> "Mean":
         return cls(np.zeros(CELLS), np.zeros(CELLS))
-
-
-def is_due(waited_days: float, step_days: float, settings: PersistentSettings) -> bool:
-    """Whether a map is taken into the mean, by the time since the last that was and since the last of all."""
-    return (
-        step_days > settings.dense_days + ROUNDING_DAYS or waited_days + ROUNDING_DAYS >= settings.redraw_days
-    )
 
 
 def blend(mean: Mean, view: View, days: float, settings: PersistentSettings) -> Mean:

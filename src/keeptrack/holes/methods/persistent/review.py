@@ -1,68 +1,18 @@
-"""With hindsight, a part that had an ID for only a few days was never a hole of its own.
-
-Such are a piece that splits off and soon fades or rejoins, and a tip that proves to belong to a known hole.
-"""
-
-from dataclasses import dataclass
+"""The second pass of hindsight: the first pass again, with its findings put in."""
 
 import numpy as np
 
-from keeptrack.holes.methods.contract import Archive, Numbers, Solution
-from keeptrack.holes.methods.persistent.follower import Follower
-from keeptrack.holes.methods.persistent.presence import ONE_MAP_DAYS
-from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.records import LINK, Kind, Reason, State
-
-_MAPS_AT_ONCE = 256
-_NS_PER_DAY = 86_400e9
-
-
-@dataclass
-class Life:
-    first_frame: int
-    last_frame: int
-    seen_days: float = 0.0
-
-    def spans(self, other: "Life") -> bool:
-        return self.first_frame <= other.first_frame and other.last_frame <= self.last_frame
-
-
-def brief_ids(follower: Follower, archive: Archive, settings: PersistentSettings) -> dict[int, int]:
-    """Follow all the maps. Returns the IDs that were only briefly apart, each with the ID of its hole."""
-    maps = len(archive.times_ns)
-    steps_days = [ONE_MAP_DAYS, *(np.diff(archive.times_ns) / _NS_PER_DAY).tolist()]
-    lives: dict[int, Life] = {}
-    hosts: dict[int, int] = {}
-    ended: set[int] = set()
-    for start in range(0, maps, _MAPS_AT_ONCE):
-        solution = follower.follow(archive.observations(start, min(start + _MAPS_AT_ONCE, maps)), start, 0)
-        for frame, id in dict.fromkeys(solution.regions.table[["frame", "id"]].tolist()):
-            life = lives.setdefault(id, Life(frame, frame))
-            life.last_frame = frame
-            life.seen_days += steps_days[frame]
-        splits = solution.events[solution.events["kind"] == Kind.SPLIT]
-        hosts |= dict(splits[["other_id", "id"]].tolist()) | follower.taken_over
-        ended.update(solution.states["id"][solution.states["state"] == State.ENDED].tolist())
-
-    found: dict[int, int] = {}
-    for id, host in hosts.items():
-        is_brief = id in ended and lives[id].seen_days <= settings.brief_days
-        if is_brief and lives[host].spans(lives[id]) and _last_host(found, host) != id:
-            found[id] = host
-    return {id: _last_host(found, id) for id in found}
-
-
-def _last_host(hosts: dict[int, int], id: int) -> int:
-    while id in hosts:
-        id = hosts[id]
-    return id
+from keeptrack.holes.methods.contract import Numbers, Solution
+from keeptrack.holes.methods.persistent.hindsight import Findings
+from keeptrack.holes.records import LINK, Kind, Reason
 
 
 class Review:
-    """Gives the regions of brief IDs to their holes, and numbers the holes afresh."""
+    """Gives regions the IDs that the findings call for, and numbers the holes afresh."""
 
-    def __init__(self, hosts: dict[int, int], numbers: Numbers) -> None:
-        self._hosts, self._numbers = hosts, numbers
+    def __init__(self, findings: Findings, numbers: Numbers) -> None:
+        self._hosts, self._early_regions, self._first_frames = findings
+        self._numbers = numbers
         self._final = {0: 0}
         self._last_regions: dict[int, int] = {}
         """For each final ID, a region of its last sighting."""
@@ -70,6 +20,7 @@ class Review:
     def revise(self, solution: Solution) -> Solution:
         """The solution of the next maps, in the final IDs."""
         table = solution.regions.table
+        is_early = self._bring_splits_forward(table)
         for id in dict.fromkeys(table["id"].tolist()):
             host = self._hosts.get(id, id)
             if host not in self._final:
@@ -79,10 +30,9 @@ class Review:
 
         states = solution.states[~self._is_brief(solution.states["id"])]
         states["id"] = self._renumbered(states["id"])
-        is_rejoined = np.isin(
-            solution.candidates["region"], table["region"][table["reason"] == Reason.REJOINED]
-        )
-        candidates = solution.candidates[~self._is_brief(solution.candidates["id"]) & ~is_rejoined]
+        is_overruled = is_early | (table["reason"] == Reason.REJOINED)
+        is_moot = np.isin(solution.candidates["region"], table["region"][is_overruled])
+        candidates = solution.candidates[~self._is_brief(solution.candidates["id"]) & ~is_moot]
         candidates["id"] = self._renumbered(candidates["id"])
         links, events = self._with_missing_links(solution.links, table), self.revise_events(solution.events)
         return Solution(solution.regions, links, events, candidates, states)
@@ -91,9 +41,22 @@ class Review:
         """Leave out what befell a brief ID. Its splits and merges with third holes become its hole's."""
         subjects = np.where(events["other_id"] > 0, events["other_id"], events["id"])
         events = events[~self._is_brief(subjects)]
+        for event in events:
+            if event["kind"] == Kind.SPLIT:
+                event["frame"] = self._first_frames.get(event["other_id"], event["frame"])
         for name in ("id", "other_id"):
             events[name] = self._renumbered(events[name])
         return events[events["id"] != events["other_id"]]
+
+    def _bring_splits_forward(self, table: np.ndarray) -> np.ndarray:
+        """Give regions the IDs that they were to get. Returns which they are."""
+        regions = table["region"].tolist()
+        early_ids = np.array([self._early_regions.get(region, 0) for region in regions], np.int64)
+        table["id"] = np.where(early_ids > 0, early_ids, table["id"])
+        first_frames = np.array([self._first_frames.get(id, -1) for id in table["id"].tolist()], np.int64)
+        table["reason"][(table["reason"] == Reason.SPLIT) & (first_frames >= 0)] = Reason.TERRITORY
+        table["reason"][table["frame"] == first_frames] = Reason.SPLIT
+        return early_ids > 0
 
     def _is_brief(self, ids: np.ndarray) -> np.ndarray:
         return np.array([id in self._hosts for id in ids.tolist()], bool)

@@ -94,7 +94,5 @@ class PersistentSettings(CommonSettings):
     merge_reach_deg: Angle = 30.0
     """Holes whose centres are further apart than this, and than the sum of their radii, do not merge."""
 
-    future_weight: float = Field(0.4, ge=0, le=100)
-    """With hindsight, presence in the later maps counts this much against that in the earlier ones."""
     brief_days: Days = 8.0
     """With hindsight, a part that had an ID of its own for no longer than this was never a hole."""

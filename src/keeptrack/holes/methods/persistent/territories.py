@@ -11,11 +11,11 @@ from keeptrack.holes.methods.persistent.candidates import note_candidates
 from keeptrack.holes.methods.persistent.cells import AREA_SR, CELLS, NOBODY, View, centroids
 from keeptrack.holes.methods.persistent.footprints import Footprints
 from keeptrack.holes.methods.persistent.hills import find_hills
-from keeptrack.holes.methods.persistent.hole import Hole
+from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole
 from keeptrack.holes.methods.persistent.joining import join_hills, survey
 from keeptrack.holes.methods.persistent.merging import Takeover, find_merges
 from keeptrack.holes.methods.persistent.motion import Fix
-from keeptrack.holes.methods.persistent.presence import ONE_MAP_DAYS, Mean, blend, is_due, with_presumed_caps
+from keeptrack.holes.methods.persistent.presence import ONE_MAP_DAYS, Mean, blend, with_presumed_caps
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.terrain import Terrain
 from keeptrack.holes.records import Reason, State
@@ -48,7 +48,9 @@ class Atlas:
 
     def is_due(self, day: float, step_days: float, settings: PersistentSettings) -> bool:
         """Whether it must be redrawn for a map that comes `step_days` after the last."""
-        return self.day is None or is_due(day - self.day, step_days, settings)
+        if self.day is None or step_days > settings.dense_days + ROUNDING_DAYS:
+            return True
+        return day - self.day + ROUNDING_DAYS >= settings.redraw_days
 
     def advance(self, day: float, settings: PersistentSettings) -> float:
         """Let go of the holes that have ended or never got an ID, and carry the rest. Returns the step."""
@@ -75,9 +77,8 @@ def redraw(
     day: float,
     terrain: Terrain,
     settings: PersistentSettings,
-    ahead: Mean | None = None,
 ) -> list[Takeover]:
-    """Bring the atlas up to a new map, and return the merges. Hindsight gives the later maps' mean."""
+    """Bring the atlas up to a new map, and return the merges."""
     days = atlas.advance(day, settings)
     holes = atlas.holes
     present, missing = _look_for_holes(atlas, view, day, settings)
@@ -92,7 +93,7 @@ def redraw(
     presence, former_owners = present.laid_out()
     mean = blend(Mean(presence, atlas.weight), view, days, settings)
     mean = with_presumed_caps(mean, settings)
-    ground = terrain.landscape(_with_future(mean, ahead, settings), signs)
+    ground = terrain.landscape(mean.presence, signs)
 
     hills = find_hills(ground)
     territories = join_hills(survey(hills, ground, present, view), hills.passes, settings)
@@ -179,13 +180,3 @@ def _signs(footprints: Footprints, holes: list[Hole], view: View) -> np.ndarray:
     if view.sign is None:
         return signs
     return np.where(view.sign == 0, signs, view.sign)
-
-
-def _with_future(past: Mean, ahead: Mean | None, settings: PersistentSettings) -> np.ndarray:
-    """Presence in the past and, with hindsight, in the future too."""
-    if ahead is None:
-        return past.presence
-    weight = settings.future_weight * ahead.weight
-    share = np.divide(weight, past.weight + weight, out=np.zeros(CELLS), where=weight > 0)
-    # A trace stays wherever the past has presence, so that every hole pixel is on some hill.
-    return np.maximum(past.presence + share * (ahead.presence - past.presence), past.presence / CELLS)
