@@ -42,7 +42,7 @@ def test_every_way_of_saving_gives_the_same_table(read, text):
 
 def test_a_table_of_text_is_found_by_its_column_names(read):
     table = read("Maps, 2011\n\nFILE,Time\na b.fits,2011-01-01 12:00\n", names=["file"])
-    assert (table.find("file"), table.find("date", "time"), table.find("lat")) == (0, 1, None)
+    assert table.header == ["FILE", "Time"]
     assert table.rows == [["a b.fits", "2011-01-01 12:00"]]
     assert table.lines == [4]
 
@@ -50,7 +50,7 @@ def test_a_table_of_text_is_found_by_its_column_names(read):
 @pytest.mark.parametrize("text", ["# file,time\na,b\n", "#,file,time\n1,a,b\n"])
 def test_a_header_may_start_like_a_comment(read, text):
     table = read(text, names=["file"])
-    assert table.rows[0][table.find("time")] == "b"
+    assert table.rows[0][table.header.index("time")] == "b"
 
 
 def test_numbers_need_no_header(read):

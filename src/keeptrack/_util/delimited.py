@@ -43,16 +43,6 @@ class Table:
     values: NDArray[np.float64] | None = None
     """All the cells, if all are plain numbers. NumPy reads these ten times faster than text."""
 
-    def find(self, *names: str) -> int | None:
-        """The index of the column with the first of these names that occurs, in any letter case."""
-        folded = [name.casefold() for name in self.header]
-        for name in map(str.casefold, names):
-            if folded.count(name) > 1:
-                raise InputError(f"{self.path} has several columns named {name!r}. Rename all but one.")
-            if name in folded:
-                return folded.index(name)
-        return None
-
     def numbers(self, columns: Sequence[int]) -> NDArray[np.float64]:
         """These columns as a (rows, columns) array, with NaN for empty cells."""
         if self.values is not None:
@@ -130,10 +120,9 @@ def _plain_numbers(lines: list[str], delimiter: str, width: int) -> NDArray[np.f
     """The lines as an array, if they hold nothing but a full row of ordinary numbers each."""
     if delimiter == ";":
         return None  # Its points may mark thousands.
+    separator = None if delimiter == BLANKS else delimiter
     try:
-        values = np.loadtxt(
-            lines, delimiter=None if delimiter == BLANKS else delimiter, comments=None, ndmin=2
-        )
+        values = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
     except ValueError:
         return None
     has_gaps = any(map(str.strip, lines[len(values) :]))

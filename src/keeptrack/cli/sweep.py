@@ -1,7 +1,7 @@
 """`keeptrack sweep …`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -24,6 +24,10 @@ from keeptrack.cli.sweep_options import (
     Tracked,
     settings_from,
 )
+
+if TYPE_CHECKING:
+    from keeptrack.sweep.result import Sweep
+    from keeptrack.sweep.settings import SweepSettings
 
 app = typer.Typer(
     help="Track cluster centroids through a parameter sweep.", no_args_is_help=True, rich_markup_mode=None
@@ -55,8 +59,12 @@ def simulate(
     if output.suffix.lower() not in netcdf.SUFFIXES:
         raise InputError(f"{output}: trajectories are written as netCDF. End the name in .nc.")
     low, high = solver.built_in(system).span
+    if start is None:
+        start = low
+    if stop is None:
+        stop = high
     with np.errstate(invalid="ignore"):
-        values = np.linspace(low if start is None else start, high if stop is None else stop, count)
+        values = np.linspace(start, stop, count)
     write_netcdf(solver.simulate(system, values, samples, dt, transient=transient), output, overwrite)
     typer.echo(
         f"Wrote {count} trajectories, from {values[0]:g} to {values[-1]:g}, to {printable(str(output))}",
@@ -82,14 +90,10 @@ def track(
     overwrite: Overwrite = False,
 ) -> None:
     """Track centroids, or with -k cluster trajectories and track those, and print a summary."""
-    from keeptrack.sweep.readers import read_files
     from keeptrack.sweep.storage.sweep_file import check_output
 
     check_output(output, overwrite, inputs=[*inputs, config])
-    settings = settings_from(context)
-    given = read_files(inputs, settings)
-    sweep = given.track()
-    typer.echo(given.description, err=True)
+    sweep = _track_files(inputs, settings_from(context))
     sweep.save(output, overwrite)
     typer.echo(repr(sweep))
     typer.echo(f"Wrote {printable(str(output))}", err=True)
@@ -148,7 +152,6 @@ def validate(
 ) -> None:
     """Withhold each inner value in turn, fit on the rest, and print how well it is predicted."""
     from keeptrack.sweep import open_sweep
-    from keeptrack.sweep.readers import read_files
     from keeptrack.sweep.storage.sweep_file import is_sweep
 
     settings = settings_from(context)
@@ -160,10 +163,18 @@ def validate(
             )
         sweep = open_sweep(inputs[0])
     else:
-        given = read_files(inputs, settings)
-        sweep = given.track()
-        typer.echo(given.description, err=True)
+        sweep = _track_files(inputs, settings)
     typer.echo(repr(sweep.validate(limit, order)))
+
+
+def _track_files(inputs: list[Path], settings: "SweepSettings") -> "Sweep":
+    """Track what the files hold, and say how they were understood."""
+    from keeptrack.sweep.readers import read_files
+
+    given = read_files(inputs, settings)
+    sweep = given.track()
+    typer.echo(given.description, err=True)
+    return sweep
 
 
 @app.command()

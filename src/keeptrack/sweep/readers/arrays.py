@@ -38,7 +38,9 @@ def read_numpy(path: Path, settings: SweepSettings) -> list[Piece]:
     try:
         with path.open("rb") as file:
             content = np.load(file, allow_pickle=False)
-            arrays = {"array": content} if isinstance(content, np.ndarray) else dict(content)
+            if isinstance(content, np.ndarray):
+                content = {"array": content}
+            arrays = dict(content)
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
         raise InputError(
             f"{path} is damaged, or holds pickled objects, which are never loaded. Save plain arrays of "
@@ -87,7 +89,8 @@ def _dataset_pieces(path: Path, dataset: xr.Dataset, settings: SweepSettings) ->
         settings = SweepSettings.load(settings, parameter=parameter)
 
     first = variables[parameter].dims if parameter in variables else ()
-    order = list(dict.fromkeys([*first, *timed, *(dim for dim in dims if dim not in last), *last]))
+    middle = [dim for dim in dims if dim not in last]
+    order = list(dict.fromkeys([*first, *timed, *middle, *last]))
     arrays = {key: data.transpose(*order, ..., missing_dims="ignore") for key, data in variables.items()}
     columns = []
     if len(names) == 1 and last and last[0] in variables and variables[last[0]].dtype.kind in "OSU":

@@ -177,7 +177,12 @@ def _parameter_values(pieces: list[Piece], word: str | None) -> tuple[list[float
     if unsaid:
         found = parameters_in_names(unsaid, word)
         in_names, word = dict(zip(unsaid, found.values, strict=True)), found.word
-    values = [in_names[piece.path] if piece.parameter is None else piece.parameter for piece in pieces]
+    values = []
+    for piece in pieces:
+        if piece.parameter is None:
+            values.append(in_names[piece.path])
+        else:
+            values.append(piece.parameter)
     if not unsaid and word is None and len(set(values)) == 1:
         _refuse_rival_in_names(pieces)
     return values, word or ""

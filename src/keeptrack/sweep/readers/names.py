@@ -149,10 +149,9 @@ def _named_values(matches: tuple[re.Match[str], ...], level: int) -> NamedValues
 
 
 def _is_odd(match: re.Match[str], first: re.Match[str]) -> bool:
-    if any(
-        (match[part] or "").casefold() != (first[part] or "").casefold() for part in ("word", "thousands")
-    ):
-        return True
+    for part in ("word", "thousands"):
+        if (match[part] or "").casefold() != (first[part] or "").casefold():
+            return True
     points = _UNDERSCORE_AS_POINT.finditer(match.string)
     return any(point.start() <= match.start("digits") < point.end() for point in points)
 

@@ -24,14 +24,17 @@ def with_time_named(table: Table) -> Table:
     last = next((line for line in reversed(table.preamble) if line.strip()), "")
     if not _TIME_HEADING.match(last) or table.header[0].startswith("Time") or not _first_column_rises(table):
         return table
-    others = [""] * (len(table.header) - 1)
+    others = [f"column{number}" for number in range(2, len(table.header) + 1)]
     if any(map(_PROBE_HEADING.match, table.preamble)):
         others = [f"probe{index}" for index in range(len(others))]
-    return replace(table, header=["Time", *(name or f"column{i}" for i, name in enumerate(others, start=2))])
+    return replace(table, header=["Time", *others])
 
 
 def _first_column_rises(table: Table) -> bool:
-    return is_number(table.rows[0][0]) and bool(np.median(np.diff(table.numbers([0])[:, 0], prepend=0)) > 0)
+    if not is_number(table.rows[0][0]):
+        return False
+    steps = np.diff(table.numbers([0])[:, 0], prepend=0)
+    return bool(np.median(steps) > 0)
 
 
 def with_vectors_apart(table: Table) -> Table:
