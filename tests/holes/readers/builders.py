@@ -4,6 +4,7 @@ import io
 import json
 import struct
 from contextlib import suppress
+from dataclasses import replace
 
 import astropy.units as u
 import h5py
@@ -14,6 +15,9 @@ from astropy.io import fits
 from astropy.utils import iers
 from PIL import Image
 from sunpy.coordinates import HeliographicCarrington, sun
+
+from keeptrack.holes.readers import open_series
+from keeptrack.holes.readers.magnetograms import open_magnetograms
 
 iers.conf.auto_download = False
 
@@ -272,3 +276,11 @@ def png(path, mode="L"):
 def numpy_file(path):
     (np.savez_compressed if path.suffix == ".npz" else np.save)(path, scene(LAT, LON))
     return path
+
+
+def with_magnetograms(maps, settings, br):
+    """A series as the tracker gets it."""
+    series = open_series(maps, settings)
+    if br is None:
+        return series
+    return replace(series, magnetograms=open_magnetograms(br, settings))

@@ -154,7 +154,7 @@ def test_a_meaning_that_arithmetic_carried_along_gives_way_to_the_numbers():
     mask = read_maps(CUBE, values="mask")
     assert "meaning" not in read_maps(mask.copy(data=-mask.values)).attrs
     assert detect_holes(mask.copy(data=100 - 80 * mask.values), "linear").sum() > 0.9 * CUBE.sum()
-    (batch,) = open_series(mask, ReadSettings(), br=xr.full_like(mask, 5)).batches()
+    (batch,) = b.with_magnetograms(mask, ReadSettings(), br=xr.full_like(mask, 5)).batches()
     assert batch.load().fields[0].min() == 5
     assert read_maps(xr.ones_like(CUBE).assign_attrs(units="G")).meaning == "field"
     with pytest.raises(InputError, match="holds mask values"):
@@ -240,3 +240,15 @@ def test_netcdf4_needs_no_astronomy_library(tmp_path):
     )
     line = [sys.executable, "-c", script, b.netcdf(tmp_path / "maps.nc")]
     assert subprocess.run(line, capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_detection_centres_earths_view_on_stonyhurst_longitude_zero():
+    lat, lon = np.arange(-89.0, 90, 2), np.arange(-179.0, 180, 2)
+    times = np.array(["2011-01-20", "2011-01-27", "2011-02-03"], "datetime64[ns]")
+    brightness = np.random.default_rng(0).normal(100, 5, (3, len(lat), len(lon)))
+    brightness[:, np.hypot(lat[:, None], lon) < 15] = 20
+    given = xr.DataArray(brightness, {"time": times, "lat": lat, "stonyhurst_lon": lon})
+    equator = detect_holes(given, "linear", view="earth").sel(lat=1)
+    assert (equator.notnull() == (abs(equator.stonyhurst_lon) < 90)).all()
+    assert (equator.sel(stonyhurst_lon=1) == 1).all()
+    assert detect_holes(given[0].drop_vars("time"), "linear").notnull().all()

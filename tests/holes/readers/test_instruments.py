@@ -20,7 +20,7 @@ def detected(given):
 
 
 def field_from(br, **settings):
-    (batch,) = open_series(b.cube(1), ReadSettings(**settings), br=br).batches()
+    (batch,) = b.with_magnetograms(b.cube(1), ReadSettings(**settings), br=br).batches()
     return batch.load().fields[0]
 
 

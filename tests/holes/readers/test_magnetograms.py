@@ -3,14 +3,14 @@ import pytest
 import xarray as xr
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers import ReadSettings, open_series
+from keeptrack.holes.readers import ReadSettings
 from tests.holes.readers import builders as b
 
 MASKS = b.cube(3)
 
 
 def batch_with(br, masks=MASKS, **settings):
-    return next(open_series(masks, ReadSettings(**settings), br=br).batches())
+    return next(b.with_magnetograms(masks, ReadSettings(**settings), br=br).batches())
 
 
 def uniform(value, **attrs):

@@ -11,7 +11,7 @@ from astropy.io import fits
 from scipy.io import savemat
 
 import keeptrack as kt
-from keeptrack.holes.readers import ReadSettings, open_series, read_maps
+from keeptrack.holes.readers import ReadSettings, read_maps
 from tests.holes.readers import builders as b
 
 
@@ -167,7 +167,7 @@ def test_our_own_export_is_read_whole(tmp_path):
 
 def test_the_description_gives_the_variable_its_meaning_and_the_view(tmp_path):
     def described(given, br=None, **settings):
-        return open_series(given, ReadSettings(**settings), br=br).description
+        return b.with_magnetograms(given, ReadSettings(**settings), br=br).description
 
     assert described(b.cube(1), view="earth", values="class:1").startswith(
         "Read 'mask' as classes, of which 1 is a hole. View: Earth's side"

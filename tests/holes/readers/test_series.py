@@ -7,6 +7,7 @@ from PIL import Image
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import ReadSettings, open_series, read_maps
+from keeptrack.holes.readers.series import make_series
 from tests.holes.readers import builders as b
 
 CUBE = b.cube(4)
@@ -95,7 +96,8 @@ def test_maps_on_other_grids_are_put_on_the_earliest(tmp_path):
 
 def test_a_later_run_lands_on_the_layout_that_it_is_given():
     first = open_series(CUBE[:1].roll(lon=7, roll_coords=True), ReadSettings())
-    (batch,) = open_series(CUBE[1:], ReadSettings(), onto=first.layout).batches()
+    later = open_series(CUBE[1:], ReadSettings())
+    (batch,) = make_series(later.maps, later.settings, None, onto=first.layout).batches()
     np.testing.assert_array_equal(batch.load().values, CUBE[1:].roll(lon=7))
 
 

@@ -7,9 +7,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers.coordinates import from_radians, from_sine
+from keeptrack.holes.readers.coordinates import MOST_SINE, from_radians, from_sine
 from keeptrack.holes.readers.encoding import Encoding, as_float
 from keeptrack.holes.readers.times import checked_times, day_comes_first, decode_times, parse_time
+from keeptrack.holes.sphere.grid import MOST_LAT_DEG
 
 _FRAME = r"(?:carr(?:ington)?|cr|helio(?:graphic)?|hg[cs]?|stonyhurst|solar|grid)*"
 _SUFFIX = r"(?:s|deg|degrees|rad|radians|cent(?:er|re)s?|carr(?:ington)?)?"
@@ -18,6 +19,13 @@ _NAMES = {
     "lon": rf"{_FRAME}(?:lon|long|lng|longitude){_SUFFIX}|crln|hgln|phi",
     "time": r"(?:obs|valid|map)?(?:time|date|datetime|timestamp|epoch|t|m?jd)s?(?:obs|utc)?|utc",
 }
+
+# Angles that may be radians or sines, though nothing says so.
+_FULL_TURN = 0.85, 1.02  # The span of longitudes, over 2π.
+_MOST_COLATITUDE = 1.02 * np.pi
+_LEAST_LATITUDE_SPAN = 1.6
+_MOST_RADIANS = 6.5
+_ROUND_STEP_DEG = 0.25
 
 
 class Variable(Protocol):
@@ -42,7 +50,9 @@ def text_of(attrs: Mapping[Any, Any], key: str) -> str:
     value = next((value for name, value in attrs.items() if str(name).lower() == key), "")
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
-    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    return str(value).strip()
 
 
 def role_of(name: str, variable: Variable) -> str | None:
@@ -55,8 +65,11 @@ def role_of(name: str, variable: Variable) -> str | None:
     units = text_of(variable.attrs, "units").lower()
     if variable.dtype.kind == "M" or " since " in units:
         return "time"
-    compass = re.fullmatch(r"degrees?_?(n|north|e|east)", units)
-    return {"n": "lat", "e": "lon"}[compass[1][0]] if compass else None
+    if re.fullmatch(r"degrees?_?(n|north)", units):
+        return "lat"
+    if re.fullmatch(r"degrees?_?(e|east)", units):
+        return "lon"
+    return None
 
 
 def describe(name: str, variable: Variable) -> str:
@@ -72,14 +85,19 @@ def encoding_of(variable: Variable) -> Encoding:
 def numbers_of(variable: Variable) -> np.ndarray:
     """A coordinate's values, unpacked; integers stay integers unless one is missing."""
     values, fill = encoding_of(variable).decode(np.ravel(variable.values))
-    return as_float(values, fill) if (values == fill).any() else values
+    if (values == fill).any():
+        return as_float(values, fill)
+    return values
 
 
 def longitudes(name: str, variable: Variable) -> np.ndarray:
     values = numbers_of(variable).astype(float)
     if _in_radians(name, variable):
         return from_radians(values)
-    if not _in_degrees(name, variable) and 0.85 < np.ptp(values) / (2 * np.pi) < 1.02 and _near_zero(values):
+    if _in_degrees(name, variable):
+        return values
+    turns = np.ptp(values) / (2 * np.pi)
+    if _FULL_TURN[0] < turns < _FULL_TURN[1] and _near_zero(values):
         raise _unstated(name, values, "radians", "'radians' or 'degrees'")
     return values
 
@@ -88,9 +106,9 @@ def latitudes(name: str, variable: Variable) -> np.ndarray:
     values, words = numbers_of(variable).astype(float), describe(name, variable)
     reach = np.abs(values).max()
     # A title such as "latitude, uniform in sine latitude" does not make degrees sines.
-    if re.search(r"sine?(of)?(lat|deg)|\bslat|costheta| sine?$", words) and reach <= 1.001:
+    if re.search(r"sine?(of)?(lat|deg)|\bslat|costheta| sine?$", words) and reach <= MOST_SINE:
         return from_sine(values)
-    like_radians = reach < 1.02 * np.pi and np.ptp(values) > 1.6 and _near_zero(values)
+    like_radians = reach < _MOST_COLATITUDE and np.ptp(values) > _LEAST_LATITUDE_SPAN and _near_zero(values)
     if _in_radians(name, variable):
         values = from_radians(values)
     elif like_radians and not _in_degrees(name, variable):
@@ -99,7 +117,7 @@ def latitudes(name: str, variable: Variable) -> np.ndarray:
         return 90 - values
     if _letters(name) != "theta" or "latitude" in words or "north" in words or values.min() < -1:
         return values
-    if values.max() <= 90.001:
+    if values.max() <= MOST_LAT_DEG:
         raise InputError(f"{name!r} could be latitude or colatitude. Rename it 'lat' or 'colatitude'.")
     return 90 - values
 
@@ -110,24 +128,28 @@ def times_of(name: str, variable: Variable) -> np.ndarray | None:
         units = text_of(variable.attrs, "units")
         if _letters(name) in ("jd", "mjd") and " since " not in units:
             units = name
+        if not units:
+            return None
         calendar = text_of(variable.attrs, "calendar") or "standard"
-        return decode_times(numbers_of(variable), units, calendar) if units else None
+        return decode_times(numbers_of(variable), units, calendar)
     values = np.asarray(variable.values)
     if values.dtype == "S1":  # Classic netCDF spells text out along a last axis.
         values = np.ascontiguousarray(values).view(f"S{values.shape[-1]}")
     if values.dtype.kind == "M":
-        return checked_times(values.ravel(), np.dtype(variable.encoding.get("dtype", int)).kind == "f")
+        stored_as = np.dtype(variable.encoding.get("dtype", int))
+        return checked_times(values.ravel(), from_fractions=stored_as.kind == "f")
     texts = [_as_text(value) for value in values.ravel()]
     day_first = day_comes_first(texts)
     return np.array([parse_time(text, day_first) for text in texts])
 
 
-def _as_text(value: Any) -> str:
-    if getattr(value, "calendar", "standard") not in ("standard", "gregorian", "proleptic_gregorian"):
-        raise InputError(
-            f"its calendar is {value.calendar!r}, which has no real dates. Use the standard one."
-        )
-    return value.decode() if isinstance(value, bytes) else str(value)
+def _as_text(value: object) -> str:
+    calendar = getattr(value, "calendar", "standard")
+    if calendar not in ("standard", "gregorian", "proleptic_gregorian"):
+        raise InputError(f"its calendar is {calendar!r}, which has no real dates. Use the standard one.")
+    if isinstance(value, bytes):
+        return value.decode()
+    return str(value)
 
 
 def _letters(text: str) -> str:
@@ -144,7 +166,7 @@ def _in_degrees(name: str, variable: Variable) -> bool:
 
 def _near_zero(angles: np.ndarray) -> bool:
     """Small and fractional, as radians and sines are, and as a patch a few degrees wide seldom is."""
-    return bool(np.abs(angles).max() < 6.5 and (angles % 0.25).any())
+    return bool(np.abs(angles).max() < _MOST_RADIANS and (angles % _ROUND_STEP_DEG).any())
 
 
 def _unstated(name: str, values: np.ndarray, likely: str, choices: str) -> InputError:

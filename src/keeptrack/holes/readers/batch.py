@@ -64,4 +64,6 @@ class Batch:
         if len(self.views) > 1 or not {"observer_lat", "observer_lon"} <= extras.keys():
             return None
         lat, lon = extras["observer_lat"][frame], extras["observer_lon"][frame]
-        return None if np.isnan(lat + lon) else cosine_between(lat, lon, grid.lat[:, None], grid.lon)
+        if np.isnan(lat + lon):
+            return None
+        return cosine_between(lat, lon, grid.lat[:, None], grid.lon)

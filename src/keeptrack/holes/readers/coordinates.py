@@ -9,7 +9,14 @@ from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Pixels
 from keeptrack.holes.sphere.grid import DIMS, Layout, check_size
 
+MOST_SINE = 1.001  # Allows for rounding.
+_RIGHT_ANGLE_WITHIN_DEG = 1e-3
+
+# Telling a full disk from a map. Radii are in half widths of the image.
 _SQUARE_WITHIN = 1.25
+_SAMPLED_ROWS, _LEAST_SIDE = 128, 16
+_SUN_WITHIN, _SKY_BEYOND = 0.7, 0.97
+_LEAST_SUN_IN_MIDDLE, _MOST_SUN_IN_CORNERS = 0.75, 0.03
 _DISKS_NEED_HEADERS = (
     "A full disk is no grid of latitude and longitude, so it needs a FITS header with its pointing and time: "
     "copy that of the image that it came from, or export it from JSOC as 'fits' and not 'as-is'."
@@ -57,32 +64,32 @@ def stated_layout(shape: tuple[int, ...], pixels: Pixels, settings: ReadSettings
 
 def _shows_a_disk(image: np.ndarray) -> bool:
     """Whether the middle of an image is Sun, and all beyond the circle that fits into it is sky."""
-    step = max(1, len(image) // 128)
+    step = max(1, len(image) // _SAMPLED_ROWS)
     image = image[::step, ::step].astype(float)
     y, x = (np.linspace(-1, 1, side) for side in image.shape)
     radius = np.hypot(y[:, None], x)
-    middle, corners = image[radius < 0.7], image[radius > 0.97]
-    if min(image.shape) < 16 or np.isnan(middle).mean() > 0.5:
+    middle, corners = image[radius < _SUN_WITHIN], image[radius > _SKY_BEYOND]
+    if min(image.shape) < _LEAST_SIDE or np.isnan(middle).mean() > 0.5:
         return False
     if np.isnan(corners).all():
         return True
     if len(np.unique(image)) <= 2:  # A mask with a hole in its middle.
         return False
     sun, sky = np.nanmedian(middle), np.nanmedian(corners)
-    like_sun = [np.mean(abs(part - sun) < abs(part - sky)) for part in (middle, corners)]
-    return bool(like_sun[0] > 0.75 and like_sun[1] < 0.03)
+    in_middle, in_corners = (np.mean(abs(part - sun) < abs(part - sky)) for part in (middle, corners))
+    return bool(in_middle > _LEAST_SUN_IN_MIDDLE and in_corners < _MOST_SUN_IN_CORNERS)
 
 
 def from_radians(angles: np.ndarray) -> np.ndarray:
     """Degrees, in which poles and the seam are exact even if the radians had single precision."""
     degrees = np.degrees(np.asarray(angles, float))
     right_angles = np.round(degrees / 90) * 90
-    return np.where(np.abs(degrees - right_angles) < 1e-3, right_angles, degrees)
+    return np.where(np.abs(degrees - right_angles) < _RIGHT_ANGLE_WITHIN_DEG, right_angles, degrees)
 
 
 def from_sine(sines: np.ndarray) -> np.ndarray:
     sines = np.asarray(sines, float)
-    if np.abs(sines).max(initial=0) > 1.001:
+    if np.abs(sines).max(initial=0) > MOST_SINE:
         raise InputError(
             f"its sine latitude runs from {sines.min():.3g} to {sines.max():.3g}, beyond the poles. "
             "Correct its coordinates."

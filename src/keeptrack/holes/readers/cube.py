@@ -1,8 +1,8 @@
 """Finding the maps among the named variables of a netCDF file or an xarray object."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,14 +31,19 @@ FindPixels = Callable[[str, Axes, int], Pixels]
 _TIME_ATTRIBUTES = ("time", "date-obs", "date_obs", "t_obs", "time_coverage_start")
 
 
-def find_maps(
-    variables: Mapping[str, Variable],
-    attrs: Mapping[Any, Any],
-    settings: ReadSettings,
-    pixels: FindPixels,
-    chosen: str | None = None,
-) -> Source:
-    """Describe one variable's maps: the `chosen` one's, if there is no choice."""
+class Contents(NamedTuple):
+    """What a file or object of named variables holds."""
+
+    variables: Mapping[str, Variable]
+    attrs: Mapping[Any, Any]
+    pixels: FindPixels
+    chosen: str | None = None
+    """The variable with the maps, if there is no choice."""
+
+
+def find_maps(contents: Contents, settings: ReadSettings) -> Source:
+    """Describe one variable's maps."""
+    variables, attrs, pixels, chosen = contents
     roles = {name: role_of(name, variable) for name, variable in variables.items() if name != chosen}
     name = chosen or _choose(variables, roles, settings)
     maps = variables[name]
@@ -52,29 +57,34 @@ def find_maps(
         axes = _find_axes(maps, variables[lat].dims[0], variables[lon].dims[0])
     else:
         axes = _find_axes(maps, *maps.dims[-2:])
-    count = 1 if axes.time is None else maps.shape[axes.time]
+    count = 1
+    time_dims: tuple[Hashable, ...] = ()
+    if axes.time is not None:
+        count, time_dims = maps.shape[axes.time], (maps.dims[axes.time],)
     stored = pixels(name, axes, count)
     if lat and lon:
         layout = _layout(latitudes(lat, variables[lat]), longitudes(lon, variables[lon]), axes)
     else:
         layout = stated_layout(maps.shape, stored, settings)
 
-    time_dims = () if axes.time is None else (maps.dims[axes.time],)
     units = text_of(maps.attrs, "units") or None
     meaning, scale = interpret_units(units)
     stated_meaning, stated_scale = (text_of(maps.attrs, key).lower() for key in ("meaning", "scale"))
-    along_line_of_sight = re.search(r"lineofsight|\bb?los\b", describe(name, maps))
+    if stated_meaning in MEANINGS:
+        meaning = stated_meaning
+    if stated_scale in ("linear", "log"):
+        scale = stated_scale
     return Source(
         layout,
         _times(maps, variables, roles, {**attrs, **maps.attrs}, time_dims, count),
         stored,
         encoding_of(maps),
-        meaning=stated_meaning if stated_meaning in MEANINGS else meaning,
+        meaning=meaning,
         hinted=stated_meaning in MEANINGS,
-        scale=stated_scale if stated_scale in ("linear", "log") else scale,
+        scale=scale,
         units=units,
-        stonyhurst=lon is not None and bool(re.search("stonyhurst|hgln|hgs", describe(lon, variables[lon]))),
-        component="line-of-sight" if along_line_of_sight else text_of(maps.attrs, "component") or "radial",
+        stonyhurst=lon is not None and _is_stonyhurst(lon, variables[lon]),
+        component=_component(name, maps),
         extras={
             other: numbers_of(variable)
             for other, variable in variables.items()
@@ -87,9 +97,21 @@ def find_maps(
     )
 
 
+def _is_stonyhurst(name: str, lon: Variable) -> bool:
+    return bool(re.search("stonyhurst|hgln|hgs", describe(name, lon)))
+
+
+def _component(name: str, maps: Variable) -> str:
+    if re.search(r"lineofsight|\bb?los\b", describe(name, maps)):
+        return "line-of-sight"
+    return text_of(maps.attrs, "component") or "radial"
+
+
 def pick_name(wanted: str, names: list[str]) -> str:
     """The name that the user means, in any letter case."""
-    matches = [name for name in names if name == wanted] or [n for n in names if n.lower() == wanted.lower()]
+    if wanted in names:
+        return wanted
+    matches = [name for name in names if name.lower() == wanted.lower()]
     if len(matches) != 1:
         raise InputError(f"it has no map named {wanted!r}. Choose from: {', '.join(names)}.")
     return matches[0]
@@ -123,7 +145,9 @@ def _choose(
     if not candidates:
         raise InputError("it holds no variable with latitude and longitude. Check that it is the right file.")
     if len(candidates) > 1:
-        option = "--variable (variable=...)" + (", or br_variable for --br" * (settings.values == "field"))
+        option = "--variable (variable=...)"
+        if settings.values == "field":
+            option += ", or br_variable for --br"
         raise InputError(
             f"several variables could be the maps: {', '.join(candidates)}. Choose with {option}."
         )
@@ -146,7 +170,7 @@ def _coordinate(
     return min(names, key=lambda name: variables[name].dims != (name,), default=None)
 
 
-def _find_axes(maps: Variable, lat_dim: Any, lon_dim: Any) -> Axes:
+def _find_axes(maps: Variable, lat_dim: Hashable, lon_dim: Hashable) -> Axes:
     if lat_dim == lon_dim:
         raise InputError("its latitude and longitude run along one dimension. Put the map on a regular grid.")
     lat, lon = maps.dims.index(lat_dim), maps.dims.index(lon_dim)
@@ -172,14 +196,16 @@ def _times(
     variables: Mapping[str, Variable],
     roles: Mapping[str, str | None],
     attrs: Mapping[Any, Any],
-    time_dims: tuple[Any, ...],
+    time_dims: tuple[Hashable, ...],
     count: int,
 ) -> np.ndarray:
     def fits(variable: Variable) -> bool:
-        spelt = variable.dtype == "S1"
+        shape, dims = variable.shape, variable.dims
+        if variable.dtype == "S1":  # Text is spelt out along a last axis.
+            shape, dims = shape[:-1], dims[:-1]
         if count == 1:
-            return all(size == 1 for size in variable.shape[: -1 if spelt else None])
-        return variable.dims[: -1 if spelt else None] == time_dims
+            return all(size == 1 for size in shape)
+        return dims == time_dims
 
     names = [name for name in roles if roles[name] == "time" and fits(variables[name])]
     for name in sorted(names, key=lambda name: (name not in maps.dims, name.lower() != "time")):
@@ -187,5 +213,7 @@ def _times(
             if len(times) != count:
                 raise InputError(f"it has {len(times)} times for {count} maps. Check how it was written.")
             return times
-    stated = next(filter(None, (text_of(attrs, key) for key in _TIME_ATTRIBUTES)), None)
-    return np.full(count, parse_time(stated) if stated and count == 1 else NO_TIME)
+    for key in _TIME_ATTRIBUTES:
+        if count == 1 and (stated := text_of(attrs, key)):
+            return np.array([parse_time(stated)])
+    return np.full(count, NO_TIME)

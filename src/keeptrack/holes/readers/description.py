@@ -1,5 +1,6 @@
 """How a run's input was understood, in words."""
 
+from keeptrack.holes.readers.meanings import hole_class_of
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.sphere.grid import Layout
@@ -15,31 +16,36 @@ _MEANINGS = {
 
 def describe(sources: list[Source], settings: ReadSettings) -> str:
     """The variable, its meaning and the view."""
-    variables = _listed([repr(source.variable) for source in sources if source.variable]) or "the pixels"
     meanings = _listed([_meaning(source, settings) for source in sources])
     views = _listed([_view(source, settings) for source in sources])
-    return f"Read {variables} as {meanings}. View: {views}."
+    return f"Read {_variables(sources)} as {meanings}. View: {views}."
 
 
 def describe_fields(sources: list[Source]) -> str:
-    variables = _listed([repr(source.variable) for source in sources if source.variable]) or "the pixels"
     units = _listed([source.units or "gauss, as no unit is stated" for source in sources])
-    kinds = [
-        "the line-of-sight field" if isinstance(source.geometry, Camera) else "the radial field"
-        for source in sources
-    ]
-    return f"Magnetograms: read {variables} as {_listed(kinds)}, in {units}."
+    components = _listed([_component(source) for source in sources])
+    return f"Magnetograms: read {_variables(sources)} as {components}, in {units}."
+
+
+def _variables(sources: list[Source]) -> str:
+    return _listed([repr(source.variable) for source in sources if source.variable]) or "the pixels"
+
+
+def _component(source: Source) -> str:
+    if isinstance(source.geometry, Camera):
+        return "the line-of-sight field"
+    return "the radial field"
 
 
 def _meaning(source: Source, settings: ReadSettings) -> str:
     if settings.detect:
         return f"{settings.scale or source.scale} brightness, to detect holes in"
-    hole_class = settings.hole_class if settings.values else source.hole_class
+    hole_class = hole_class_of(source, settings)
     if hole_class is not None:
         return f"classes, of which {hole_class} is a hole"
-    meaning = settings.values or source.meaning
+    meaning = settings.values or source.meaning or "mask"
     # Without detection, whatever else gets past the check of the numbers is a mask.
-    return _MEANINGS[meaning if meaning in ("labels", "signed") else "mask"]
+    return _MEANINGS.get(meaning, _MEANINGS["mask"])
 
 
 def _view(source: Source, settings: ReadSettings) -> str:
@@ -53,4 +59,6 @@ def _view(source: Source, settings: ReadSettings) -> str:
 
 def _listed(words: list[str]) -> str:
     distinct = list(dict.fromkeys(words))
-    return " and ".join(distinct[:_NAMED]) + " and more" * (len(distinct) > _NAMED)
+    if len(distinct) > _NAMED:
+        distinct[_NAMED:] = ["more"]
+    return " and ".join(distinct)

@@ -37,10 +37,7 @@ class Encoding:
         stored = np.dtype(undone.get("dtype", dtype))
         unsigned = "true" in str(stated.get("_Unsigned")).lower() and stored.kind == "i"
         fills = _numbers(attrs, "_FillValue") + _numbers(attrs, "missing_value")
-        low, high = _numbers(stated, "valid_range") or (
-            *(_numbers(stated, "valid_min") or [-np.inf]),
-            *(_numbers(stated, "valid_max") or [np.inf]),
-        )
+        low, high = _valid_range(stated)
         if unsigned:
             span = 256**stored.itemsize
             fills = [fill % span for fill in fills]
@@ -52,11 +49,16 @@ class Encoding:
             if _packing(undone) and unwritten < 0:
                 low = max(low, unwritten + 1)
         if packing := _packing(stated):
-            margin = 0.5 * (stored.kind != "f")  # Unpacking rounds.
-            low, high = sorted(limit * packing[0] + packing[1] for limit in (low - margin, high + margin))
+            factor, offset = packing
+            if stored.kind != "f":  # Unpacking rounds.
+                low, high = low - 0.5, high + 0.5
+            low, high = sorted([low * factor + offset, high * factor + offset])
+        valid = None
+        if np.isfinite([low, high]).any():
+            valid = low, high
         return cls(
             fills=tuple({fill for fill in fills if not np.isnan(fill)}),
-            valid=(low, high) if np.isfinite([low, high]).any() else None,
+            valid=valid,
             packing=_packing(attrs),
             unsigned=unsigned,
         )
@@ -98,7 +100,15 @@ class Encoding:
 def as_float(values: np.ndarray, fill: float = np.nan) -> np.ndarray:
     """The smallest floating-point type that holds the values, with NaN for `fill`."""
     floats = values.astype(np.result_type(values.dtype, np.float32), copy=False)
-    return floats if np.isnan(fill) else np.where(values == fill, np.nan, floats)
+    if np.isnan(fill):
+        return floats
+    return np.where(values == fill, np.nan, floats)
+
+
+def _valid_range(attrs: Mapping[str, Any]) -> list[float]:
+    least = _numbers(attrs, "valid_min") or [-np.inf]
+    greatest = _numbers(attrs, "valid_max") or [np.inf]
+    return _numbers(attrs, "valid_range") or least + greatest
 
 
 def _numbers(attrs: Mapping[str, Any], name: str) -> list[float]:
@@ -106,5 +116,8 @@ def _numbers(attrs: Mapping[str, Any], name: str) -> list[float]:
 
 
 def _packing(attrs: Mapping[str, Any]) -> tuple[float, float] | None:
-    factor, offset = _numbers(attrs, "scale_factor") or [1.0], _numbers(attrs, "add_offset") or [0.0]
-    return None if (factor, offset) == ([1], [0]) else (factor[0], offset[0])
+    factor = _numbers(attrs, "scale_factor") or [1.0]
+    offset = _numbers(attrs, "add_offset") or [0.0]
+    if factor == [1] and offset == [0]:
+        return None
+    return factor[0], offset[0]

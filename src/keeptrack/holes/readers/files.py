@@ -39,11 +39,15 @@ def find_files(given: list[PathLike], coordinates_stated: bool) -> list[Listed]:
     for path in paths:
         for file, time in _expand(path):
             folder, name = os.path.split(file)
-            key = os.path.realpath(file) if os.path.islink(file) else f"{real_folder(folder)}{os.sep}{name}"
+            key = f"{real_folder(folder)}{os.sep}{name}"
+            if os.path.islink(file):
+                key = os.path.realpath(file)
             _, earlier = found.get(key, (file, None))
             if time is not None and earlier is not None and time != earlier:
                 raise InputError(f"{path} gives {file} a second time. List each file once.")
-            found[key] = file, earlier if time is None else time
+            if time is None:
+                time = earlier
+            found[key] = file, time
     return sorted(found.values(), key=lambda listed: _name_order(listed[0]))
 
 
@@ -116,7 +120,8 @@ def _is_map(path: str) -> bool:
 def _is_stray(path: str, bare_too: bool) -> bool:
     if not os.path.exists(path) or path.lower().endswith(_LISTS):
         return False
-    maps = _maps_among(_visible_below(path) if os.path.isdir(path) else [path])
+    files = _visible_below(path) if os.path.isdir(path) else [path]
+    maps = _maps_among(files)
     return not maps or (_is_bare(maps[0]) and not bare_too)
 
 

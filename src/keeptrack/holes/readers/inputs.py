@@ -26,6 +26,9 @@ Maps: TypeAlias = (
 )
 """A file, folder, glob, CSV list, array or SunPy map, or several of these."""
 
+_MS_PER_HOUR = 3.6e6
+_MOST_YEARS = 200
+
 
 class Entry(NamedTuple):
     """One file or object that the user gave, still unopened."""
@@ -52,8 +55,9 @@ class Opened:
         """Raise unless there is at least one source."""
         if self.skipped and not self.sources:
             name, reason = self.skipped[0]
-            way_out = " To use it all the same, set keep_flagged = true." * ("marks it as bad" in reason)
-            raise InputError(f"No usable map is left. {name}: {reason}{way_out}")
+            if "marks it as bad" in reason:
+                reason += " To use it all the same, set keep_flagged = true."
+            raise InputError(f"No usable map is left. {name}: {reason}")
         if not self.sources:
             raise InputError("No maps were given. Name at least one file, folder or array.")
 
@@ -77,11 +81,12 @@ def list_inputs(inputs: Maps, settings: ReadSettings) -> list[Entry]:
 def _absolute(name: str, here: str) -> str:
     """As `Path.absolute` spells it, which is slow."""
     path = os.path.join(here, name)  # noqa: PTH118
-    is_tidy = f"{os.sep}.{os.sep}" not in path and os.sep * 2 not in path
-    return path if is_tidy else str(Path(path))
+    if f"{os.sep}.{os.sep}" in path or os.sep * 2 in path:
+        return str(Path(path))
+    return path
 
 
-def named_paths(inputs: Any) -> list[PathLike]:
+def named_paths(inputs: object) -> list[PathLike]:
     """The files, folders, globs and lists among the inputs."""
     return [item for item in _flatten(inputs) if isinstance(item, str | os.PathLike)]
 
@@ -135,14 +140,13 @@ def _flatten(inputs: Any) -> Iterator[Any]:
         yield inputs
 
 
-def _holds_maps(given: Any) -> bool:
-    numbers = isinstance(given, np.ndarray) and given.dtype.kind not in "OU"
-    return (
-        numbers or _is_a(given, "xarray", "DataArray", "Dataset") or _is_a(given, "sunpy.map", "GenericMap")
-    )
+def _holds_maps(given: object) -> bool:
+    if isinstance(given, np.ndarray):
+        return given.dtype.kind not in "OU"
+    return _is_a(given, "xarray", "DataArray", "Dataset") or _is_a(given, "sunpy.map", "GenericMap")
 
 
-def _is_a(given: Any, module: str, *classes: str) -> bool:
+def _is_a(given: object, module: str, *classes: str) -> bool:
     """Like `isinstance`, without the import: nothing can come from a library that is not loaded."""
     loaded = sys.modules.get(module)
     return loaded is not None and isinstance(given, tuple(getattr(loaded, name) for name in classes))
@@ -194,7 +198,7 @@ def timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings) 
             f"{source.name}: it holds {count} maps, but only the first has a time. "
             "Give the step between them with --cadence-hours (cadence_hours=...)."
         )
-    steps_ms = np.round(np.arange(count) * (settings.cadence_hours or 0) * 3.6e6)
-    if steps_ms[-1] > 200 * 365 * 86_400e3:
-        raise InputError(f"{source.name}: its maps would span over 200 years. Check cadence_hours.")
+    steps_ms = np.round(np.arange(count) * (settings.cadence_hours or 0) * _MS_PER_HOUR)
+    if steps_ms[-1] > _MOST_YEARS * 365 * 24 * _MS_PER_HOUR:
+        raise InputError(f"{source.name}: its maps would span over {_MOST_YEARS} years. Check cadence_hours.")
     return replace(source, times=listed + steps_ms.astype("timedelta64[ms]"))

@@ -75,10 +75,12 @@ def _split_at_blanks(table: Table) -> Table:
         width = 2
     else:
         return table
-    header, *rows = (
-        (cells[0].split(maxsplit=width - 1) + [""] * width)[:width] for cells in (table.header, *table.rows)
-    )
-    return replace(table, header=header, rows=rows)
+
+    def split(cells: list[str]) -> list[str]:
+        parts = cells[0].split(maxsplit=width - 1)
+        return parts + [""] * (width - len(parts))
+
+    return replace(table, header=split(table.header), rows=list(map(split, table.rows)))
 
 
 def _locate(name: str, folder: Path) -> Path:
@@ -90,7 +92,9 @@ def _locate(name: str, folder: Path) -> Path:
     except UnicodeEncodeError:
         raise InputError(f"this locale cannot spell {name!a}. Run with PYTHONUTF8=1.") from None
     file = folder / Path(name.replace("\\", "/")).expanduser()
-    return file if file.exists() else Path(unicodedata.normalize("NFC", str(file)))
+    if file.exists():
+        return file
+    return Path(unicodedata.normalize("NFC", str(file)))
 
 
 def _columns(table: Table) -> tuple[int, list[int]]:

@@ -1,5 +1,6 @@
 """From a source's stored pixels to values on a layout."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.blanks import near_side, without_blank_patches
 from keeptrack.holes.readers.encoding import as_float
-from keeptrack.holes.readers.meanings import meaning_of, meaning_of_disk
+from keeptrack.holes.readers.meanings import hole_class_of, meaning_of, meaning_of_disk
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source, blaming
 from keeptrack.holes.readers.timeline import Views
@@ -36,7 +37,9 @@ def load_maps(views: Views, layout: Layout, settings: ReadSettings) -> Loaded:
                 loaded.append(_load_map(source, source.geometry, layout, settings))
             else:
                 loaded.append(_load_image(source, source.geometry, layout, settings))
-    return loaded[0] if len(views) == 1 else _combine(views, loaded, layout, settings)
+    if len(views) == 1:
+        return loaded[0]
+    return _combine(views, loaded, layout, settings)
 
 
 def load_field(source: Source, layout: Layout, settings: ReadSettings) -> np.ndarray:
@@ -69,6 +72,14 @@ def brightness_scale(source: Source, meaning: str | None, settings: ReadSettings
     return scale
 
 
+def in_own_longitudes(source: Source) -> Source:
+    """The source, to be loaded without a turn to Carrington longitudes. Its observer counts in its own."""
+    if not source.stonyhurst:
+        return source
+    extras = {**source.extras, "observer_lon": _disk_centres(source)[:, 1]}
+    return replace(source, stonyhurst=False, extras=extras)
+
+
 def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSettings) -> Loaded:
     stored = _interpret(source.pixels.read(), source, settings)
     values, fill, meaning, _ = _without_blanks(stored, source, settings)
@@ -89,7 +100,9 @@ def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSetting
 
 def _shifts_deg(source: Source) -> np.ndarray:
     """What makes each map's longitudes Carrington longitudes."""
-    return sun.earth_lon(sun.to_days(source.times)) if source.stonyhurst else np.zeros(len(source.times))
+    if source.stonyhurst:
+        return sun.earth_lon(sun.to_days(source.times))
+    return np.zeros(len(source.times))
 
 
 def _disk_centres(source: Source) -> np.ndarray:
@@ -100,8 +113,12 @@ def _disk_centres(source: Source) -> np.ndarray:
     return np.column_stack([lat, lon - _shifts_deg(source)])
 
 
+def _is_brightness(meaning: str | None, settings: ReadSettings) -> bool:
+    return meaning == "brightness" or (meaning is None and settings.detect)
+
+
 def _without_blanks(loaded: Loaded, source: Source, settings: ReadSettings) -> Loaded:
-    if loaded.meaning == "brightness" or (loaded.meaning is None and settings.detect):
+    if _is_brightness(loaded.meaning, settings):
         return loaded._replace(values=without_blank_patches(loaded.values, settings.scale or source.scale))
     return loaded
 
@@ -137,7 +154,7 @@ def _median(samples: np.ndarray) -> np.ndarray:
 
 def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Loaded:
     values, fill = source.encoding.decode(stored, settings.fill)
-    hole_class = settings.hole_class if settings.values else source.hole_class
+    hole_class = hole_class_of(source, settings)
     if hole_class is not None:
         unobserved = np.isnan(values) | (values == fill)
         return Loaded(np.where(unobserved, np.int8(-1), values == hole_class), -1, "mask")
@@ -146,13 +163,13 @@ def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Lo
 
 def _combine(views: Views, loaded: list[Loaded], layout: Layout, settings: ReadSettings) -> Loaded:
     """Each cell comes from the view that faces it most squarely."""
-    kinds = {"mask" if view.meaning == "labels" else view.meaning for view in loaded} - {None}
-    if len(kinds) > 1:
+    kinds = {view.meaning for view in loaded} - {None}
+    if len(kinds) > 1 and kinds != {"mask", "labels"}:
         names = " and ".join(f"{s.name} ({view.meaning})" for s, view in zip(views, loaded, strict=True))
         raise InputError(f"{names} cannot make one map. Give views of one kind.")
     meaning = next((view.meaning for view in loaded if view.meaning), None)
     maps, mus = np.concatenate([view.values for view in loaded]), np.array([view.mu for view in loaded])
-    if meaning == "brightness" or (meaning is None and settings.detect):
+    if _is_brightness(meaning, settings):
         scales = [brightness_scale(source, meaning, settings) for source in views]
         maps = _on_one_scale(maps, mus, scales, layout)
     unobserved = np.isnan(maps) | ((maps < 0) & (meaning in ("mask", "labels")))
@@ -172,7 +189,12 @@ def _on_one_scale(maps: np.ndarray, mus: np.ndarray, scales: list[str], layout: 
             flat = without_limb_brightening(log, mu)
             level, spread = quiet_sun(flat, areas)
             reference = reference or (level, spread)
+            first_level, first_spread = reference
+            contrast = flat - level
             # Linear views differ by a factor alone. A logarithmic one may be stretched as well.
-            stretch = reference[1] / spread if "log" in scales and spread and reference[1] else 1
-            log[:] = reference[0] + (flat - level) * stretch
-    return (np.exp(logs) if scales[0] == "linear" else logs).astype(maps.dtype)
+            if "log" in scales and spread and first_spread:
+                contrast = contrast * (first_spread / spread)
+            log[:] = first_level + contrast
+    if scales[0] == "linear":
+        logs = np.exp(logs)
+    return logs.astype(maps.dtype)

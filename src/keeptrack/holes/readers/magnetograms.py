@@ -11,12 +11,12 @@ from keeptrack.holes.readers.units import gauss_per
 from keeptrack.holes.sphere.grid import Layout
 
 
-def open_magnetograms(br: Maps, settings: ReadSettings) -> tuple[Timeline | None, list[tuple[str, str]]]:
-    """The magnetograms in order of time, and the files that were left out."""
+def open_magnetograms(br: Maps, settings: ReadSettings) -> Timeline | None:
+    """The magnetograms in order of time."""
     opened = open_inputs(br, field_settings(settings))
     if opened.failure:
         raise opened.failure
-    return magnetogram_timeline(opened.sources), opened.skipped
+    return magnetogram_timeline(opened.sources)
 
 
 def field_settings(settings: ReadSettings) -> ReadSettings:
@@ -26,10 +26,12 @@ def field_settings(settings: ReadSettings) -> ReadSettings:
 
 def magnetogram_timeline(sources: list[Source]) -> Timeline | None:
     """Of two for one time, that of the first file by name counts, however the run came by them."""
+    if not sources:
+        return None
     for source in sources:
         _check_radial_field(source)
     by_name = sorted(sources, key=lambda source: source.path or "")
-    return Timeline.of([(source,) for source in by_name]) if sources else None
+    return Timeline.of([(source,) for source in by_name])
 
 
 def nearest_in_time(times: np.ndarray, available: np.ndarray, max_hours: float) -> np.ndarray:

@@ -11,9 +11,10 @@ from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
 from keeptrack.holes.readers.batch import Batch, Block
 from keeptrack.holes.readers.encoding import as_float
+from keeptrack.holes.readers.inputs import Maps
 from keeptrack.holes.readers.series import Series, open_series
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.sphere.grid import DIMS, Layout
+from keeptrack.holes.sphere.grid import DIMS, SAME_DEG, Layout
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -26,7 +27,7 @@ _log = logging.getLogger("keeptrack")
 
 
 def read_maps(
-    paths: Any,
+    paths: Maps,
     variable: str | None = None,
     values: str | int | None = None,
     *,
@@ -68,16 +69,18 @@ def read_maps(
     return xr.DataArray(xr.Variable(DIMS, data, _attributes(series, first.meaning, head)), coords, name=name)
 
 
-def load_settings(given: GivenSettings, **overrides: Any) -> ReadSettings:
+def load_settings(given: GivenSettings, **overrides: object) -> ReadSettings:
     """Like `ReadSettings.load`, but the tracker's settings, which extend these, will do as well."""
-    return (type(given) if isinstance(given, ReadSettings) else ReadSettings).load(given, **overrides)
+    if isinstance(given, ReadSettings):
+        return type(given).load(given, **overrides)
+    return ReadSettings.load(given, **overrides)
 
 
 def _ascending_columns(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """The layout's columns from 0° eastwards, and their longitudes."""
     real = layout.columns >= 0
     columns, lon = layout.columns[real], layout.grid.lon[real]
-    if np.allclose([layout.lon.min(), layout.lon.max()], [0, 360], rtol=0, atol=1e-4):
+    if np.allclose([layout.lon.min(), layout.lon.max()], [0, 360], rtol=0, atol=SAME_DEG):
         return np.append(columns, layout.lon.argmax()), np.append(lon, 360.0)
     return columns, lon
 
@@ -117,7 +120,9 @@ def _extras(series: Series) -> dict[str, np.ndarray]:
     starts = np.cumsum([0] + [len(views[0].times) for views in maps.groups])
     extras: dict[str, np.ndarray] = {}
     for start, views in zip(starts, maps.groups, strict=False):
-        for name, values in views[0].extras.items() if len(views) == 1 else ():
+        if len(views) > 1:
+            continue
+        for name, values in views[0].extras.items():
             if name not in extras:
                 extras[name] = np.full(starts[-1], np.nan)
             extras[name][start : start + len(values)] = values

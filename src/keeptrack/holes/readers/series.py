@@ -1,7 +1,7 @@
 """A sequence of maps from any inputs, known from their headers and loaded in batches."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from keeptrack.holes.readers.batch import Batch
 from keeptrack.holes.readers.description import describe, describe_fields
 from keeptrack.holes.readers.inputs import Maps, open_inputs
 from keeptrack.holes.readers.loading import brightness_scale
-from keeptrack.holes.readers.magnetograms import nearest_in_time, open_magnetograms
+from keeptrack.holes.readers.magnetograms import nearest_in_time
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import BATCH_PIXELS, Source
 from keeptrack.holes.readers.timeline import Timeline
@@ -30,10 +30,10 @@ class Series:
     settings: ReadSettings
     maps: Timeline
     magnetograms: Timeline | None
-    skipped: list[tuple[str, str]]
+    skipped: list[tuple[str, str]] = field(default_factory=list)
     """The name of each file that was left out, and why."""
-    failure: InputError | None
-    """Set if an unreadable file cut the series short. Raise it once the maps before it are stored."""
+    failure: InputError | None = None
+    """Set if an unreadable file cut the series short."""
 
     @property
     def times(self) -> np.ndarray:
@@ -53,7 +53,9 @@ class Series:
     @property
     def positions(self) -> np.ndarray:
         """Each time's index in the input's own order, if there is just one input."""
-        return self.maps.frames if len(self.maps.groups) == 1 else np.arange(len(self.times))
+        if len(self.maps.groups) == 1:
+            return self.maps.frames
+        return np.arange(len(self.times))
 
     def batches(self, wanted: np.ndarray | None = None) -> Iterator[Batch]:
         """The maps in order of time; only those where the boolean mask `wanted` is true, if it is given."""
@@ -69,7 +71,8 @@ class Series:
     def _batch_size(self, source: Source) -> int:
         layouts = [layout for layout in (self.layout, source.geometry) if isinstance(layout, Layout)]
         size = max(1, BATCH_PIXELS // max(len(layout.lat) * len(layout.lon) for layout in layouts))
-        return size - size % source.chunk_frames or size
+        whole_chunks = size - size % source.chunk_frames
+        return whole_chunks or size
 
     def _batch(self, indices: np.ndarray) -> Batch:
         times, fields = self.times[indices], None
@@ -80,15 +83,12 @@ class Series:
         return Batch(times, self.maps.take(indices), fields, self.layout, self.settings)
 
 
-def open_series(
-    inputs: Maps, settings: ReadSettings, br: "Maps | None" = None, onto: Layout | None = None
-) -> Series:
-    """Read the headers of maps and of their magnetograms. See `make_series` for `onto`."""
+def open_series(inputs: Maps, settings: ReadSettings) -> Series:
+    """Read the headers of maps."""
     opened = open_inputs(inputs, settings)
     maps = Timeline.of(group_views(opened.sources, settings.combine_minutes), until=opened.sound_until)
-    magnetograms, skipped = (None, []) if br is None else open_magnetograms(br, settings)
-    series = make_series(maps, settings, magnetograms, onto)
-    return replace(series, skipped=opened.skipped + skipped, failure=opened.failure)
+    series = make_series(maps, settings, magnetograms=None, onto=None)
+    return replace(series, skipped=opened.skipped, failure=opened.failure)
 
 
 def make_series(
@@ -97,12 +97,20 @@ def make_series(
     """Every map is put on `onto`, or else on the layout of the earliest. With `onto`, there may be none."""
     _check_distinct_times(maps)
     sources = [source for views in maps.groups for source in views]
-    for source in sources if settings.detect else ():
-        # Raised here, a missing option cannot be mistaken for a run of unreadable files.
-        brightness_scale(source, settings.values or (None if source.hinted else source.meaning), settings)
+    if settings.detect:
+        _check_brightness(sources, settings)
     layout = onto or _layout_for(maps.views_at(0)[0], settings)
     _check_coverage(sources, layout)
-    return Series(layout, settings, maps, magnetograms, skipped=[], failure=None)
+    return Series(layout, settings, maps, magnetograms)
+
+
+def _check_brightness(sources: list[Source], settings: ReadSettings) -> None:
+    """Raised before loading, a missing option cannot be mistaken for a run of unreadable files."""
+    for source in sources:
+        meaning = settings.values
+        if meaning is None and not source.hinted:
+            meaning = source.meaning
+        brightness_scale(source, meaning, settings)
 
 
 def _layout_for(earliest: Source, settings: ReadSettings) -> Layout:
@@ -130,7 +138,9 @@ def _check_coverage(sources: list[Source], layout: Layout) -> None:
 
 
 def _check_distinct_times(maps: Timeline) -> None:
-    for index in np.flatnonzero(maps.times[1:] == maps.times[:-1])[:1]:
+    repeated = maps.times[1:] == maps.times[:-1]
+    if repeated.any():
+        index = int(repeated.argmax())
         names = dict.fromkeys(maps.views_at(place)[0].name for place in (index, index + 1))
         raise InputError(
             f"{' and '.join(names)}: there are two maps for the same time, {show_time(maps.times[index])}. "

@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
@@ -67,11 +67,13 @@ class ReadSettings(DetectionSettings):
     def hole_class(self) -> int | None:
         """The N of values = "class:N"."""
         kind, _, number = (self.values or "").partition(":")
-        return int(number) if kind == "class" else None
+        if kind != "class":
+            return None
+        return int(number)
 
     @field_validator("values", mode="before")
     @classmethod
-    def _known_values(cls, given: Any) -> str | None:
+    def _known_values(cls, given: object) -> str | None:
         if given is None:
             return None
         text = str(given).strip().lower()
@@ -83,7 +85,7 @@ class ReadSettings(DetectionSettings):
 
     @field_validator("scale", "view", "lat_spacing", "range_marks", "realisation", mode="before")
     @classmethod
-    def _any_case(cls, given: Any) -> Any:
+    def _any_case(cls, given: object) -> object:
         if not isinstance(given, str):
             return given
         text = given.strip().lower()
@@ -91,22 +93,26 @@ class ReadSettings(DetectionSettings):
 
     @field_validator("variable", "br_variable", mode="before")
     @classmethod
-    def _numbered(cls, given: Any) -> Any:
+    def _numbered(cls, given: object) -> object:
         return str(given) if isinstance(given, int) else given
 
     @field_validator("time", mode="before")
     @classmethod
-    def _iso_time(cls, given: Any) -> str | None:
+    def _iso_time(cls, given: object) -> str | None:
         if given is None:
             return None
-        moment = parse_time(given.isoformat() if isinstance(given, date) else str(given))
+        if isinstance(given, date):
+            given = given.isoformat()
+        moment = parse_time(str(given))
         return str(moment).rstrip("0").removesuffix(".")
 
     @field_validator("lat_range", "lon_range", "grid", mode="before")
     @classmethod
-    def _pair(cls, given: Any) -> Any:
+    def _pair(cls, given: object) -> object:
         """Pairs are also typed as text: "90,-90" or "720x360"."""
-        return re.split(r"\s*[,:x×]\s*|\s+", given.strip().lower()) if isinstance(given, str) else given
+        if not isinstance(given, str):
+            return given
+        return re.split(r"\s*[,:x×]\s*|\s+", given.strip().lower())
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -86,7 +86,8 @@ def decode_times(numbers: np.ndarray, units: str, calendar: str = "standard") ->
     elif not re.fullmatch(r"\d{4}-\d\d?-\d\d?([ t]\d[\d:.]*)?", origin):
         origin = str(parse_time(origin))
     unit = _SHORT_UNITS.get(unit) or _SHORT_UNITS.get(unit.removesuffix("s"), unit)
-    numbers = numbers.astype(float if numbers.dtype.kind == "f" else np.int64)
+    are_fractions = numbers.dtype.kind == "f"
+    numbers = numbers.astype(float if are_fractions else np.int64)
     if unit.startswith("week"):
         numbers, unit = numbers * 7, "days"
     attrs = {
@@ -101,7 +102,7 @@ def decode_times(numbers: np.ndarray, units: str, calendar: str = "standard") ->
             f"its times, in {units!r} of the calendar {calendar!r}, are no real dates. Count days, hours or "
             f"seconds, in the standard calendar, from a date between {_YEARS[0]} and {_YEARS[1]}."
         ) from None
-    return checked_times(times, from_fractions=numbers.dtype.kind == "f")
+    return checked_times(times, are_fractions)
 
 
 def checked_times(times: np.ndarray, from_fractions: bool) -> np.ndarray:
@@ -149,13 +150,17 @@ def _year_last(parts: re.Match[str], day_first: bool | None) -> date:
         if first != second and max(first, second) <= 12 and parts[2] != ".":
             raise InputError("could be day/month or month/day")
         day_first = second <= 12
-    return date(year, second, first) if day_first else date(year, first, second)
+    if day_first:
+        return date(year, month=second, day=first)
+    return date(year, month=first, day=second)
 
 
 def _zone(name: str | None, offset_s: int | None) -> timezone | None:
-    if offset_s is None and name:
+    if offset_s is not None:
+        return timezone(timedelta(seconds=offset_s))
+    if name:
         raise InputError(f"is in the zone {name}, a name that several zones may have")
-    return None if offset_s is None else timezone(timedelta(seconds=offset_s))
+    return None
 
 
 def _tai_lead(tai: datetime) -> timedelta:

@@ -25,4 +25,6 @@ def interpret_units(units: str | None) -> tuple[str | None, str | None]:
         return "field", None
     if re.match(r"(log|ln\b|dex)", text):
         return "brightness", "log"
-    return ("brightness", "linear") if _BRIGHTNESS.match(text) else (None, None)
+    if _BRIGHTNESS.match(text):
+        return "brightness", "linear"
+    return None, None

@@ -1,7 +1,6 @@
 """Finding coronal holes in maps of EUV brightness."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from keeptrack.holes.detection.growing import Detection, find_holes
 from keeptrack.holes.readers import Batch, Block, Series, read_maps
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.inputs import Maps, timed
-from keeptrack.holes.readers.loading import brightness_scale
+from keeptrack.holes.readers.loading import brightness_scale, in_own_longitudes
 from keeptrack.holes.readers.magnetograms import open_magnetograms
 from keeptrack.holes.readers.maps import GivenSettings, load_settings
 from keeptrack.holes.readers.timeline import Timeline
@@ -71,11 +70,11 @@ def detect_holes(
                 f"{source.name}: br needs Carrington longitudes. Pass the maps through read_maps."
             )
         source = timed(source, None, settings)
-        magnetograms, _ = open_magnetograms(br, settings)
+        magnetograms = open_magnetograms(br, settings)
     assert isinstance(source.geometry, Layout)
     frames = np.arange(len(source.times))
-    as_given = Timeline([(replace(source, stonyhurst=False),)], source.times, np.zeros_like(frames), frames)
-    detect = partial(_masks, Series(source.geometry, settings, as_given, magnetograms, [], None))
+    as_given = Timeline([(in_own_longitudes(source),)], source.times, np.zeros_like(frames), frames)
+    detect = partial(_masks, Series(source.geometry, settings, as_given, magnetograms))
 
     if given.size > LAZY_PIXELS and given.ndim == 3 and source.geometry.dims == DIMS:
         detect(frames[:1])  # Any complaint comes now, not at the first use.

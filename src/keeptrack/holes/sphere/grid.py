@@ -11,6 +11,13 @@ from keeptrack._util.errors import InputError
 MAX_SIDE = 30_000  # Runs are held as 16-bit integers.
 MAX_PIXELS = 100_000_000
 DIMS = ("time", "lat", "lon")
+SAME_DEG = 1e-4  # Above the rounding of 360 in single precision.
+MOST_LAT_DEG = 90.001  # Allows for rounding.
+
+# In steps between rows or columns.
+_LEAST_GAP = 1.9
+_EVEN_WITHIN, _CLEARLY_MORE_EVEN = 0.05, 1e-9
+_POLE_WITHIN_IF_EVEN, _POLE_WITHIN_IF_UNEVEN = 0.9, 1.5
 
 
 class Grid(NamedTuple):
@@ -50,7 +57,7 @@ class Layout:
             object.__setattr__(self, name, np.asarray(getattr(self, name), dtype=float))
         if not (np.isfinite(self.lat).all() and np.isfinite(self.lon).all()):
             raise InputError("a latitude or longitude is not a number. Give every row and column one.")
-        if np.abs(self.lat).max(initial=0) > 90.001:
+        if np.abs(self.lat).max(initial=0) > MOST_LAT_DEG:
             raise InputError(
                 f"latitude runs from {self.lat.min():g} to {self.lat.max():g}, beyond ±90°. "
                 "If it is colatitude, name the coordinate 'colatitude'."
@@ -79,7 +86,9 @@ class Layout:
     def to_grid(self, values: np.ndarray) -> np.ndarray:
         """Reorder maps onto the grid. With a gap, the result is floating point and the gap is NaN."""
         ordered = values[..., self.rows, :][..., self.columns]
-        return np.where(self.columns < 0, np.nan, ordered) if self.columns.min() < 0 else ordered
+        if self.columns.min() < 0:
+            return np.where(self.columns < 0, np.nan, ordered)
+        return ordered
 
     def from_grid(self, values: np.ndarray) -> np.ndarray:
         """Reorder maps from the grid to the input's own order, repeating the seam if the input does."""
@@ -90,19 +99,19 @@ class Layout:
     def matches(self, other: "Layout") -> bool:
         """Whether both have the same pixels in the same order."""
         return all(
-            mine.shape == theirs.shape and np.allclose(mine, theirs, rtol=0, atol=_SAME_DEG)
+            mine.shape == theirs.shape and np.allclose(mine, theirs, rtol=0, atol=SAME_DEG)
             for mine, theirs in ((self.lat, other.lat), (self.lon, other.lon))
         )
 
     @cached_property
     def _wrapped(self) -> np.ndarray:
         wrapped = self.lon % 360
-        return np.where(wrapped > 360 - _SAME_DEG, 0.0, wrapped)
+        return np.where(wrapped > 360 - SAME_DEG, 0.0, wrapped)
 
     @cached_property
     def _distinct_columns(self) -> np.ndarray:
         order = np.argsort(self._wrapped, kind="stable")
-        meridian = np.cumsum(np.diff(self._wrapped[order], prepend=-1) > _SAME_DEG)
+        meridian = np.cumsum(np.diff(self._wrapped[order], prepend=-1) > SAME_DEG)
         # Of a repeated meridian keep the copy with the lower longitude, whichever way the columns run.
         order = order[np.lexsort((self.lon[order], meridian))]
         return order[np.diff(meridian, prepend=0) > 0]
@@ -114,17 +123,16 @@ class Layout:
         steps = np.diff(lon, append=lon[0] + 360)
         east = lon + steps / 2
         widest = int(steps.argmax())
-        if steps[widest] > 1.9 * np.delete(steps, widest).max():
+        if steps[widest] > _LEAST_GAP * np.delete(steps, widest).max():
             centre = east[widest]
             gap_east = lon[widest] + steps[widest] - steps[(widest + 1) % len(lon)] / 2
             east[widest] = lon[widest] + steps[widest - 1] / 2
-            place, turn = (widest + 1, 0) if centre < 360 else (0, 360)
-            lon, east = np.insert(lon, place, centre - turn), np.insert(east, place, gap_east - turn)
+            place = widest + 1
+            if centre >= 360:  # Past the seam, the gap's column is the first.
+                place, centre, gap_east = 0, centre - 360, gap_east - 360
+            lon, east = np.insert(lon, place, centre), np.insert(east, place, gap_east)
             columns = np.insert(columns, place, -1)
         return lon, np.concatenate([[east[-1] - 360], east]), columns
-
-
-_SAME_DEG = 1e-4  # Above the rounding of 360 in single precision.
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -138,9 +146,11 @@ def check_size(rows: int, columns: int) -> None:
 
 def _latitude_edges(lat: np.ndarray) -> np.ndarray:
     sine = np.sin(np.radians(lat))
-    if unevenness(sine) < min(unevenness(lat) - 1e-9, 0.05):
-        return np.degrees(np.arcsin(_midway(sine, pole=1, reach=0.9)))
-    return _midway(lat, pole=90, reach=0.9 if unevenness(lat) < 0.05 else 1.5)
+    if unevenness(sine) < min(unevenness(lat) - _CLEARLY_MORE_EVEN, _EVEN_WITHIN):
+        return np.degrees(np.arcsin(_midway(sine, pole=1, reach=_POLE_WITHIN_IF_EVEN)))
+    if unevenness(lat) < _EVEN_WITHIN:
+        return _midway(lat, pole=90, reach=_POLE_WITHIN_IF_EVEN)
+    return _midway(lat, pole=90, reach=_POLE_WITHIN_IF_UNEVEN)
 
 
 def unevenness(centres: np.ndarray) -> float:
@@ -152,6 +162,9 @@ def unevenness(centres: np.ndarray) -> float:
 def _midway(centres: np.ndarray, pole: float, reach: float) -> np.ndarray:
     """Edges between centres. An outer row within `reach` steps of a pole extends to it."""
     first, last = centres[1] - centres[0], centres[-1] - centres[-2]
-    south = -pole if centres[0] - reach * first < -pole else centres[0] - first / 2
-    north = pole if centres[-1] + reach * last > pole else centres[-1] + last / 2
+    south, north = centres[0] - first / 2, centres[-1] + last / 2
+    if centres[0] - reach * first < -pole:
+        south = -pole
+    if centres[-1] + reach * last > pole:
+        north = pole
     return np.concatenate([[south], (centres[1:] + centres[:-1]) / 2, [north]])

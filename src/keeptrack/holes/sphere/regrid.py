@@ -5,6 +5,7 @@ import numpy as np
 from keeptrack.holes.sphere.grid import Grid, Layout
 
 _NUDGE_DEG = 1e-6  # Settles centres that fall on an edge the same way in every column.
+_LEAST_OBSERVED = 0.5 - 1e-9  # Half a cell, however it is rounded.
 
 
 def whole_sun(columns: int, rows: int) -> Layout:
@@ -45,7 +46,7 @@ def area_average(values: np.ndarray, source: Grid, target: Grid, shift_deg: floa
     edges = source.lon_edges + shift_deg
     edges = edges - 360 * np.ceil((edges[0] - target.lon_edges[0]) / 360)
     total, share = _rebin(np.tile(sums, 2), np.concatenate([edges, edges[1:] + 360]), target.lon_edges)
-    return np.divide(total, share, out=np.full(target.shape, np.nan), where=share > 0.5 - 1e-9)
+    return np.divide(total, share, out=np.full(target.shape, np.nan), where=share > _LEAST_OBSERVED)
 
 
 def _rebin(values: np.ndarray, edges: np.ndarray, new_edges: np.ndarray) -> np.ndarray:

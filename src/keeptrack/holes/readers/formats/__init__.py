@@ -41,8 +41,7 @@ def format_of(path: Path) -> str | None:
 def open_file(path: Path, settings: ReadSettings) -> list[Source]:
     """Describe the maps of a file from its headers. FITS with a map in each extension gives several."""
     with blaming(str(path)):
-        module = None if path.is_dir() else format_of(path)
-        if module is None:
+        if path.is_dir() or (module := format_of(path)) is None:
             raise InputError(_why_unknown(path))
         if _start(path).startswith(_GZIP):
             with gzip.open(path) as content:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from keeptrack.holes.readers.axes import Variable, text_of
+from keeptrack.holes.readers.axes import text_of
 from keeptrack.holes.readers.coordinates import from_radians, from_sine, shared_layout
-from keeptrack.holes.readers.cube import FindPixels, pick_name
+from keeptrack.holes.readers.cube import Contents, pick_name
 from keeptrack.holes.readers.encoding import Encoding
 from keeptrack.holes.readers.formats import psi
 from keeptrack.holes.readers.settings import ReadSettings
@@ -18,17 +18,17 @@ from keeptrack.holes.readers.times import NO_TIME, parse_time
 
 _NO_DATA = -9999.0
 _MEANINGS = {"chd": "mask", "Data": "brightness"}
+_SCALES = {"Data": "linear"}
 _AXES = Axes(None, 0, 1)
 
 
-def recognises(variables: Mapping[str, Variable], attrs: Mapping[Any, Any]) -> bool:
-    marked = "chd" in variables or "map_info" in attrs or "no_data_val" in attrs
-    return marked and psi.recognises(variables)
+def recognises(contents: Contents) -> bool:
+    marked = "chd" in contents.variables or "map_info" in contents.attrs or "no_data_val" in contents.attrs
+    return marked and psi.recognises(contents)
 
 
-def describe(
-    variables: Mapping[str, Variable], attrs: Mapping[Any, Any], settings: ReadSettings, pixels: FindPixels
-) -> Source:
+def describe(contents: Contents, settings: ReadSettings) -> Source:
+    variables, attrs, pixels, _ = contents
     has_holes = "chd" in variables
     wants_holes = has_holes and not settings.detect and settings.values not in ("brightness", "field")
     names = [name for name, variable in variables.items() if len(variable.shape) == 2]
@@ -45,7 +45,7 @@ def describe(
         Encoding(fills=(no_data, float(np.float16(_NO_DATA)))),  # Half precision stores −9999 as −10000.
         meaning=_MEANINGS.get(name),
         hinted=not has_holes,  # A magnetogram has the same layout, with the field in `Data`.
-        scale="linear" if name == "Data" else None,
+        scale=_SCALES.get(name),
         variable=name,
     )
 
@@ -63,4 +63,6 @@ def _mean_time(attrs: Mapping[Any, Any]) -> np.datetime64:
     time = table["data"][0][table["columns"].index("date_mean")]
     if time is None:
         return NO_TIME
-    return parse_time(time if isinstance(time, str) else str(np.datetime64(round(time), "ms")))
+    if not isinstance(time, str):
+        time = str(np.datetime64(round(time), "ms"))
+    return parse_time(time)

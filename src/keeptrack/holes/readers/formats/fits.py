@@ -23,6 +23,7 @@ from keeptrack.holes.readers.source import InFile, Source
 from keeptrack.holes.sphere.grid import MAX_PIXELS, check_size
 
 _BLOCK_BYTES = 2880
+_MAX_CUBE_PIXELS = 4 * MAX_PIXELS
 _UNSCALED = {"do_not_scale_image_data": True, "ignore_blank": True, "uint": False}
 _warnings_lock = threading.RLock()
 
@@ -51,8 +52,9 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
     sources = []
     for unit in named or _series(units):
         source = instruments.describe(_image(path, unit, primary), settings)
-        # Of several images in a file, say which is read.
-        sources.append(replace(source, variable=unit.name) if len(units) > 1 and unit.number else source)
+        if len(units) > 1 and unit.number:  # Of several images in a file, say which is read.
+            source = replace(source, variable=unit.name)
+        sources.append(source)
     return sources
 
 
@@ -61,9 +63,11 @@ def _is_image(hdu: fits.ImageHDU) -> bool:
 
 
 def _unit(index: int, hdu: fits.ImageHDU, primary: Header) -> _Unit:
-    place = hdu.fileinfo()
-    span = None if place["file"].compression else (place["hdrLoc"], place["datLoc"] + place["datSpan"])
-    return _Unit(index, hdu.name, hdu.shape, _keywords(hdu.header) if index else primary, span)
+    place, span = hdu.fileinfo(), None
+    if not place["file"].compression:
+        span = place["hdrLoc"], place["datLoc"] + place["datSpan"]
+    header = _keywords(hdu.header) if index else primary
+    return _Unit(index, hdu.name, hdu.shape, header, span)
 
 
 def _series(units: list[_Unit]) -> list[_Unit]:
@@ -85,7 +89,7 @@ def _image(path: str, unit: _Unit, primary: Header) -> Image:
     *stacked, rows, columns = unit.shape
     check_size(rows, columns)
     planes = math.prod(stacked)
-    if planes * rows * columns > 4 * MAX_PIXELS:
+    if planes * rows * columns > _MAX_CUBE_PIXELS:
         raise InputError(f"a cube of the shape {unit.shape} is too large. Save each map on its own.")
     size = Path(path).stat().st_size
     # Some writers leave out the padding that fills the last block.
@@ -129,8 +133,9 @@ def _read(path: str, index: int, span: tuple[int, int] | None, planes: np.ndarra
         with _quietly():
             hdu = hdus[index]
         stored = hdu.data.reshape(-1, *hdu.shape[-2:])
-        # Left mapped, a large image is only read where it is sampled.
-        return stored if len(planes) == len(stored) else stored[planes]
+        if len(planes) == len(stored):
+            return stored  # Left mapped, a large image is only read where it is sampled.
+        return stored[planes]
 
 
 @contextmanager

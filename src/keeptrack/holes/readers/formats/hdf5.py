@@ -16,6 +16,7 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.axes import text_of
+from keeptrack.holes.readers.cube import Contents
 from keeptrack.holes.readers.formats import variables
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import BATCH_PIXELS, Axes, InFile, Source
@@ -68,7 +69,7 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
 
     with h5py.File(path) as file:
         file.visititems(collect)
-        source = variables.describe(found, _attributes(file), settings, pixels)
+        source = variables.describe(Contents(found, _attributes(file), pixels), settings)
     return [replace(source, chunk_frames=chunk_frames)]
 
 

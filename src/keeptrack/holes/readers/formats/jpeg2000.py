@@ -34,7 +34,10 @@ def _header(path: str) -> Header:
         while len(start := file.read(8)) == 8:
             length, kind = struct.unpack(">I4s", start)
             if kind == b"xml ":
-                xml = file.read(min(length - 8 if length else _MAX_XML_BYTES, _MAX_XML_BYTES))
+                wanted = _MAX_XML_BYTES
+                if length:  # A box of length 0 runs to the end of the file.
+                    wanted = min(length - 8, wanted)
+                xml = file.read(wanted)
                 if not file.peek(1) and len(xml) < length - 8:
                     raise EOFError("it ends within its header")
                 # Not an XML parser, because the comments in real files are not always well formed.

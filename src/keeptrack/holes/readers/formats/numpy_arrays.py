@@ -1,5 +1,6 @@
 """NumPy arrays and their files. They hold (rows, columns) or (time, rows, columns), and nothing else."""
 
+import math
 import zipfile
 from dataclasses import replace
 from functools import partial
@@ -53,7 +54,7 @@ def _describe(shape: tuple[int, ...], pixels: Pixels, settings: ReadSettings) ->
 def _frames(shape: tuple[int, ...]) -> np.ndarray:
     if len(shape) not in (2, 3):
         raise InputError(f"its shape is {shape}. Give (rows, columns) or (time, rows, columns).")
-    count = shape[0] if len(shape) == 3 else 1
+    count = math.prod(shape[:-2])
     check_count(count)
     return np.arange(count)
 
@@ -64,10 +65,11 @@ def _axes(dimensions: int) -> Axes:
 
 def _shape(archive: zipfile.ZipFile, member: str) -> tuple[int, ...]:
     with archive.open(member) as stream:
-        read_header = (
-            npy.read_array_header_1_0 if npy.read_magic(stream)[0] == 1 else npy.read_array_header_2_0
-        )
-        shape, _, dtype = read_header(stream)
+        major_version, _ = npy.read_magic(stream)
+        if major_version == 1:
+            shape, _, dtype = npy.read_array_header_1_0(stream)
+        else:
+            shape, _, dtype = npy.read_array_header_2_0(stream)
     if np.prod(shape, dtype=float) * dtype.itemsize > MAX_ARCHIVE_BYTES:
         raise InputError(f"{member} is too large for .npz, whose limit is 2 GB. Save it as .npy or netCDF.")
     return shape

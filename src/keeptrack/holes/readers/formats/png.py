@@ -28,4 +28,6 @@ def _read(path: str, numbered: bool, frames: np.ndarray) -> np.ndarray:
         red, green, blue, opacity = np.moveaxis(np.asarray(picture.convert("RGBA")), -1, 0)
     if (((red != green) | (red != blue)) & (opacity > 0)).any():
         raise InputError("it is in colour, and which colour is a hole is unknown. Save it in greys.")
-    return (red if opacity.all() else np.where(opacity > 0, red, np.float32(np.nan)))[None]
+    if opacity.all():
+        return red[None]
+    return np.where(opacity > 0, red, np.float32(np.nan))[None]

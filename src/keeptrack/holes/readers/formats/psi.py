@@ -8,7 +8,7 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.axes import Variable
 from keeptrack.holes.readers.coordinates import from_radians, shared_layout
-from keeptrack.holes.readers.cube import FindPixels
+from keeptrack.holes.readers.cube import Contents
 from keeptrack.holes.readers.encoding import Encoding
 from keeptrack.holes.readers.ensembles import member_or_mean
 from keeptrack.holes.readers.settings import ReadSettings
@@ -16,12 +16,15 @@ from keeptrack.holes.readers.source import Axes, Derived, Source, check_count
 from keeptrack.holes.readers.times import NO_TIME
 from keeptrack.holes.sphere.grid import check_size
 
-
-def recognises(variables: Mapping[str, Variable]) -> bool:
-    return {"Data", "dim1", "dim2"} <= variables.keys()
+_GHOSTS_WITHIN_DEG = 20
 
 
-def describe(variables: Mapping[str, Variable], settings: ReadSettings, pixels: FindPixels) -> Source:
+def recognises(contents: Contents) -> bool:
+    return {"Data", "dim1", "dim2"} <= contents.variables.keys()
+
+
+def describe(contents: Contents, settings: ReadSettings) -> Source:
+    variables, pixels = contents.variables, contents.pixels
     members = _count_members(variables)
     first, second = map(from_radians, read_scales(variables, "Data"))
     # Files differ in which scale is which. Only longitude reaches well beyond 180°.
@@ -32,7 +35,10 @@ def describe(variables: Mapping[str, Variable], settings: ReadSettings, pixels: 
     else:
         colatitude, lon, dims = first, second, ("time", "lon", "lat")
         axes = Axes(None, last_axis, last_axis - 1)
-    if not (colatitude.min() > -20 and 90 < colatitude.max() < 200 < lon.max() < 380):
+    north, south = colatitude.min(), colatitude.max()
+    is_colatitude = north > -_GHOSTS_WITHIN_DEG and 90 < south < 180 + _GHOSTS_WITHIN_DEG
+    is_longitude = 180 + _GHOSTS_WITHIN_DEG < lon.max() < 360 + _GHOSTS_WITHIN_DEG
+    if not (is_colatitude and is_longitude):
         raise InputError(
             "dim1 and dim2 are not colatitude, 0 to π, and longitude, 0 to 2π. Give a map of the whole Sun."
         )
@@ -68,8 +74,8 @@ def _count_members(variables: Mapping[str, Variable]) -> int:
     if len(shape) <= 2:
         return 1
     check_count(shape[0])
-    numbers = variables["dim3"].values if "dim3" in variables else np.zeros(0)
-    if len(shape) > 3 or not np.array_equal(numbers, np.arange(1, shape[0] + 1)):
+    is_numbered = "dim3" in variables and np.array_equal(variables["dim3"].values, np.arange(1, shape[0] + 1))
+    if len(shape) > 3 or not is_numbered:
         raise InputError("'Data' is a volume, but a map has two dimensions. Save one shell of it.")
     return shape[0]
 

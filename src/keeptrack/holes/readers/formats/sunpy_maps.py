@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 def open_object(given: "GenericMap", settings: ReadSettings) -> Source:
     header = Header({key.upper(): value for key, value in given.meta.items()})
-    data = given.data if given.mask is None else np.ma.masked_array(given.data, given.mask)
+    data = given.data
+    if given.mask is not None:
+        data = np.ma.masked_array(data, given.mask)
     pixels = InMemory(unmasked(data), Axes(None, 0, 1))
     image = Image(header, data.shape, pixels, _blanks(header), in_bytes=data.dtype == np.uint8)
     name = f"the SunPy map of {header.text('DATE-OBS', 'T_OBS', 'MAPTIME') or 'unknown date'}"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import xarray as xr
 
+from keeptrack.holes.readers.cube import Contents
 from keeptrack.holes.readers.formats import variables
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Axes, InMemory, Source, blaming
@@ -13,7 +14,9 @@ from keeptrack.holes.readers.source import Axes, InMemory, Source, blaming
 def open_object(given: xr.DataArray | xr.Dataset, settings: ReadSettings) -> Source:
     chosen = None
     if isinstance(given, xr.DataArray):
-        chosen = "maps" if given.name is None or given.name in given.coords else str(given.name)
+        chosen = str(given.name)
+        if given.name is None or given.name in given.coords:
+            chosen = "maps"
         stored = {**given.coords.variables, chosen: given.variable}
     else:
         stored = dict(given.variables)
@@ -24,7 +27,8 @@ def open_object(given: xr.DataArray | xr.Dataset, settings: ReadSettings) -> Sou
 
     name = str(given.encoding.get("source", f"the {type(given).__name__}"))
     with blaming(name):
-        return replace(variables.describe(found, given.attrs, settings, pixels, chosen), name=name)
+        source = variables.describe(Contents(found, given.attrs, pixels, chosen), settings)
+    return replace(source, name=name)
 
 
 def _in_utc(variable: xr.Variable) -> xr.Variable:

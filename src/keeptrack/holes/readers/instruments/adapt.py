@@ -14,6 +14,7 @@ from keeptrack.holes.readers.source import Source
 
 _CARRINGTON_FIXED, _CENTRAL_MERIDIAN = 0, 1
 _SINE_LATITUDE = 1
+_NO_DATA = -9999.0
 
 
 def recognises(image: Image) -> bool:
@@ -28,8 +29,9 @@ def describe(image: Image, settings: ReadSettings) -> Source:
         )
     lon = _left_edge(header) + (np.arange(columns) + 0.5) * 360 / columns
     heights = (np.arange(rows) + 0.5) * 2 / rows - 1
-    lat = from_sine(heights) if header.number("LATTYPE") == _SINE_LATITUDE else heights * 90
-    encoding = replace(image.encoding, fills=(header.number("MISSING") or -9999.0,))
+    in_sines = header.number("LATTYPE") == _SINE_LATITUDE
+    lat = from_sine(heights) if in_sines else heights * 90
+    encoding = replace(image.encoding, fills=(header.number("MISSING") or _NO_DATA,))
     return Source(
         shared_layout(lat, wrapped(lon)),
         np.array([header.time("MAPTIME", lenient=settings.time is not None)]),

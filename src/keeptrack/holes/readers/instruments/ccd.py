@@ -13,6 +13,8 @@ from keeptrack.holes.readers.source import Derived, Source
 _LEAST_OFFSET_DN = 500  # EIT's is about 850 and EUVI's 700. Once calibrated, the sky's corners are near 0.
 _DARKEST_PERCENT = 1
 _OFFSET_WITHIN = 0.1
+_SAMPLED_COLUMNS = 256
+_LEAST_LEVELS = 100
 
 
 def repaired(source: Source, settings: ReadSettings, offset_dn: float | None, blocks_lost: bool) -> Source:
@@ -30,16 +32,17 @@ def _repair(
     encoding: Encoding, fill: float | None, offset_dn: float | None, blocks_lost: bool, stored: np.ndarray
 ) -> np.ndarray:
     counts = as_float(*encoding.decode(stored, fill))
-    step = max(1, counts.shape[-1] // 256)
+    step = max(1, counts.shape[-1] // _SAMPLED_COLUMNS)
     some = counts[0, ::step, ::step]
     lit = some[np.isfinite(some) & (some != 0)]
-    if len(lit) < some.size / 2 and len(np.unique(lit)) < 100:
+    if len(lit) < some.size / 2 and len(np.unique(lit)) < _LEAST_LEVELS:
         return counts  # A mask.
     darkest = float(np.percentile(lit, _DARKEST_PERCENT))
     if darkest > _LEAST_OFFSET_DN:
         # Summing on board multiplies the offset, which the header does not always follow.
-        fits = offset_dn is not None and abs(darkest / offset_dn - 1) < _OFFSET_WITHIN
-        return np.where(counts == 0, np.nan, counts - (offset_dn if fits else darkest))
+        if offset_dn is None or abs(darkest / offset_dn - 1) >= _OFFSET_WITHIN:
+            offset_dn = darkest
+        return np.where(counts == 0, np.nan, counts - offset_dn)
     if blocks_lost:
         return np.where(solid(counts <= 0), np.nan, counts)
     return counts

@@ -17,6 +17,9 @@ _PROJECTIONS = ("TAN", "ARC", "SIN")
 _RADIUS_KEYS = ("DSUN_OBS", "RSUN_OBS", "RSUN", "R_SUN", "SOLAR_R")
 _LEAST_WIDTH_PIXELS = 8
 _LEAST_SHARE = 0.3
+_MOST_WIDTH = 1.1  # Of the image's.
+_POINTS_ACROSS = 21
+_RADIUS_WITHIN = 0.01
 
 
 def is_disk(header: Header) -> bool:
@@ -30,13 +33,14 @@ def camera_of(image: Image, time: np.datetime64, cut_out: bool) -> Camera:
     header = image.header
     observer = observer_of(header, time)
     # Points all over the disk, in units of its radius.
-    west, north = np.meshgrid(*[np.linspace(-1, 1, 21)] * 2)
+    across = np.linspace(-1, 1, _POINTS_ACROSS)
+    west, north = np.meshgrid(across, across)
     on_disk = np.hypot(west, north) <= 1
     west, north = west[on_disk], north[on_disk]
     x, y = _pixels_at(header, observer, west * observer.radius_deg, north * observer.radius_deg)
     inside = (x > -0.5) & (x < image.shape[1] - 0.5) & (y > -0.5) & (y < image.shape[0] - 0.5)
     width = float(np.hypot(np.ptp(x), np.ptp(y)) / np.sqrt(2))
-    whole = inside.mean() >= _LEAST_SHARE and width <= 1.1 * max(image.shape)
+    whole = inside.mean() >= _LEAST_SHARE and width <= _MOST_WIDTH * max(image.shape)
     if not (width >= _LEAST_WIDTH_PIXELS and (whole or cut_out)):
         raise InputError(
             f"its header contradicts a full-disk image: it makes the Sun {width:.0f} pixels wide and puts "
@@ -53,7 +57,9 @@ def _pixels_at(
     from astropy.wcs import WCS
 
     kind = header.text("CTYPE1").upper()
-    projection = kind[5:] if kind.startswith("HPLN-") else "TAN"
+    projection = "TAN"
+    if kind.startswith("HPLN-"):
+        projection = kind.removeprefix("HPLN-")
     if projection not in _PROJECTIONS:
         raise InputError(f"its projection, {kind}, is not that of a full-disk imager. Reproject it to TAN.")
     units_deg = np.array([_unit_deg(header, axis, observer) for axis in (1, 2)])
@@ -69,6 +75,6 @@ def _unit_deg(header: Header, axis: int, observer: Observer) -> float:
     """Some observatories count in solar radii. Nançay shows it only by SOLAR_R, the radius in pixels."""
     unit = header.text(f"CUNIT{axis}").lower()
     steps_in_radius = (header.number("SOLAR_R") or 0) * abs(header.number(f"CDELT{axis}") or 0)
-    if unit == "solrad" or (not unit and abs(steps_in_radius - 1) < 0.01):
+    if unit == "solrad" or (not unit and abs(steps_in_radius - 1) < _RADIUS_WITHIN):
         return observer.radius_deg
     return header.unit_deg(axis, "arcsec")

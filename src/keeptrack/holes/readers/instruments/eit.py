@@ -19,8 +19,9 @@ def recognises(image: Image) -> bool:
 
 def describe(image: Image, settings: ReadSettings) -> Source:
     header = image.header
-    target = header.text("OBJECT")
-    flaw = f"OBJECT = {target}" if re.search("dark|lamp", target.lower()) else None
+    target, flaw = header.text("OBJECT"), None
+    if re.search("dark|lamp", target.lower()):
+        flaw = f"OBJECT = {target}"
     source = generic.describe_euv(replace(image, header=_with_roll(header)), settings, flaw)
     # Level 0 counts its lost blocks in a comment.
     in_comment = re.search(r"N_MISSING_BLOCKS\s*=\s*0*[1-9]", header.text("COMMENT").replace("\n", ""))

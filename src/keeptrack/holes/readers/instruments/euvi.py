@@ -18,8 +18,7 @@ def describe(image: Image, settings: ReadSettings) -> Source:
     if (program := header.text("SEB_PROG").upper()) in ("DARK", "LED"):
         flaw = f"SEB_PROG = {program}"
     source = generic.describe_euv(image, settings, flaw)
-    if (offset_dn := header.number("BIASMEAN")) and not header.number(
-        "OFFSETCR"
-    ):  # That is what was removed.
+    offset_dn, removed_dn = header.number("BIASMEAN"), header.number("OFFSETCR")
+    if offset_dn and not removed_dn:
         return ccd.repaired(source, settings, offset_dn, blocks_lost=bool(missing))
     return source

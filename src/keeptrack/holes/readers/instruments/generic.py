@@ -49,12 +49,14 @@ def describe(image: Image, settings: ReadSettings, *, chart: bool = False, cut_o
         geometry = stated_layout(image.shape, pixels, settings)
     units = header.text("BUNIT", "PIXLUNIT") or None
     meaning, scale = interpret_units(units)
+    if header.text("EXTNAME").upper() == "LABELS":
+        meaning = "labels"
     return Source(
         geometry,
         np.array([time]),
         pixels,
         image.encoding,
-        meaning="labels" if header.text("EXTNAME").upper() == "LABELS" else meaning,
+        meaning=meaning,
         scale=scale,
         units=units,
         stonyhurst=is_stonyhurst(header),
@@ -101,4 +103,6 @@ def _component(header: Header) -> str:
     title = " ".join(map(header.text, ("CONTENT", "BTYPE"))).lower()
     if re.search(r"\b[bm]_?l\b|\b(b_?)?los\b|line.of.sight", title) and "radial" not in title:
         return "line-of-sight"
-    return "horizontal" if re.search(r"\bb[tp]\b", title) else "radial"
+    if re.search(r"\bb[tp]\b", title):
+        return "horizontal"
+    return "radial"

@@ -13,6 +13,7 @@ from keeptrack.holes.sphere import sun
 
 _HOURLY_LEAD = 1 / 3  # Rotations from the centre of an hourly map to its newest magnetogram.
 _LEAD_WITHIN = 0.02
+_MIDDLE_WITHIN = 1e-3
 
 
 def recognises(image: Image) -> bool:
@@ -34,7 +35,7 @@ def describe(image: Image, settings: ReadSettings) -> Source:
 def _time_of_chart(header: Header, stated: np.ndarray) -> np.ndarray:
     """A chart of a whole rotation bears the date of its last magnetogram, but stands for its middle."""
     centre = header.number("CRCENTER", "CRVAL1A")
-    if centre is None or abs(centre % 1 - 0.5) > 1e-3:
+    if centre is None or abs(centre % 1 - 0.5) > _MIDDLE_WITHIN:
         return stated
     # Once in a rotation, an hourly map has the same edges.
     if not np.isnat(stated[0]):

@@ -46,4 +46,6 @@ def as_picture(source: Source, image: Image) -> Source:
     if source.meaning == "field":
         raise InputError("it is a picture of a magnetogram, not in gauss. Give the FITS file.")
     aia_in_log = header.mentions("AIA") and header.number("WAVELNTH") in _LOGARITHMIC_AIA_CHANNELS
-    return replace(source, units=None, scale="log" if aia_in_log or header.mentions("EIT") else None)
+    if aia_in_log or header.mentions("EIT"):
+        return replace(source, units=None, scale="log")
+    return replace(source, units=None, scale=None)

@@ -60,15 +60,23 @@ class Header(dict[str, Any]):
 
     def bad_quality(self, bad_bits: int) -> str | None:
         """JSOC's QUALITY, if one of these bits is set in it."""
-        text = self.text("QUALITY").lower()
-        bits = int(text, 16) if text.startswith("0x") else int(self.number("QUALITY") or 0)
-        return f"QUALITY = {bits & 0xFFFFFFFF:#x}" if bits & bad_bits else None
+        text, bits = self.text("QUALITY").lower(), int(self.number("QUALITY") or 0)
+        if text.startswith("0x"):
+            bits = int(text, 16)
+        if not bits & bad_bits:
+            return None
+        return f"QUALITY = {bits & 0xFFFFFFFF:#x}"
 
     def encoding(self) -> Encoding:
-        packing = self.number("BSCALE") or 1.0, self.number("BZERO") or 0.0
+        fills: tuple[float, ...] = ()
         # BLANK means nothing for floating point. STEREO's is 0, which in a mask of its images is no gap.
-        blank = self.number("BLANK") if (self.number("BITPIX") or 1) > 0 else None
-        return Encoding(fills=(blank,) if blank else (), packing=None if packing == (1, 0) else packing)
+        holds_integers = (self.number("BITPIX") or 1) > 0
+        if holds_integers and (blank := self.number("BLANK")):
+            fills = (blank,)
+        factor, offset = self.number("BSCALE") or 1.0, self.number("BZERO") or 0.0
+        if factor == 1 and offset == 0:
+            return Encoding(fills)
+        return Encoding(fills, packing=(factor, offset))
 
     def unit_deg(self, axis: int, default: str) -> float:
         unit = re.sub("[- ]", "", self.text(f"CUNIT{axis}").lower()) or default
@@ -79,7 +87,9 @@ class Header(dict[str, Any]):
 
     def matrix(self, prefix: str, default: np.ndarray) -> np.ndarray | None:
         given = np.array([[self.number(f"{prefix}{i}_{j}") for j in (1, 2)] for i in (1, 2)], dtype=float)
-        return None if np.isnan(given).all() else np.where(np.isnan(given), default, given)
+        if np.isnan(given).all():
+            return None
+        return np.where(np.isnan(given), default, given)
 
     def steps(self) -> np.ndarray:
         """The change of both coordinates, in their own units, per column and per row.
@@ -112,9 +122,10 @@ class Header(dict[str, Any]):
         """The first time that can be read, in UTC, or NaT. Unless `lenient`, raises if none can be."""
         failure = None
         for text in self._dates(preferred):
-            in_tai = self.text("TIMESYS").upper() == "TAI" and not text.endswith(("TAI", "UTC", "Z"))
+            if self.text("TIMESYS").upper() == "TAI" and not text.endswith(("TAI", "UTC", "Z")):
+                text += " TAI"
             try:
-                return parse_time(text + " TAI" * in_tai)
+                return parse_time(text)
             except InputError as error:
                 failure = failure or error
         if modified_julian := self.number("MJD-OBS", "MJD-AVG"):
@@ -155,9 +166,9 @@ class Image:
         """One plane, counted from 0. An image with several needs the choice."""
         if wanted is None and self.planes == 1:
             return self.pixels
-        if wanted is None or not str(wanted).isdecimal() or int(wanted) >= self.planes:
-            cause = f"it has {self.planes} planes" if wanted is None else f"it has no map {wanted!r}"
-            raise InputError(
-                f"{cause}. Give --variable the name of an extension, or a plane from 0 to {self.planes - 1}."
-            )
+        advice = f"Give --variable the name of an extension, or a plane from 0 to {self.planes - 1}."
+        if wanted is None:
+            raise InputError(f"it has {self.planes} planes. {advice}")
+        if not str(wanted).isdecimal() or int(wanted) >= self.planes:
+            raise InputError(f"it has no map {wanted!r}. {advice}")
         return self.pixels.take(np.array([int(wanted)]))

@@ -26,6 +26,9 @@ _L1_SHARE = 0.99  # Of Earth's distance.
 _LIGHT_M_DAY = 299_792_458.0 * 86_400
 _AGREE_DEG = 2.0
 _AGREE_SHARE = 0.05
+_ROUNDED_AU_WITHIN = 1e-4
+_LEAST_RADIUS, _MOST_RADIUS = 0.9, 2  # In nominal radii.
+_NEAREST_RADII, _FARTHEST_RADII = 2, 10_000
 _UNKNOWN = (
     "its header does not say where it was taken from. Add HGLN_OBS and HGLT_OBS in degrees, and DSUN_OBS in "
     "metres. For a telescope on or near Earth, HGLN_OBS = 0 alone will do."
@@ -36,10 +39,14 @@ def observer_of(header: Header, time: np.datetime64) -> Observer:
     days = sun.to_days(np.asarray(time))
     near_earth, earth_m = _is_near_earth(header), float(sun.earth_distance_m(days))
     radius_m = header.number("RSUN_REF") or 0.0
-    if not 0.9 < radius_m / sun.RADIUS_M < 2:  # Missing, or in kilometres.
+    if not _LEAST_RADIUS < radius_m / sun.RADIUS_M < _MOST_RADIUS:  # Missing, or in kilometres.
         radius_m = sun.RADIUS_M
-    expected_m = earth_m * (_L1_SHARE if header.mentions(*_AT_L1) else 1)
-    distance_m = _distance_m(header, radius_m, expected_m if near_earth else None)
+    expected_m = None
+    if near_earth:
+        expected_m = earth_m
+        if header.mentions(*_AT_L1):
+            expected_m *= _L1_SHARE
+    distance_m = _distance_m(header, radius_m, expected_m)
     if distance_m is None and header.number("HGLN_OBS") == 0 and not header.mentions(*_FAR_FROM_EARTH):
         distance_m = earth_m
     if distance_m is None:
@@ -109,10 +116,10 @@ def _distance_m(header: Header, radius_m: float, expected_m: float | None) -> fl
     stated = [header.number("DSUN_OBS") or 0.0, float(np.linalg.norm(_vector(header)[1]))]
     if radius_arcsec := header.number("RSUN_OBS", "RSUN_ARC", "RSUN"):
         stated.append(radius_m / float(np.sin(np.radians(radius_arcsec / 3600))))
-    stated = [distance for distance in stated if 2 < distance / radius_m < 10_000]
+    stated = [distance for distance in stated if _NEAREST_RADII < distance / radius_m < _FARTHEST_RADII]
     if expected_m:
         fitting = [distance for distance in stated if abs(distance / expected_m - 1) < _AGREE_SHARE]
-        rounded_last = sorted(fitting, key=lambda distance: abs(distance / sun.AU_M - 1) < 1e-4)
+        rounded_last = sorted(fitting, key=lambda distance: abs(distance / sun.AU_M - 1) < _ROUNDED_AU_WITHIN)
         return next(iter(rounded_last), expected_m)
     if stated and max(stated) / min(stated) > 1 + _AGREE_SHARE:
         raise InputError(

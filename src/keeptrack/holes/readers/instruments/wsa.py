@@ -31,7 +31,8 @@ def describe(image: Image, settings: ReadSettings) -> Source:
         )
     lat = (np.arange(rows) - (rows - 1) / 2) * step
     lon = header.require("CARRLONG") + (np.arange(columns) + 0.5) * step
-    wanted = (settings.variable or ("field" if settings.values == "field" else "open")).lower()
+    usual = "field" if settings.values == "field" else "open"
+    wanted = (settings.variable or usual).lower()
     plane = str(_NAMED_PLANES.get(wanted, wanted))
     source = Source(
         shared_layout(lat, wrapped(lon)),
@@ -42,7 +43,9 @@ def describe(image: Image, settings: ReadSettings) -> Source:
     if int(plane) == _OPEN:
         open_field = Derived(source.pixels, partial(_is_open, image.encoding))
         return replace(source, pixels=open_field, encoding=Encoding(), meaning="mask")
-    return replace(source, meaning="field", units="G") if int(plane) == _FIELD else source
+    if int(plane) == _FIELD:
+        return replace(source, meaning="field", units="G")
+    return source
 
 
 def _is_open(encoding: Encoding, stored: np.ndarray) -> np.ndarray:
