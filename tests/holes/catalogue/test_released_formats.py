@@ -125,3 +125,25 @@ def test_retracking_format_1_uses_its_regions_and_says_so(old_path, caplog):
     np.testing.assert_allclose(kt.retrack(apart).regions["mean_field_g"], 2)
     together = kt.retrack(old_path, method="published", widen_lon_deg=12).regions.query("frame == 3")
     assert together.sort_values("area_sr")["net_flux_mx"].isna().tolist() == [False, False, True]
+
+
+def bright_scene():
+    """Brightness of three steady holes, of which the last is born in the third map."""
+    first = caps((0, 110, 20), (40, 330, 12))
+    masks = stack([first] * 2 + [first | caps((-45, 20, 12))] * 7)
+    return (200 - 150.0 * masks).rename("euv"), (masks * 0 + 2.0).rename("br").assign_attrs(units="G")
+
+
+@pytest.mark.parametrize("method", EXPECTED)
+def test_format_2(method, tmp_path):
+    """Its second map was removed, hole 2 was separated, and a join was withdrawn."""
+    path = shutil.copy(FIXTURES / f"{method}-format-2.sqlite", tmp_path)
+    catalogue, (euv, br) = kt.open_catalogue(path), bright_scene()
+    ids = [[1, 2]] + [[1, 2, 3]] * 2 + [[1, 3, 4]] * 4
+    assert (catalogue.method, catalogue.version, ids_by_frame(catalogue)) == (method, "0.2.0", ids)
+    assert catalogue.corrections[["kind", "id", "other_id"]].values.tolist() == [["separate", 2, 4]]
+    np.testing.assert_array_equal(catalogue.times, euv.time[:STORED_MAPS].drop_isel(time=1))
+    for regions in (catalogue.regions, kt.retrack(catalogue).regions):
+        np.testing.assert_allclose(regions["mean_field_g"], 2)
+        np.testing.assert_allclose(regions["min_brightness"], 0.25, rtol=0.05)
+    assert ids_by_frame(kt.track_holes(euv[STORED_MAPS:], br=br, output=path, scale="linear"))[-1] == ids[-1]
