@@ -252,3 +252,5 @@ def test_detection_centres_earths_view_on_stonyhurst_longitude_zero():
     assert (equator.notnull() == (abs(equator.stonyhurst_lon) < 90)).all()
     assert (equator.sel(stonyhurst_lon=1) == 1).all()
     assert detect_holes(given[0].drop_vars("time"), "linear").notnull().all()
+    with pytest.raises(InputError, match="time"):
+        detect_holes(given[0].drop_vars("time"), "linear", view="earth")

@@ -43,6 +43,7 @@ def test_a_separated_hole_takes_a_number_that_no_other_ever_gets(tracker):
     catalogue = tracker.catalogue
     assert ids_by_frame(catalogue) == [[1, 2]] * 4 + [[1, 3]] + [[3, 4]] * 9 + [[3, 4, 5]] * 4
     assert catalogue.tracks.query("fate == 'open'")["id"].tolist() == [3, 4, 5]
+    assert not {1, 4} & {id for event in events_of(catalogue) for id in event[2:]}
     tracker.withdraw(key)
     tracker.remove(MAPS.time[1])
     assert ids_by_frame(tracker.catalogue)[-1] == [1, 3, 5]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keeptrack.holes.catalogue.store import conclusions, queries
+from keeptrack.holes.catalogue.store import conclusions, corrections, queries
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.records import EVENT, UNDECIDED, Kind, State
 
@@ -12,14 +12,18 @@ def events_from_links(database: Database, span: range, stored: int) -> np.ndarra
     ids = queries.ids(database, range(max(span.start - 1, 0), span.stop))
     states = conclusions.states_at(database, stored - 1, ids).tolist()
     lives = queries.lives(database, ids, stored).tolist()
+    # Where the user has separated a hole, nothing was seen to happen.
+    cuts = [rename for rename in corrections.renames(database) if not rename.is_join]
+    cut_short = {cut.old_id for cut in cuts if cut.old_id != cut.new_id}
+    cut_off = {cut.new_id for cut in cuts if cut.old_id != cut.new_id}
     events = []
     for id, (first, last), state in zip(ids.tolist(), lives, states, strict=True):
-        if first in span and first > 0:
+        if first in span and first > 0 and id not in cut_off:
             if parent := queries.closest_relative(database, id, first, "source"):
                 events.append((first, Kind.SPLIT, parent, id, first))
             elif not queries.is_cut(database, id, first):
                 events.append((first, Kind.BIRTH, id, 0, first))
-        if last + 1 in span:
+        if last + 1 in span and id not in cut_short:
             decided = last + 1 if state == State.ENDED else UNDECIDED
             if heir := queries.closest_relative(database, id, last, "target"):
                 events.append((last + 1, Kind.MERGE, heir, id, decided))

@@ -64,6 +64,8 @@ def detect_holes(
     source = open_object(euv_maps, settings)
     given = euv_maps if isinstance(euv_maps, xr.DataArray) else euv_maps[source.variable]
     magnetograms = None
+    if settings.view == "earth" and "observer_lon" not in source.extras:
+        source = timed(source, None, settings)  # Only the time tells which side faces Earth.
     if br is not None:
         if source.stonyhurst:
             raise InputError(
