@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression, QuantileRegressor
+from scipy.optimize import minimize
+from sklearn.linear_model import QuantileRegressor
 
 import keeptrack as kt
 from benchmarks.samples import DATA
@@ -27,12 +28,11 @@ PENALTY = 0.001
 LEAST_MISS = 0.01
 
 # More features fit one series at the cost of the other.
-ODDS_FEATURES = np.isin(
-    FEATURES, ("constant", "presence", "constancy", "age", "latitude", "recurrence", "wait")
-)
+ODDS_FEATURES = np.isin(FEATURES, ("constant", "presence", "constancy", "age", "latitude", "wait"))
 GROWTH_FEATURES = np.isin(FEATURES, ("constant", "size", "presence"))
 SPREAD_FEATURES = np.isin(FEATURES, ("constant", "size", "wait"))
-# The interval is in proportion to how much the series' own holes change, which one series could not teach.
+# These two describe a whole series, so one series cannot teach their weights: they are set, not fitted.
+RECURRENCE, RECURRENCE_WEIGHT = FEATURES.index("recurrence"), 0.5
 SPREAD_SCALE = FEATURES.index("volatility")
 
 
@@ -94,9 +94,15 @@ def fit(*replays):
     outcomes = pd.concat([replay.outcomes.assign(weight=1 / len(replay.outcomes)) for replay in replays])
     there, weights = outcomes["there"].to_numpy(), (outcomes["weight"] / outcomes["weight"].mean()).to_numpy()
     odds, growth, spread = np.zeros((3, len(FEATURES)))
-    # The rows of one passage are nearly copies, so the usual penalty would hardly count.
-    chance = LogisticRegression(C=1 / (PENALTY * len(there)), fit_intercept=False, tol=1e-8, max_iter=1000)
-    odds[ODDS_FEATURES] = chance.fit(features[:, ODDS_FEATURES], there, weights).coef_[0]
+    odds[RECURRENCE] = RECURRENCE_WEIGHT
+    offsets, chosen = features @ odds, features[:, ODDS_FEATURES]
+
+    def log_loss(coefficients):
+        log_odds = offsets + chosen @ coefficients
+        losses = np.logaddexp(0, log_odds) - there * log_odds
+        return np.average(losses, weights=weights) + PENALTY * coefficients @ coefficients / 2
+
+    odds[ODDS_FEATURES] = minimize(log_loss, np.zeros(chosen.shape[1])).x
 
     change = np.log(outcomes["area"].to_numpy() / area_so_far)[there]
     features, weights = features[there], weights[there]
