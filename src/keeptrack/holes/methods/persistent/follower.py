@@ -12,7 +12,6 @@ from keeptrack.holes.methods.persistent.chronicle import (
     visible_fractions,
 )
 from keeptrack.holes.methods.persistent.footprints import IN_VIEW
-from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS
 from keeptrack.holes.methods.persistent.ledger import Ledger
 from keeptrack.holes.methods.persistent.memory import Past
 from keeptrack.holes.methods.persistent.merging import border_lengths_deg, find_swallowers, note_contacts
@@ -125,17 +124,9 @@ class Follower:
         atlas, settings = self.past.atlas, self._settings
         learn_rates(atlas, view, now.frame, settings)
         borders = border_lengths_deg(atlas.owners, view, atlas.holes)
-        last_drawn = now.day - atlas.step_days - ROUNDING_DAYS
-        vanished = [
-            place
-            for place, hole in atlas.living()
-            if hole.vanished_frame is not None and hole.seen_day >= last_drawn
-        ]
-        borders = (
-            dict.fromkeys(find_swallowers(atlas.owners, view, atlas.holes, vanished, settings), 0.0) | borders
-        )
+        swallowed = dict.fromkeys(find_swallowers(atlas.owners, view, atlas.holes, now.day, settings), 0.0)
         days = min(atlas.step_days, max(now.counted_days, settings.redraw_days))
-        note_contacts(atlas.holes, borders, now.frame, days, settings)
+        note_contacts(atlas.holes, swallowed | borders, now.frame, days, settings)
 
     def _name_new_holes(self, sightings: dict[int, Sighting], now: Moment, chronicle: Chronicle) -> None:
         atlas = self.past.atlas

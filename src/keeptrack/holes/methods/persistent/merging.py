@@ -20,6 +20,7 @@ from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Contact, Hole
 from keeptrack.holes.methods.persistent.joining import CLAIM_DECIMALS
 from keeptrack.holes.methods.persistent.pairs import Pairs
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.records import State
 
 _STEPS_A_CELL = 3
 """A cell on a border has this many neighbours across it, with the diagonal ones. Each end lacks one."""
@@ -46,16 +47,19 @@ def border_lengths_deg(owners: np.ndarray, view: View, holes: list[Hole]) -> dic
 
 
 def find_swallowers(
-    owners: np.ndarray, view: View, holes: list[Hole], vanished: list[int], settings: PersistentSettings
+    owners: np.ndarray, view: View, holes: list[Hole], day: float, settings: PersistentSettings
 ) -> list[tuple[int, int]]:
     """Each hole that has just vanished, with another that now has half its area at or beside its place.
 
     A small hole that moves up to a large one is lost on its slope before any cut is drawn between them.
     """
     found = []
-    for place in vanished:
-        hole = holes[place]
-        near = cells_within(*hole.centroid, hole.radius_deg + settings.group_deg)
+    for place, hole in enumerate(holes):
+        is_recent = hole.missed_maps <= MISSES or day - hole.seen_day <= settings.redraw_days
+        if hole.vanished_frame is None or hole.state == State.ENDED or not is_recent:
+            continue
+        reach_deg = settings.group_deg * min(hole.missed_maps, MISSES)  # It may have been missed on its way.
+        near = cells_within(*hole.centroid, hole.radius_deg + reach_deg)
         near = near[owners[near] != NOBODY]
         areas_sr = sum_by_owner(owners[near], near, view.cover[near], AREA_SR, len(holes))
         if areas_sr.max() > hole.area_sr / 2 and areas_sr.argmax() != place:
