@@ -152,12 +152,10 @@ def search(
     """
     steps = np.zeros(len(holes), np.int64)
     in_view, found_sr = footprints.share_on(view.seen).tolist(), footprints.area_on(view.cover).tolist()
-    total_sr = footprints.total_sr.tolist()
     for place, hole in enumerate(holes):
         error_cells = hole.drift.error_deg_day * (day - hole.seen_day) / CELL_DEG
         is_unsure = error_cells >= 1 and abs(hole.lat) < settings.cap_lat_deg
-        needed_sr = needed_overlap(hole, settings) * min(total_sr[place], hole.area_sr)
-        is_just_lost = found_sr[place] <= needed_sr and hole.missed_maps == 0
+        is_just_lost = found_sr[place] == 0 and hole.missed_maps == 0
         if in_view[place] < IN_VIEW or not (is_unsure or is_just_lost):
             continue
         reach = max(1, min(int(settings.search_errors * error_cells), COLUMNS // 2))
@@ -167,7 +165,7 @@ def search(
         # The root of the likelihood: a shift is to be discouraged, but a good fit must be able to win.
         plausibility = np.sqrt(np.exp(-0.5 * (tried / max(error_cells, 1)) ** 2))
         fit = (covers * footprints.area_sr[own]).sum(axis=1) * plausibility
-        if fit.max() > needed_sr:
+        if fit.max() > needed_overlap(hole, settings) * footprints.total_sr[place]:
             steps[place] = tried[fit.argmax()]
     return footprints.moved(steps)
 
@@ -190,6 +188,9 @@ def overlaps(
 
     expected_sr = np.minimum(observed_sr, [hole.area_sr for hole in holes])
     counts = (found_sr > settings.crumb_share * expected_sr) & (observed_sr > 0)
+    # The newest cells of a moving hole have little presence yet. For one just seen whole they count in full.
+    is_fresh = np.array([hole.missed_maps == 0 and not hole.is_cut for hole in holes], bool)
+    shared_sr = np.where(is_fresh, found_sr, shared_sr)
     overlap = np.zeros(len(holes))
     overlap[counts] = shared_sr[counts] * (1 / observed_sr[counts] + 1 / found_sr[counts]) / 2
     return overlap.clip(max=1)
