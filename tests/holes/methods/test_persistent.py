@@ -270,6 +270,11 @@ class TestHindsight:
         assert ids_by_frame(final) == [[1]] * 10 + [[1, 2]] * 25
         assert final.regions.query("reason == 'split'")["frame"].tolist() == [10]
 
+    def test_a_merge_is_dated_to_its_beginning(self):
+        _, final = self.both([APART] * 10 + [FUSED] * 12)
+        assert events_of(final) == [(10, "merge", 1, 2)]
+        assert [set(ids) for ids in ids_by_frame(final)] == [{1, 2}] * 10 + [{1}] * 12
+
     def test_a_piece_that_soon_fades_was_never_a_hole(self):
         later_birth = caps(LARGE, (40, 250, 9))
         catalogue, final = self.both([FUSED] * 10 + [APART] * 12 + [caps(LARGE)] * 12 + [later_birth])

@@ -41,8 +41,8 @@ class Follower:
         self._settings, self._numbers = settings, numbers
         self._terrain = Terrain(settings)
         self.past = Past()
-        self.taken_over: dict[int, int] = {}
-        """For each ID that the last call saw taken over, as an event or not, the ID that took it."""
+        self.taken_over: dict[int, tuple[int, int]] = {}
+        """For each ID that the last call saw taken over: the ID that took it, and when they joined."""
 
     def follow(self, observations: Observations, first_frame: int, first_region: int) -> Solution:
         """Identify the holes of the next maps."""
@@ -113,10 +113,15 @@ class Follower:
         pieces = batch.pieces.between(index, index + 1)
         signs = cell_signs(pieces, atlas.owners, cells, self._geometry, settings.clear_polarity)
         view = View(cells.cover(pieces.runs), cells.seen(batch.observations.unseen_of(index)), signs)
-        for junior, senior in redraw(atlas, view, now.frame, now.day, self._terrain, settings):
-            chronicle.merge(atlas.holes[junior], atlas.holes[senior], now)
-            atlas.vacate(junior)
-            self.taken_over[atlas.holes[junior].id] = atlas.holes[senior].id
+        for takeover in redraw(atlas, view, now.frame, now.day, self._terrain, settings):
+            junior, senior = atlas.holes[takeover.junior], atlas.holes[takeover.senior]
+            chronicle.merge(junior, senior, now)
+            atlas.vacate(takeover.junior)
+            contact = junior.contacts.get(senior.id) or senior.contacts.get(junior.id)
+            self.taken_over[junior.id] = (
+                senior.id,
+                contact.first_frame if contact and contact.maps else now.frame,
+            )
         return view
 
     def _learn(self, view: View, now: Moment) -> None:

@@ -1,7 +1,7 @@
 """The first pass of hindsight: follow all the maps, and find what later ones show about earlier ones.
 
 A part that had an ID for only a few days was never a hole of its own. One that kept it was a hole of its own
-from the map in which it came apart.
+from the map in which it came apart, and a hole that merged was gone from the map in which it joined.
 """
 
 from collections import Counter, defaultdict
@@ -38,6 +38,8 @@ class Findings(NamedTuple):
     """For the key of each region that was apart before its split settled, the ID that it then got."""
     first_frames: dict[int, int]
     """For each of those IDs, the map of its earliest region."""
+    joined: dict[int, tuple[int, int]]
+    """For each other ID that was taken over, the ID that took it and the map in which they joined."""
 
 
 class Strands:
@@ -77,6 +79,7 @@ def look_ahead(follower: Follower, archive: Archive, settings: PersistentSetting
     steps_days = [ONE_MAP_DAYS, *(np.diff(archive.times_ns) / _NS_PER_DAY).tolist()]
     lives: dict[int, Life] = {}
     hosts: dict[int, int] = {}
+    joined: dict[int, tuple[int, int]] = {}
     ended: set[int] = set()
     strands, first_region = Strands(), 0
     for start in range(0, maps, _MAPS_AT_ONCE):
@@ -89,7 +92,9 @@ def look_ahead(follower: Follower, archive: Archive, settings: PersistentSetting
             life.last_frame = frame
             life.seen_days += steps_days[frame]
         splits = solution.events[solution.events["kind"] == Kind.SPLIT]
-        hosts |= dict(splits[["other_id", "id"]].tolist()) | follower.taken_over
+        hosts |= dict(splits[["other_id", "id"]].tolist())
+        hosts |= {id: senior for id, (senior, _) in follower.taken_over.items()}
+        joined |= follower.taken_over
         ended.update(solution.states["id"][solution.states["state"] == State.ENDED].tolist())
 
     found: dict[int, int] = {}
@@ -102,6 +107,7 @@ def look_ahead(follower: Follower, archive: Archive, settings: PersistentSetting
         {id: _last_host(found, id) for id in found},
         {region: id for id, regions in early.items() for _, region in regions},
         {id: min(regions)[0] for id, regions in early.items()},
+        {id: joined[id] for id in joined if id not in found and joined[id][1] > lives[id].first_frame},
     )
 
 

@@ -44,7 +44,12 @@ class Contact:
     days: float = 0.0
     """For how long they have looked like one hole."""
 
-    def extend(self, days: float) -> None:
+    first_frame: int = 0
+    """The first map in which they did."""
+
+    def extend(self, frame: int, days: float) -> None:
+        if not self.maps:
+            self.first_frame = frame
         self.maps += 1
         self.days += days
 

@@ -96,7 +96,7 @@ def note_contacts(
             width_deg = 2 * min(hole.radius_deg, other.radius_deg)
             is_broad = length_deg > min(settings.merge_width_share * width_deg, settings.merge_width_deg)
             if is_broad or _is_swallowing(hole, other, contact, frame, settings):
-                contact.extend(days)
+                contact.extend(frame, days)
 
 
 def find_merges(

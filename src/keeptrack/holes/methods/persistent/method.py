@@ -22,7 +22,7 @@ from keeptrack.holes.sphere.grid import Grid
 
 
 class Persistent:
-    revision: ClassVar[int] = 6
+    revision: ClassVar[int] = 7
 
     def __init__(
         self, grid: Grid, settings: PersistentSettings, numbers: Numbers, archive: Archive | None = None

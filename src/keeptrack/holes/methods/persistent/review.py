@@ -11,7 +11,7 @@ class Review:
     """Gives regions the IDs that the findings call for, and numbers the holes afresh."""
 
     def __init__(self, findings: Findings, numbers: Numbers) -> None:
-        self._hosts, self._early_regions, self._first_frames = findings
+        self._hosts, self._early_regions, self._first_frames, self._joined = findings
         self._numbers = numbers
         self._final = {0: 0}
         self._last_regions: dict[int, int] = {}
@@ -20,7 +20,7 @@ class Review:
     def revise(self, solution: Solution) -> Solution:
         """The solution of the next maps, in the final IDs."""
         table = solution.regions.table
-        is_early = self._bring_splits_forward(table)
+        is_early = self._bring_splits_forward(table) | self._bring_merges_forward(table)
         for id in dict.fromkeys(table["id"].tolist()):
             host = self._hosts.get(id, id)
             if host not in self._final:
@@ -44,6 +44,8 @@ class Review:
         for event in events:
             if event["kind"] == Kind.SPLIT:
                 event["frame"] = self._first_frames.get(event["other_id"], event["frame"])
+            elif event["kind"] == Kind.MERGE and event["other_id"] in self._joined:
+                event["frame"] = self._joined[event["other_id"]][1]
         for name in ("id", "other_id"):
             events[name] = self._renumbered(events[name])
         return events[events["id"] != events["other_id"]]
@@ -57,6 +59,17 @@ class Review:
         table["reason"][(table["reason"] == Reason.SPLIT) & (first_frames >= 0)] = Reason.TERRITORY
         table["reason"][table["frame"] == first_frames] = Reason.SPLIT
         return early_ids > 0
+
+    def _bring_merges_forward(self, table: np.ndarray) -> np.ndarray:
+        """Give the regions of holes that had already joined another its ID. Returns which they are."""
+        is_joined = np.zeros(len(table), bool)
+        for place, (frame, id) in enumerate(table[["frame", "id"]].tolist()):
+            heir = id
+            while heir in self._joined and frame >= self._joined[heir][1]:
+                heir = self._joined[heir][0]
+            if heir != id:
+                table["id"][place], table["reason"][place], is_joined[place] = heir, Reason.SENIOR, True
+        return is_joined
 
     def _is_brief(self, ids: np.ndarray) -> np.ndarray:
         return np.array([id in self._hosts for id in ids.tolist()], bool)
