@@ -23,12 +23,12 @@ def draw_borders(
     settings: PersistentSettings,
 ) -> np.ndarray:
     """The owner of each cell. The `waiting` holes have no territory, but keep their footprints."""
-    heir_of_hill = np.full(len(hills.peaks) + 1, NOBODY)  # The last serves the cells of no hill.
+    heir_of = [NOBODY] * (len(hills.peaks) + 1)  # The last serves the cells of no hill.
     for territory, heir in heirs.items():
-        heir_of_hill[territory.hills] = heir
-    owners = heir_of_hill[hills.of_cell]
+        for hill in territory.hills:
+            heir_of[hill] = heir
+    owners = np.array(heir_of).take(hills.of_cell)
 
-    heir_of = heir_of_hill.tolist()
     neighbours = {(heir, heir_of[hill]) for territory, heir in heirs.items() for hill in territory.neighbours}
 
     keep_all = set(waiting)

@@ -118,10 +118,8 @@ class Follower:
             chronicle.merge(junior, senior, now)
             atlas.vacate(takeover.junior)
             contact = junior.contacts.get(senior.id) or senior.contacts.get(junior.id)
-            self.taken_over[junior.id] = (
-                senior.id,
-                contact.first_frame if contact and contact.maps else now.frame,
-            )
+            joined_frame = contact.first_frame if contact and contact.maps else now.frame
+            self.taken_over[junior.id] = senior.id, joined_frame
         return view
 
     def _learn(self, view: View, now: Moment) -> None:

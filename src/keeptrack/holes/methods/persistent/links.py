@@ -48,7 +48,7 @@ class Painted(NamedTuple):
 def overlapping(painted: Painted, geometry: Geometry) -> np.ndarray:
     """A LINK record for each two regions of consecutive maps that share pixels."""
     shared, earlier, later = _intersect(painted.runs, painted.starts)
-    pairs = Pairs.of(painted.region_of_run[later], painted.region_of_run[earlier])
+    pairs = Pairs.of(painted.region_of_run.take(later), painted.region_of_run.take(earlier))
     shared_sr = pairs.sums(run_areas(shared, geometry))
     links = np.zeros(len(shared_sr), LINK)
     links["target"], links["source"] = pairs.first, pairs.second

@@ -36,7 +36,9 @@ class Takeover(NamedTuple):
 
 def border_lengths_deg(owners: np.ndarray, view: View, holes: list[Hole]) -> dict[tuple[int, int], float]:
     """For each two holes that touch in the map, about how long the cut between them is."""
-    one, other, _ = steps_between(np.where(view.cover > 0.5, owners, NOBODY), _LEVEL, _NO_SIDE)
+    mostly_hole, shown = (view.cover > 0.5).nonzero()[0], np.full(CELLS, NOBODY)
+    shown[mostly_hole] = owners[mostly_hole]
+    one, other, _ = steps_between(shown, _LEVEL, _NO_SIDE)
     pairs = Pairs.of(one, other)
     lengths = {}
     for first, second, steps in pairs.rows(np.bincount(pairs.number)):

@@ -60,11 +60,14 @@ def find_pieces(
             net, unsigned = (np.bincount(piece, column, count) for column in field_sums.T)
             polarity = clear_signs(net, unsigned, settings.clear_polarity)[piece]
 
-    solid = np.flatnonzero(~is_noise)
     near = Widening.of(grid, settings.group_deg / 2, grid.lat, settings.group_deg / 2)
-    group = np.arange(count)
-    roots = join_runs(runs.take(solid, axis=0), solid.searchsorted(starts), geometry, near, polarity[solid])
-    group[solid] = solid[roots]
+    if is_noise.any():  # Noise would join everything to everything.
+        solid, group = np.flatnonzero(~is_noise), np.arange(count)
+        group[solid] = solid[
+            join_runs(runs[solid], solid.searchsorted(starts), geometry, near, polarity[solid])
+        ]
+    else:
+        group = join_runs(runs, starts, geometry, near, polarity.copy())
 
     at_edge = runs_at_edge(runs, starts, observations.unseen, observations.unseen_starts, geometry)
     is_cut = np.zeros(count, bool)

@@ -16,7 +16,7 @@ class PersistentSettings(CommonSettings):
     """Pieces with gaps up to about this wide between them are connected."""
     cut_area_share: Share = 0.2
     """What the edge of the view cuts may be a large hole's tip, and needs this share of `min_area_sr`."""
-    speckle_share: Share = 0.01
+    speckle_share: Share = 0.004
     """Where lone pixels cover more than this share of the view, pieces under `min_area_sr` are noise."""
     clear_polarity: Share = 0.4
     """Polarity is clear above this ratio of net to unsigned flux. 1 ignores polarity."""
