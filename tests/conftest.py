@@ -10,6 +10,10 @@ settings.register_profile("quick", derandomize=True, max_examples=30, deadline=N
 settings.load_profile("quick")
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
+UNCOMPILED = os.environ.get("NUMBA_DISABLE_JIT") == "1"
+UNCOMPILED_PIXELS = 100_000
+
+pixels_done = []
 
 
 @pytest.fixture(scope="session")
@@ -42,5 +46,27 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
-    if os.environ.get("NUMBA_DISABLE_JIT") == "1" and item.get_closest_marker("compiled"):
+    is_slow = item.get_closest_marker("compiled") or {"command", "data"} & set(item.fixturenames)
+    if UNCOMPILED and is_slow:
         pytest.skip("it needs compiled kernels")
+    pixels_done.clear()
+
+
+@pytest.fixture(scope="session", autouse=UNCOMPILED)
+def pixel_budget():
+    """Plain Python takes a second for 30,000 pixels, so a test that tracks or detects many is skipped."""
+    from keeptrack.holes.run import detecting, observing
+
+    def within_budget(function):
+        def counted(pixels, *rest):
+            pixels_done.append(pixels.size)
+            if sum(pixels_done) > UNCOMPILED_PIXELS:
+                pytest.skip("too many pixels without compiled kernels")
+            return function(pixels, *rest)
+
+        return counted
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(observing, "find_runs", within_budget(observing.find_runs))
+        patch.setattr(detecting, "find_holes", within_budget(detecting.find_holes))
+        yield

@@ -39,6 +39,7 @@ def after_the_demo(tmp_path_factory):
     return folder
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh") or blocks(page, "python")])
 def test_the_examples_run(page, after_the_demo, tmp_path):
     """Blocks marked `sh` or `python` run, in order. Those that need a user's own files are not marked."""

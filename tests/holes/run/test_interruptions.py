@@ -15,6 +15,8 @@ from tests.holes.scenes import assert_same_tables, restless, stack
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
+pytestmark = pytest.mark.compiled
+
 # Small batches, each committed, so that a kill is as likely to fall inside a commit as outside.
 RUN = """
 import sys

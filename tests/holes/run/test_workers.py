@@ -14,6 +14,8 @@ from tests.holes.scenes import assert_same_tables, restless, write_each
 
 MAPS = restless(3, 40)
 
+pytestmark = pytest.mark.compiled
+
 
 def test_only_a_few_tasks_are_in_flight():
     drawn = []
