@@ -83,14 +83,15 @@ class Follower:
                     break
                 now = past.move_to(now.frame + 1, batch.days[start + index], settings)
             unseen = batch.observations.unseen_of(start + index)
-            seen = self._cells.seen(unseen)
+            drawn = None if index else view
+            seen = self._cells.seen(unseen) if drawn is None else drawn.seen
             in_view = atlas.footprints.share_on(seen).tolist()
             note_hidden_rests(sightings, in_view, settings)
             self._name_new_holes(sightings, now, chronicle)
             ledger.enter(sightings, atlas.holes, visible_fractions(atlas, sightings, seen), now, settings)
             has_lost_a_hole = follow_holes(atlas, sightings, in_view, now, chronicle)
-            if view is not None and not index:
-                self._learn(view, now)
+            if drawn is not None:
+                self._learn(drawn, now)
             past.last_unseen = unseen
             if has_lost_a_hole:  # Its territory is gone, so the rest of the painting is out of date.
                 break

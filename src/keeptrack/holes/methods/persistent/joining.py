@@ -134,9 +134,10 @@ def needed_pass(one: Territory, other: Territory, settings: PersistentSettings) 
     first, second = one.claimant, other.claimant
     if first == second != NOBODY:
         return settings.split_pass
-    is_far = lower_lat < settings.extension_lat_deg and one.distance_deg(other) > settings.reach_deg
-    if NOBODY in (first, second) and not is_far:
-        # Beside a much higher hill, any pass is high on that hill's skirt alone.
-        contrast = max(one.height, other.height) / min(one.height, other.height)
-        return min(settings.join_pass * contrast**settings.contrast_power, settings.merge_pass)
-    return settings.merge_pass
+    if NOBODY not in (first, second):
+        return settings.merge_pass
+    if lower_lat < settings.extension_lat_deg and one.distance_deg(other) > settings.reach_deg:
+        return settings.merge_pass
+    # Beside a much higher hill, any pass is high on that hill's skirt alone.
+    contrast = max(one.height, other.height) / min(one.height, other.height)
+    return min(settings.join_pass * contrast**settings.contrast_power, settings.merge_pass)
