@@ -16,11 +16,9 @@ from keeptrack.holes.run.workers import Workers
 from keeptrack.holes.sphere.regrid import whole_sun
 
 STAGES = {
-    "finding runs": "find_runs",
-    "grouping": "join_runs",
-    "measuring": "measure_regions",
-    "identifying, with those two": "identify",
-    "storing rows": "append",
+    "finding runs": ("extraction.py", "find_runs"),
+    "identifying and measuring": ("method.py", "identify"),
+    "storing the solution": ("solution.py", "append"),
 }
 
 
@@ -61,10 +59,11 @@ def profile(maps, method):
         tables_of(catalogue)
     stats, reading_seconds = pstats.Stats(tracking), pstats.Stats(reading).total_tt
     total = stats.total_tt + reading_seconds
-    for stage, function in STAGES.items():
-        seconds = sum(
-            row[3] for (file, _, name), row in stats.stats.items() if name == function and "holes" in file
-        )
+    for stage, (module, function) in STAGES.items():
+        rows = [
+            row for (file, _, name), row in stats.stats.items() if name == function and file.endswith(module)
+        ]
+        seconds = sum(row[3] for row in rows)
         report(f"{method}: share of time {stage}", seconds / total)
     report(f"{method}: share of time reading tables", reading_seconds / total)
 
