@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from keeptrack.holes.regions.frames import starts_of
 from keeptrack.holes.regions.geometry import Geometry
 from keeptrack.holes.sphere import sun
 
@@ -52,6 +53,21 @@ class Observations:
     unseen_starts: np.ndarray
     unseen: np.ndarray
     underlays: list[Underlay]
+
+    @classmethod
+    def of_maps(
+        cls,
+        times_ns: np.ndarray,
+        holes: list[np.ndarray],
+        unseen: list[np.ndarray],
+        underlays: list[Underlay],
+    ) -> "Observations":
+        """From the runs of each map."""
+        hole_starts = starts_of(np.array([len(runs) for runs in holes]))
+        unseen_starts = starts_of(np.array([len(runs) for runs in unseen]))
+        return cls(
+            times_ns, hole_starts, np.concatenate(holes), unseen_starts, np.concatenate(unseen), underlays
+        )
 
     def __len__(self) -> int:
         return len(self.times_ns)

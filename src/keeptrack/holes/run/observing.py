@@ -79,24 +79,26 @@ def _masks(batch: Batch, block: Block, hole_threshold: float) -> Observations:
     if maps.dtype == bool:
         maps = maps.view(np.uint8)
     limits, has_fill = limits_for(maps.dtype, block.meaning, hole_threshold, block.fill)
-    observations, unusual = _as_runs(batch, maps, layout.rows, layout.columns, limits, has_fill)
+    holes, hole_starts, unseen, unseen_starts, unusual = find_runs(
+        _read_only(maps), layout.rows, layout.columns, limits, has_fill
+    )
     for frame in np.flatnonzero(unusual):
         try:
             check_mask(maps[frame], block.fill, block.meaning)
         except InputError as error:
             raise AmbiguousMap(f"{batch.name}, at {show_time(batch.times[frame])}: {error}") from None
-    return observations
+    return Observations(_times_ns(batch), hole_starts, holes, unseen_starts, unseen, [BARE] * len(maps))
 
 
-def _as_runs(
-    batch: Batch, maps: np.ndarray, rows: np.ndarray, columns: np.ndarray, limits: np.ndarray, has_fill: bool
-) -> tuple[Observations, np.ndarray]:
-    """Observations with nothing under their holes, and which maps hold more than 0, 1 and unobserved."""
-    maps = maps.view()
-    maps.flags.writeable = False  # One compiled kernel then serves writable and read-only input.
-    holes, hole_starts, unseen, unseen_starts, unusual = find_runs(maps, rows, columns, limits, has_fill)
-    times_ns = batch.times.astype("datetime64[ns]").view(np.int64)
-    return Observations(times_ns, hole_starts, holes, unseen_starts, unseen, [BARE] * len(maps)), unusual
+def _read_only(maps: np.ndarray) -> np.ndarray:
+    """One compiled kernel then serves writable and read-only input."""
+    view = maps.view()
+    view.flags.writeable = False
+    return view
+
+
+def _times_ns(batch: Batch) -> np.ndarray:
+    return batch.times.astype("datetime64[ns]").view(np.int64)
 
 
 def _under_masks(
@@ -126,34 +128,36 @@ def _field_under(runs: np.ndarray, field: np.ndarray) -> np.ndarray:
 
 
 def _detected(batch: Batch, block: Block, fields: list[np.ndarray | None]) -> Observations:
+    """Each map becomes runs as soon as it is detected, while its pixels are still in the cache."""
     from keeptrack.holes.run.detecting import detect_batch
 
-    found = list(detect_batch(batch, block, details=True))
-    shape = batch.layout.grid.shape
-    edges = np.array([np.zeros(shape, np.uint8) if one.edges is None else one.edges for one in found])
-    observations = _of_grid_masks(batch, np.array([one.mask for one in found]))
-    fringes, rims = (_of_grid_masks(batch, (edges == kind).view(np.uint8)) for kind in (_FRINGE, _RIM))
-    underlays = [
-        _under_detection(one, field, *(runs.holes_of(index) for runs in (observations, fringes, rims)))
-        for index, (one, field) in enumerate(zip(found, fields, strict=True))
-    ]
-    return replace(observations, underlays=underlays)
+    holes, unseen, underlays = [], [], []
+    for found, field in zip(detect_batch(batch, block, details=True), fields, strict=True):
+        own_holes, own_unseen = _runs_of(found.mask)
+        holes.append(own_holes)
+        unseen.append(own_unseen)
+        underlays.append(_under_detection(found, field, own_holes))
+    return Observations.of_maps(_times_ns(batch), holes, unseen, underlays)
 
 
-def _of_grid_masks(batch: Batch, masks: np.ndarray) -> Observations:
-    rows, columns = map(np.arange, masks.shape[1:])
-    limits, has_fill = limits_for(masks.dtype, "mask", threshold=0, fill=np.nan)
-    return _as_runs(batch, masks, rows, columns, limits, has_fill)[0]
+def _runs_of(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The holes and the unobserved runs of one mask on the ordered grid."""
+    rows, columns = map(np.arange, mask.shape)
+    limits, has_fill = limits_for(mask.dtype, "mask", threshold=0, fill=np.nan)
+    holes, _, unseen, _, _ = find_runs(_read_only(mask[None]), rows, columns, limits, has_fill)
+    return holes, unseen
 
 
-def _under_detection(
-    found: "Detection", field: np.ndarray | None, holes: np.ndarray, fringe: np.ndarray, rim: np.ndarray
-) -> Underlay:
+def _under_detection(found: "Detection", field: np.ndarray | None, holes: np.ndarray) -> Underlay:
     underlay = Underlay()
     if field is not None:
-        underlay = Underlay(field=_field_under(holes, field), rim_field=_field_under(rim, field))
-    if found.depth is None:  # Nothing was observed.
+        underlay = Underlay(field=_field_under(holes, field))
+    if found.depth is None or found.edges is None:  # Nothing was observed.
         return underlay
+    fringe, _ = _runs_of((found.edges == _FRINGE).view(np.uint8))
+    rim, _ = _runs_of((found.edges == _RIM).view(np.uint8))
+    if field is not None:
+        underlay = underlay._replace(rim_field=_field_under(rim, field))
     steps = np.rint(found.depth.take(pixels_of(holes, found.depth.shape[1])) * DEPTH_STEPS)
     depth = steps.clip(np.iinfo(np.int8).min, np.iinfo(np.int8).max).astype(np.int8)
     return underlay._replace(depth=depth, spread=float(found.spread), fringe=fringe, rim=rim)

@@ -11,7 +11,9 @@ from keeptrack.holes.sphere.grid import Layout
 def cosine_between(lat0: float, lon0: float, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
     """The cosine of the angle, at the Sun's centre, between one point and many."""
     sin0, cos0, lat = np.sin(np.radians(lat0)), np.cos(np.radians(lat0)), np.radians(lat)
-    return np.sin(lat) * sin0 + np.cos(lat) * cos0 * np.cos(np.radians(lon - lon0))
+    cosine = np.cos(lat) * cos0 * np.cos(np.radians(lon - lon0))
+    cosine += np.sin(lat) * sin0  # In place: a second array of a map's size costs more than the sum.
+    return cosine
 
 
 class Observer(NamedTuple):

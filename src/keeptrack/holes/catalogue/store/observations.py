@@ -40,9 +40,7 @@ def rows_of_regions(regions: Regions, columns: int) -> list[Row]:
     maps = [regions.between(index, index + 1) for index in range(len(regions.days))]
     holes = [union_of(one.runs, columns) for one in maps]
     underlays = [Underlay(parcels=parcels_of(one)) for one in maps]
-    hole_starts = starts_of(np.array([len(runs) for runs in holes]))
-    unseen = regions.unseen_starts, regions.unseen
-    return pack(Observations(regions.times_ns, hole_starts, np.concatenate(holes), *unseen, underlays))
+    return pack(Observations.of_maps(regions.times_ns, holes, [one.unseen for one in maps], underlays))
 
 
 class StoredMaps:

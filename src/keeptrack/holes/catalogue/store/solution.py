@@ -7,7 +7,7 @@ import numpy as np
 
 from keeptrack.holes.catalogue.store import blobs
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.catalogue.store.schema import REGION_COLUMNS
+from keeptrack.holes.catalogue.store.schema import REGION_FIELDS
 from keeptrack.holes.methods.contract import Memory, Solution
 from keeptrack.holes.records import EVENT, State
 
@@ -37,7 +37,9 @@ def append(database: Database, solution: Solution, first_frame: int) -> None:
     offsets = np.searchsorted(candidates["region"], keys) * candidates.itemsize
     insert("shapes", list(zip(frames, runs, blobs.split_bytes(candidates, offsets), strict=True)))
 
-    insert(f"regions ({REGION_COLUMNS})", regions.table.tolist())
+    known = [name for name in REGION_FIELDS if not np.isnan(regions.table[name]).all()]
+    if known:  # Each cell costs alike, and plain masks leave a third of the columns unknown.
+        insert(f"regions ({', '.join(known)})", regions.table[known].tolist())
     insert("links", solution.links.tolist())
     insert("events", solution.events.tolist())
     insert("states (frame, id, state)", solution.states.tolist(), verb="REPLACE")
