@@ -28,7 +28,7 @@ def demo(
     maps, catalogue, holes_page, sweep, sweep_page = (
         check_destination(output / name, overwrite) for name in _FILES
     )
-    print("The first run compiles for about a minute; later runs do not.", file=sys.stderr)
+    print("The first run also compiles; later runs do not.", file=sys.stderr)
     _holes(maps, catalogue, holes_page, overwrite)
     _sweep(sweep, sweep_page, overwrite)
     print(f"\nOpen these reports in a browser:\n{holes_page}\n{sweep_page}")

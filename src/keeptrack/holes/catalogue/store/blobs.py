@@ -11,6 +11,8 @@ from keeptrack.holes.regions import codec
 from keeptrack.holes.regions.frames import starts_of
 
 _HIGH_BYTES = slice(2, 4)  # Of a little-endian float: all that a rounded field has.
+_SHRUNK = b"\x80\x00" + b"\xff" * 6
+"""No list of runs begins so, and no candidate."""
 
 
 class DamagedBlob(ValueError):
@@ -25,7 +27,7 @@ def pack_runs(runs: np.ndarray, starts: np.ndarray, groups: np.ndarray | None = 
 
 def unpack_runs(blobs: list[bytes], lists: int, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     """The runs of all the blobs, and where each of their lists starts."""
-    runs, starts = codec.decode(np.frombuffer(b"".join(blobs), np.uint8), *shape)
+    runs, starts = codec.decode(np.frombuffer(b"".join(map(restored, blobs)), np.uint8), *shape)
     if len(starts) != lists + 1:
         raise DamagedBlob
     return runs, starts
@@ -40,6 +42,18 @@ def choose_lists(runs: np.ndarray, starts: np.ndarray, chosen: np.ndarray) -> tu
 def split_bytes(array: np.ndarray, offsets: np.ndarray) -> list[bytes]:
     whole = array.tobytes()
     return [whole[start:stop] for start, stop in pairwise(offsets.tolist())]
+
+
+def shrunk(blob: bytes) -> bytes:
+    """Runs or candidates, compressed if that makes them shorter. It pays only in a file."""
+    packed = _SHRUNK + zlib.compress(blob, zlib.Z_BEST_SPEED)
+    return min(blob, packed, key=len)
+
+
+def restored(blob: bytes) -> bytes:
+    if not blob.startswith(_SHRUNK):
+        return blob
+    return _inflate(blob.removeprefix(_SHRUNK), np.uint8).tobytes()
 
 
 def pack_field(field: np.ndarray) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from keeptrack.holes.catalogue.store import corrections
+from keeptrack.holes.catalogue.store import blobs, corrections
 from keeptrack.holes.catalogue.store.corrections import Rename, renamed
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.records import CANDIDATE, EVENT, Kind, State, record
@@ -54,7 +54,8 @@ def events(database: Database, span: range, stored: int, pending: np.ndarray) ->
 def candidates(database: Database, frame: int) -> np.ndarray:
     """The CANDIDATE records that were stored with a map."""
     stored = database.value("SELECT candidates FROM shapes WHERE frame = ?", frame)
-    return with_corrected_ids(database, np.frombuffer(stored, CANDIDATE), frame)
+    with database.unpacking():
+        return with_corrected_ids(database, np.frombuffer(blobs.restored(stored), CANDIDATE), frame)
 
 
 def with_corrected_ids(database: Database, candidates: np.ndarray, frame: int) -> np.ndarray:

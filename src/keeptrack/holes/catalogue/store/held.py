@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from keeptrack.holes.catalogue.store.blobs import restored
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.methods.contract import Solution
 from keeptrack.holes.records import CANDIDATE, EVENT, LINK, STATE, record
@@ -50,7 +51,8 @@ class HeldMaps:
         self._new_keys[old_keys - self._first_old_key] = regions.table["region"]
 
         query = "SELECT candidates FROM old_shapes WHERE frame >= ? AND frame < ? ORDER BY frame"
-        stored = b"".join(blob for (blob,) in database.rows(query, old_start, old_stop))
+        with database.unpacking():
+            stored = b"".join(restored(blob) for (blob,) in database.rows(query, old_start, old_stop))
         candidates = np.frombuffer(stored, CANDIDATE).copy()
         candidates["region"] = self._renumbered(candidates["region"])
 

@@ -26,13 +26,17 @@ def pack(observations: Observations) -> list[Row]:
 
 
 def put(database: Database, rows: list[Row]) -> None:
+    if database.path:
+        rows = [(time_ns, blobs.shrunk(runs), *underlay) for time_ns, runs, *underlay in rows]
     database.connection.insert("observations", rows, verb="REPLACE")
 
 
 def rows_between(database: Database, first_ns: int, last_ns: int) -> list[Row]:
     """The stored rows of the maps between two times, both included. Maps of format 1 have none."""
     query = "SELECT * FROM observations WHERE time_ns BETWEEN ? AND ? ORDER BY time_ns"
-    return database.rows(query, first_ns, last_ns)
+    rows = database.rows(query, first_ns, last_ns)
+    with database.unpacking():
+        return [(time_ns, blobs.restored(runs), *underlay) for time_ns, runs, *underlay in rows]
 
 
 def rows_of_regions(regions: Regions, columns: int) -> list[Row]:

@@ -35,7 +35,10 @@ def append(database: Database, solution: Solution, first_frame: int) -> None:
     runs = [first + rest for first, rest in zip(unseen, outlines, strict=True)]
     candidates = solution.candidates[np.argsort(solution.candidates["region"], kind="stable")]
     offsets = np.searchsorted(candidates["region"], keys) * candidates.itemsize
-    insert("shapes", list(zip(frames, runs, blobs.split_bytes(candidates, offsets), strict=True)))
+    reasons = blobs.split_bytes(candidates, offsets)
+    if database.path:
+        runs, reasons = list(map(blobs.shrunk, runs)), list(map(blobs.shrunk, reasons))
+    insert("shapes", list(zip(frames, runs, reasons, strict=True)))
 
     known = [name for name in REGION_FIELDS if not np.isnan(regions.table[name]).all()]
     if known:  # Each cell costs alike, and plain masks leave a third of the columns unknown.
