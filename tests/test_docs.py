@@ -72,9 +72,9 @@ def test_every_column_is_explained(table):
     sections = dict(re.findall(r"^## (\w+)\n(.*?)(?=^## )", PAGES["catalogue.md"].read_text(), re.M | re.S))
     sections["outlook"] = PAGES["outlook.md"].read_text()
     text = sections[table] + (sections["regions"] if table == "history" else "")
-    assert [
-        column for column in getattr(kt.track_holes(restless(0, 3)), table) if f"`{column}`" not in text
-    ] == []
+    found = getattr(kt.track_holes(restless(0, 3)), table)
+    columns = found() if table == "outlook" else found
+    assert [column for column in columns if f"`{column}`" not in text] == []
 
 
 @pytest.mark.parametrize("page", PAGES)
