@@ -5,11 +5,11 @@ from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.methods.contract import Archive, Method, Numbers
 from keeptrack.holes.methods.registry import METHODS
 from keeptrack.holes.regions.observations import Observations
+from keeptrack.holes.sphere.sun import NS_PER_DAY
 
 CHECKPOINT_MAPS = 256
 """The method's memory is kept at every multiple of this, so that a replay need not go far back."""
 MAPS_AT_ONCE = 128
-_NS_PER_DAY = 86_400e9
 
 
 class Solver:
@@ -62,7 +62,7 @@ class Solver:
         """Pass over the stored maps with their IDs held fixed."""
         database = self._database
         first_ns, last_ns = (int(database.times_ns(frame, frame + 1)[0]) for frame in (0, self._frame - 1))
-        lookback_ns = min(self._method.lookback_days * _NS_PER_DAY, last_ns - first_ns)
+        lookback_ns = min(self._method.lookback_days * NS_PER_DAY, last_ns - first_ns)
         for start in range(database.frame_at(last_ns - round(lookback_ns)), self._frame, MAPS_AT_ONCE):
             stop = min(start + MAPS_AT_ONCE, self._frame)
             self._method.remember(database.regions(start, stop, corrected=False))

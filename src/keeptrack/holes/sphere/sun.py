@@ -23,6 +23,7 @@ DIFFERENTIAL_DEG_DAY = (14.3263, -2.1188, -1.8316)
 """Sidereal rate as A + B sin² + C sin⁴ of latitude: SunPy's "howard" law (Howard et al. 1990)."""
 
 SYNODIC_DAYS = 27.2753
+NS_PER_DAY = 86_400e9
 
 _J2000 = np.datetime64("2000-01-01T12:00:00", "us")
 _ROTATION_AT_J2000 = 1957.9952

@@ -13,8 +13,7 @@ from keeptrack.holes.catalogue.store.connection import Connection, damaged
 from keeptrack.holes.catalogue.store.schema import REGION_FIELDS, SINCE_FORMAT_2, Header, region_column
 from keeptrack.holes.records import Kind, State, record
 from keeptrack.holes.settings import Settings
-
-_NS_PER_DAY = 86_400e9
+from keeptrack.holes.sphere.sun import NS_PER_DAY
 
 _SET_ASIDE = """
 ALTER TABLE inputs RENAME TO inputs_1;
@@ -67,7 +66,7 @@ def _states(connection: Connection, method: str, settings: dict[str, float]) -> 
     )
     last = connection.array(record("id frame cut"), query)
     patience_days = settings["window_days" if method == "published" else "longest_absence_days"]
-    absence_ns = times_ns[last["frame"]] + round(patience_days * _NS_PER_DAY)
+    absence_ns = times_ns[last["frame"]] + round(patience_days * NS_PER_DAY)
     ends = dict(
         zip(last["id"].tolist(), np.searchsorted(times_ns, absence_ns, "right").tolist(), strict=True)
     )

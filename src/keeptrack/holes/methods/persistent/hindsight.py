@@ -16,9 +16,9 @@ from keeptrack.holes.methods.persistent.follower import Follower
 from keeptrack.holes.methods.persistent.presence import ONE_MAP_DAYS
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.records import Kind, Reason, State
+from keeptrack.holes.sphere.sun import NS_PER_DAY
 
 _MAPS_AT_ONCE = 256
-_NS_PER_DAY = 86_400e9
 
 
 @dataclass
@@ -76,7 +76,7 @@ class Strands:
 def look_ahead(follower: Follower, archive: Archive, settings: PersistentSettings) -> Findings:
     """Follow all the maps, a stretch at a time."""
     maps = len(archive.times_ns)
-    steps_days = [ONE_MAP_DAYS, *(np.diff(archive.times_ns) / _NS_PER_DAY).tolist()]
+    steps_days = [ONE_MAP_DAYS, *(np.diff(archive.times_ns) / NS_PER_DAY).tolist()]
     lives: dict[int, Life] = {}
     hosts: dict[int, int] = {}
     joined: dict[int, tuple[int, int]] = {}

@@ -17,8 +17,7 @@ from keeptrack.holes.regions.grouping import Widening, group
 from keeptrack.holes.regions.measure import measure
 from keeptrack.holes.regions.observations import Observations
 from keeptrack.holes.sphere.grid import Grid
-
-_NS_PER_DAY = 86_400e9
+from keeptrack.holes.sphere.sun import NS_PER_DAY
 
 
 class Published:
@@ -36,7 +35,7 @@ class Published:
         sines = np.sin(np.radians(grid.lat))
         self._widening = Widening.of(grid, settings.widen_lon_deg, sines, settings.widen_sine_lat)
         self._rules = Rules(
-            round(settings.window_days * _NS_PER_DAY),
+            round(settings.window_days * NS_PER_DAY),
             settings.neighbours,
             settings.weighted_vote,
             settings.vote_threshold,
