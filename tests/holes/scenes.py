@@ -95,3 +95,9 @@ def brightness(masks, seed=0):
     """Linear EUV in which the holes have a quarter of the quiet Sun's brightness."""
     noise = np.random.default_rng(seed).lognormal(0, 0.1, masks.shape)
     return masks.copy(data=np.where(masks, 50, 200) * noise).rename("euv").astype(np.float32)
+
+
+def runs_of(mask):
+    """The runs of a map's true pixels: row, first column, and the column after the last."""
+    rows, columns = np.diff(mask.astype(int), prepend=0, append=0).nonzero()
+    return np.column_stack([rows[::2], columns[::2], columns[1::2]]).astype(np.int16)

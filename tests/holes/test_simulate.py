@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 from scipy import ndimage
 
+from keeptrack.holes.regions.looks import view_deg
 from keeptrack.holes.simulate import simulate_sun
+from keeptrack.holes.sphere import sun
 
 
 def truth_of(**habits):
@@ -47,3 +50,22 @@ def test_successors_are_born_near_deaths():
         return count
 
     assert births_near_deaths(truth_of(successors=1)) > births_near_deaths(truth_of()) == 0
+
+
+def test_the_corona_hides_half_of_a_hole_at_60_degrees_and_little_at_the_centre():
+    plain, hidden = (simulate_sun(60, view_deg=75, hiding=height).maps["truth"] for height in (0, 0.1))
+    days = sun.to_days(plain.time.values)
+    earth = np.column_stack([sun.earth_lat(days), sun.earth_lon(days)])
+    angles = np.array([view_deg([place], plain.lat.values[:, None], plain.lon.values) for place in earth])
+
+    def share_shown(first_deg, last_deg):
+        return (hidden.values > 0)[(plain.values > 2) & (angles > first_deg) & (angles < last_deg)].mean()
+
+    assert share_shown(0, 15) > 0.9
+    assert share_shown(55, 65) == pytest.approx(0.5, abs=0.1)
+    assert ((hidden == plain) | (hidden == 0)).all()
+
+
+def test_hiding_needs_an_observer():
+    with pytest.raises(ValueError, match="view_deg"):
+        simulate_sun(2, hiding=0.1)

@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.simulate.population import HARMONICS, NORTH_CAP, SOUTH_CAP, Neck, SimulatedHole
+from keeptrack.holes.sphere.grid import Grid
 
 _CAP_LAT_DEG = 73
 _EXTENSION_LAT_DEG = 60
 """A neck to a polar cap is the cap's beyond this latitude."""
 _FLICKER_HARMONICS = np.arange(1, 17)
+_POINTS_ON_A_RAY = 4
 
 
 class Easel(NamedTuple):
@@ -75,3 +77,26 @@ class Easel(NamedTuple):
         count = len(_FLICKER_HARMONICS)
         waves = np.cos(bearings[..., None] * _FLICKER_HARMONICS + self.random.uniform(0, 2 * np.pi, count))
         return self.flicker_deg * np.sqrt(2 / count) * waves.sum(axis=-1)
+
+
+def hide_behind_corona(truth: np.ndarray, grid: Grid, lat: float, lon: float, height: float) -> None:
+    """Erase the hole pixels whose line of sight passes over quiet Sun below `height`, in solar radii.
+
+    The observer is far away, above `lat` and `lon`.
+    """
+    rows, columns = truth.nonzero()
+    feet, towards = _direction(grid.lat[rows], grid.lon[columns]), _direction(lat, lon)[:, None]
+    mu = (feet * towards).sum(axis=0)
+    length = np.sqrt(mu**2 + (1 + height) ** 2 - 1) - mu
+    is_clear = np.ones(len(rows), bool)
+    for share in np.linspace(0, 1, _POINTS_ON_A_RAY + 1)[1:]:
+        x, y, z = feet + share * length * towards
+        row = grid.lat_edges[1:-1].searchsorted(np.degrees(np.arctan2(z, np.hypot(x, y))))
+        column = grid.lon_edges[1:-1].searchsorted(np.degrees(np.arctan2(y, x)) % 360)
+        is_clear &= truth[row, column] > 0
+    truth[rows[~is_clear], columns[~is_clear]] = 0
+
+
+def _direction(lat: np.ndarray | float, lon: np.ndarray | float) -> np.ndarray:
+    lat, lon = np.radians(lat), np.radians(lon)
+    return np.array([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from keeptrack.holes.simulate.drawing import Easel
+from keeptrack._util.errors import InputError
+from keeptrack.holes.simulate.drawing import Easel, hide_behind_corona
 from keeptrack.holes.simulate.population import Habits, SimulatedHole, angle_deg, populate
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import DIMS
@@ -32,6 +33,7 @@ def simulate_sun(
     *,
     seed: int = 0,
     view_deg: float | None = None,
+    hiding: float = 0.0,
     outages: int = 0,
     dropout: float = 0.04,
     lineage: float = 0.3,
@@ -52,6 +54,9 @@ def simulate_sun(
         The same seed and arguments give the same scene.
     view_deg
         Only this far from the point under Earth is observed. By default the whole Sun is.
+    hiding
+        With `view_deg`: the height, in solar radii, of the bright corona round each hole. Towards the limb it
+        hides more and more of the hole. With 0.1 a hole shows half its area at 60°, as real ones do.
     outages
         The number of gaps of 3 to 12 days.
     dropout
@@ -76,6 +81,8 @@ def simulate_sun(
     Scene
         The maps, with the true IDs, events and rates.
     """
+    if hiding and not view_deg:
+        raise InputError("hiding needs an observer. Give view_deg too.")
     random = np.random.default_rng(seed)
     steps = np.full(n_maps, float(cadence_days))
     steps[random.integers(1, max(n_maps, 2), outages)] += random.uniform(3, 12, outages)
@@ -87,14 +94,15 @@ def simulate_sun(
     truth = np.zeros((n_maps, *layout.grid.shape), np.int32)
     for frame, day in enumerate(days):
         _draw(Easel(truth[frame], layout.lat, layout.lon, day, flicker_deg, random), holes, dropout)
-    mask = (truth > 0).astype(np.float32)
+    is_observed = np.ones(truth.shape, bool)
     if view_deg:
         for frame, day in enumerate(sun.to_days(times)):
-            from_earth_deg = angle_deg(
-                sun.earth_lat(day), sun.earth_lon(day), layout.lat[:, None], layout.lon
-            )
-            is_hidden = from_earth_deg > view_deg
-            mask[frame, is_hidden], truth[frame, is_hidden] = np.nan, 0
+            earth = float(sun.earth_lat(day)), float(sun.earth_lon(day))
+            is_observed[frame] = angle_deg(*earth, layout.lat[:, None], layout.lon) <= view_deg
+            if hiding:
+                hide_behind_corona(truth[frame], layout.grid, *earth, hiding)
+    truth *= is_observed
+    mask = np.where(is_observed, truth > 0, np.float32(np.nan))
 
     coordinates = {"time": times, "lat": layout.lat, "lon": layout.lon}
     return Scene(
