@@ -59,6 +59,6 @@ def test_predict_and_validate(command, tmp_path):
 def test_bad_input_gives_one_message_and_no_output(command, tmp_path, line, message):
     (tmp_path / "c.csv").write_text("beta,x\n1,0\n1,5\n2,0\n")
     result = command("sweep", *line.split())
-    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
-    assert message in result.stderr
+    assert (result.returncode, result.stdout, result.stderr.count("Error")) == (2, "", 1)
+    assert message in result.stderr.splitlines()[-1]
     assert [path.name for path in tmp_path.iterdir()] == ["c.csv"]

@@ -1,7 +1,7 @@
 """`keeptrack sweep …`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -9,21 +9,8 @@ from typer import Argument, Option
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import check_destination
 from keeptrack._util.text import printable
-from keeptrack.cli.options import Config, Overwrite
-from keeptrack.cli.sweep_options import (
-    Clustering,
-    Clusters,
-    Columns,
-    Inputs,
-    Method,
-    Metric,
-    Parameter,
-    Seed,
-    Step,
-    TimeColumn,
-    Tracked,
-    settings_from,
-)
+from keeptrack.cli.options import Overwrite
+from keeptrack.cli.sweep_options import Inputs, Tracked, with_setting_options
 
 if TYPE_CHECKING:
     from keeptrack.sweep.result import Sweep
@@ -73,27 +60,18 @@ def simulate(
 
 
 @app.command()
+@with_setting_options
 def track(
-    context: typer.Context,
     inputs: Inputs,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The result: .nc or .csv.")],
-    method: Method = None,
-    metric: Metric = None,
-    k: Clusters = None,
-    clustering: Clustering = None,
-    seed: Seed = None,
-    dt: Step = None,
-    parameter: Parameter = None,
-    columns: Columns = None,
-    time_column: TimeColumn = None,
-    config: Config = None,
     overwrite: Overwrite = False,
+    **options: Any,
 ) -> None:
     """Track centroids, or with -k cluster trajectories and track those, and print a summary."""
     from keeptrack.sweep.storage.sweep_file import check_output
 
-    check_output(output, overwrite, inputs=[*inputs, config])
-    sweep = _track_files(inputs, settings_from(context))
+    check_output(output, overwrite, inputs=[*inputs, options["config"]])
+    sweep = _track_files(inputs, _settings(**options))
     sweep.save(output, overwrite)
     typer.echo(repr(sweep))
     typer.echo(f"Wrote {printable(str(output))}", err=True)
@@ -132,29 +110,20 @@ def predict(
 
 
 @app.command()
+@with_setting_options
 def validate(
-    context: typer.Context,
     inputs: Inputs,
-    method: Method = None,
-    metric: Metric = None,
-    k: Clusters = None,
-    clustering: Clustering = None,
-    seed: Seed = None,
-    dt: Step = None,
-    parameter: Parameter = None,
-    columns: Columns = None,
-    time_column: TimeColumn = None,
     limit: Annotated[
         int | None, Option(min=1, metavar="N", help="Withhold at most this many values, evenly spread.")
     ] = None,
     order: Annotated[int, Option(min=1, metavar="L", help="The order of the published model.")] = 1,
-    config: Config = None,
+    **options: Any,
 ) -> None:
     """Withhold each inner value in turn, fit on the rest, and print how well it is predicted."""
     from keeptrack.sweep import open_sweep
     from keeptrack.sweep.storage.sweep_file import is_sweep
 
-    settings = settings_from(context)
+    settings = _settings(**options)
     if any(map(is_sweep, inputs)):
         if len(inputs) > 1 or settings.model_fields_set:
             raise InputError(
@@ -167,14 +136,19 @@ def validate(
     typer.echo(repr(sweep.validate(limit, order)))
 
 
+def _settings(config: Path | None, **options: object) -> "SweepSettings":
+    from keeptrack.sweep.settings import SweepSettings
+
+    return SweepSettings.load(config, **options)
+
+
 def _track_files(inputs: list[Path], settings: "SweepSettings") -> "Sweep":
     """Track what the files hold, and say how they were understood."""
     from keeptrack.sweep.readers import read_files
 
     given = read_files(inputs, settings)
-    sweep = given.track()
     typer.echo(given.description, err=True)
-    return sweep
+    return given.track()
 
 
 @app.command()

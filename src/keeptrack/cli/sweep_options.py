@@ -1,31 +1,48 @@
 """Options that the sweep commands share."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
-if TYPE_CHECKING:
-    from keeptrack.sweep.settings import SweepSettings
+from keeptrack.cli.options import Config
 
-Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="CSV, NPZ or netCDF files.")]
+Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Tables, NPZ or netCDF files.")]
 Tracked = Annotated[Path, Argument(metavar="TRACKED.nc", help="A result of `keeptrack sweep track`.")]
-Clusters = Annotated[int | None, Option("-k", help="Cluster trajectories into this many centroids.")]
-Method = Annotated[str | None, Option(help="smooth (the default), flexible or rigid.")]
-Metric = Annotated[str | None, Option(help="Any SciPy distance metric.  [default: euclidean]")]
-Clustering = Annotated[str | None, Option(help="continuation (the default) or independent.")]
-Seed = Annotated[int | None, Option(help="The seed for k-means.  [default: 0]")]
-Step = Annotated[float | None, Option(help="The time between samples, in place of the file's.")]
-Parameter = Annotated[str | None, Option(metavar="NAME", help="The parameter's column or array.")]
-Columns = Annotated[
-    str | None, Option(metavar="A,B,C", help="The coordinates' columns, by name or number from 1.")
-]
-TimeColumn = Annotated[str | None, Option(metavar="NAME", help="The time's column, likewise.")]
+
+# Each but `config` has the name of a setting.
+SETTING_OPTIONS: dict[str, Any] = {
+    "k": Annotated[int | None, Option("-k", help="Cluster trajectories into this many centroids.")],
+    "method": Annotated[str | None, Option(help="smooth (the default), flexible or rigid.")],
+    "metric": Annotated[str | None, Option(help="Any SciPy distance metric.  [default: euclidean]")],
+    "clustering": Annotated[str | None, Option(help="continuation (the default) or independent.")],
+    "seed": Annotated[int | None, Option(help="The seed for k-means.  [default: 0]")],
+    "dt": Annotated[float | None, Option(help="The time between samples, in place of the file's.")],
+    "start_time": Annotated[
+        float | None,
+        Option(metavar="T", help="Use each run from this time on.  [default: where its transient ends]"),
+    ],
+    "parameter": Annotated[str | None, Option(metavar="NAME", help="The parameter's column or array.")],
+    "values": Annotated[
+        str | None,
+        Option(metavar="100,150,200", help="The parameter value of each file, in the order given."),
+    ],
+    "columns": Annotated[
+        str | None, Option(metavar="A,B,C", help="The coordinates' columns, by name or number from 1.")
+    ],
+    "time_column": Annotated[str | None, Option(metavar="NAME", help="The time's column, likewise.")],
+    "config": Config,
+}
 
 
-def settings_from(context: Context) -> "SweepSettings":
-    """The settings of --config, under each of the command's options that has a setting's name."""
-    from keeptrack.sweep.settings import SweepSettings
-
-    stated = {name: value for name, value in context.params.items() if name in SweepSettings.model_fields}
-    return SweepSettings.load(context.params["config"], **stated)
+def with_setting_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the `SETTING_OPTIONS` in place of the command's `**options`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    shared = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in SETTING_OPTIONS.items()
+    ]
+    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    return command

@@ -1,6 +1,6 @@
 """Making a sweep from what users pass: trajectories, or centroids."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from numpy.typing import ArrayLike
 
@@ -61,8 +61,13 @@ def cluster_sweep(
     return cluster(trajectories, parameters, settings)
 
 
-def cluster(trajectories: Iterable[ArrayLike], parameters: ArrayLike, settings: SweepSettings) -> Sweep:
-    """`cluster_sweep`, with its choices in a settings object."""
+def cluster(
+    trajectories: Iterable[ArrayLike],
+    parameters: ArrayLike,
+    settings: SweepSettings,
+    first_times: Sequence[float] | None = None,
+) -> Sweep:
+    """`cluster_sweep`, with its choices in a settings object, and the time of each run's first sample."""
     if settings.k is None:
         raise InputError("Trajectories must be clustered first. Give the number of clusters, as in -k 10.")
     checks.check_centroid_count(settings.k)

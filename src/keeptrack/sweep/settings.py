@@ -10,12 +10,12 @@ from keeptrack._util.settings import BaseSettings
 AnyCase = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
 
 
-def _column_list(given: object) -> object:
-    """Columns are given as "A,B,C" or as a list, and by name or by number."""
+def _listed(given: object) -> object:
+    """Columns and values are given as "A,B,C" or as a list."""
     if isinstance(given, str):
         given = given.split(",")
     if isinstance(given, Iterable):
-        return tuple(str(column).strip() for column in given)
+        return tuple(str(item).strip() for item in given)
     return given
 
 
@@ -38,9 +38,13 @@ class SweepSettings(BaseSettings):
     """The seed of those starts."""
     dt: float | None = Field(None, gt=0)
     """The time between samples. Unset, times are counted in samples."""
+    start_time: float | None = None
+    """Each run is used from this time on, by its own clock. Unset, from the end of its transient."""
     parameter: str | None = None
     """The name of the parameter's column or variable in the input files."""
-    columns: Annotated[tuple[str, ...], BeforeValidator(_column_list), Field(min_length=1)] | None = None
+    values: Annotated[tuple[float, ...], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    """The parameter value of each input file, in the order given."""
+    columns: Annotated[tuple[str, ...], BeforeValidator(_listed), Field(min_length=1)] | None = None
     """The coordinates' columns, by name or by number from 1. Unset, all that have no other role."""
     time_column: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     """The time's column, likewise. Unset, the one that is called so."""
