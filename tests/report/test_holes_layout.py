@@ -8,14 +8,14 @@ import xarray as xr
 import keeptrack as kt
 from benchmarks.report import specks
 from keeptrack.holes.sphere.regrid import nearest
-from keeptrack.report.holes import film as holes_film
-from keeptrack.report.holes import lineage as holes_lineage
 from keeptrack.report.holes import page as holes
-from keeptrack.report.holes.colours import hole_colours
-from keeptrack.report.holes.labels import labels_of
-from keeptrack.report.holes.lineage import lineage_of
-from keeptrack.report.holes.strips import UNOBSERVED, Strips
-from keeptrack.report.holes.window import Window
+from keeptrack.report.holes.layout import lineage as holes_lineage
+from keeptrack.report.holes.layout.colours import hole_colours
+from keeptrack.report.holes.layout.labels import labels_of
+from keeptrack.report.holes.layout.lineage import lineage_of
+from keeptrack.report.holes.layout.strips import UNOBSERVED, Strips
+from keeptrack.report.holes.layout.window import Window
+from keeptrack.report.holes.page import film as holes_film
 from keeptrack.report.holes_gif import write_gif
 from keeptrack.report.page import embedded_json
 from tests.holes.scenes import LAT, LON, cap, caps, restless, stack, times_at
@@ -29,10 +29,6 @@ GRIDS = {
     "part across the seam": (np.arange(-10.0, 60), np.arange(-60.0, 50)),
     "fine": (np.linspace(-89.9, 89.9, 900), np.arange(1800) / 5),
 }
-
-
-def lineage(catalogue):
-    return lineage_of(catalogue, catalogue.tracks)
 
 
 def label_places(window):
@@ -97,16 +93,16 @@ def test_neighbours_differ_in_colour():
 
 def test_hidden_spells_lie_between_the_seen_ones_in_any_time_range():
     catalogue = passing_behind()
-    chart = lineage(catalogue)
+    chart = lineage_of(catalogue)
     (hidden,), (before, after) = chart.hidden.itertuples(), chart.spells.itertuples()
     assert (hidden.start, hidden.end) == (before.end + np.timedelta64(1, "D"), after.start)
     middle = times_at(14)
-    assert lineage(catalogue.during(middle)).hidden.values.tolist() == [[1, middle, hidden.end]]
-    assert lineage(catalogue.during(None, middle)).hidden.values.tolist() == [[1, hidden.start, middle]]
+    assert lineage_of(catalogue.during(middle)).hidden.values.tolist() == [[1, middle, hidden.end]]
+    assert lineage_of(catalogue.during(None, middle)).hidden.values.tolist() == [[1, hidden.start, middle]]
 
 
 def test_holes_that_share_a_row_never_overlap():
-    chart = lineage(kt.track_holes(specks(30)))
+    chart = lineage_of(kt.track_holes(specks(30)))
     assert chart.tracks["row"].nunique() < len(chart.tracks)
     for _, row in chart.tracks.sort_values("first_seen").groupby("row"):
         assert (row["first_seen"].values[1:] > row["last_seen"].values[:-1]).all()

@@ -3,7 +3,7 @@ import pytest
 
 import keeptrack as kt
 from benchmarks.report import specks
-from keeptrack.report.holes import lineage as holes_lineage
+from keeptrack.report.holes.layout import lineage as holes_lineage
 from tests.holes.scenes import caps, stack
 from tests.report.browsing import CHARTS, axis_range, colour_at, listed, on_line, on_map, settle, traces
 from tests.report.hole_scenes import (

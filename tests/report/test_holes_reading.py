@@ -7,7 +7,7 @@ import pytest
 
 import keeptrack as kt
 from keeptrack.holes.sphere import sun
-from keeptrack.report.holes import film
+from keeptrack.report.holes.page import film
 from tests.holes.scenes import cap, caps, restless, stack, times_at
 from tests.report.browsing import (
     axis_range,

@@ -9,7 +9,7 @@ from keeptrack.holes.readers.maps import read_maps
 from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.regrid import nearest
-from keeptrack.report.holes.window import Window, name_of
+from keeptrack.report.holes.layout.window import Window, name_of
 
 MAX_HOURS_APART = 24
 

@@ -8,7 +8,7 @@ from keeptrack._util.errors import InputError
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.regions.frames import Regions, concatenate
 from keeptrack.holes.sphere.grid import Layout
-from keeptrack.report.holes.strips import UNOBSERVED, Strips
+from keeptrack.report.holes.layout.strips import UNOBSERVED, Strips
 
 COLUMNS, ROWS = 720, 360
 

@@ -11,13 +11,13 @@ import pandas as pd
 from PIL import Image
 
 from keeptrack.holes.sphere import sun
-from keeptrack.report.holes.backdrop import Backdrop
-from keeptrack.report.holes.colours import hole_colours
-from keeptrack.report.holes.columns import columns_of, milliseconds
-from keeptrack.report.holes.labels import labels_of
-from keeptrack.report.holes.sightings import sightings_of
-from keeptrack.report.holes.strips import Strips
-from keeptrack.report.holes.window import Window, evenly_spread
+from keeptrack.report.holes.layout.backdrop import Backdrop
+from keeptrack.report.holes.layout.colours import hole_colours
+from keeptrack.report.holes.layout.labels import labels_of
+from keeptrack.report.holes.layout.sightings import sightings_of
+from keeptrack.report.holes.layout.strips import Strips
+from keeptrack.report.holes.layout.window import Window, evenly_spread
+from keeptrack.report.holes.page.columns import columns_of, milliseconds
 from keeptrack.report.page import embedded_json
 
 MAX_MAPS = 1000

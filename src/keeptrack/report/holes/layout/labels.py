@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from keeptrack.report.holes.strips import Strips
+from keeptrack.report.holes.layout.strips import Strips
 
 MAX_LABELLED = 60
 """Holes in one picture."""

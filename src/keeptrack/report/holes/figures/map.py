@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from keeptrack.holes.catalogue.moments import Moment, as_time
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers.inputs import Maps
-from keeptrack.report.holes.backdrop import Backdrop, backdrop_of
-from keeptrack.report.holes.labels import labels_of
-from keeptrack.report.holes.window import Window
-from keeptrack.report.holes_plot import drawing
+from keeptrack.report.holes.figures import drawing
+from keeptrack.report.holes.layout.backdrop import Backdrop, backdrop_of
+from keeptrack.report.holes.layout.labels import labels_of
+from keeptrack.report.holes.layout.window import Window
 
 
 def plot_map(

@@ -7,15 +7,14 @@ from matplotlib import patheffects
 from matplotlib.axes import Axes
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.catalogue.finding import nearest_map
 from keeptrack.holes.catalogue.moments import Moment
 from keeptrack.holes.catalogue.rasters import runs_where
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.regions.tracing import rings_of
-from keeptrack.report.holes.labels import labels_of
-from keeptrack.report.holes.strips import Strips
-from keeptrack.report.holes.window import Window
-from keeptrack.report.holes_plot import drawing
+from keeptrack.report.holes.figures import drawing
+from keeptrack.report.holes.layout.labels import labels_of
+from keeptrack.report.holes.layout.strips import Strips
+from keeptrack.report.holes.layout.window import Window
 
 if TYPE_CHECKING:
     from sunpy.map import GenericMap
@@ -49,7 +48,7 @@ def plot_on_map(
     window = Window(catalogue)
     if time is None:
         time = sunpy_map.date.utc.isot
-    index = nearest_map(catalogue.stretch, time).span.start - catalogue.span.start
+    index = int(np.searchsorted(catalogue.times, catalogue.labels(time=time)["time"].values))
     ax = ax or drawing.new_figure(7, 6.5).add_subplot(projection=sunpy_map)
     if not (ax.images or ax.collections):
         sunpy_map.plot(axes=ax)

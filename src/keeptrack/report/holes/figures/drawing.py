@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D, Bbox
 
 from keeptrack.holes.catalogue.view import Catalogue
-from keeptrack.report.holes.colours import hole_colours
-from keeptrack.report.holes.strips import UNOBSERVED
+from keeptrack.report.holes.layout.colours import hole_colours
+from keeptrack.report.holes.layout.strips import UNOBSERVED
 from keeptrack.report.palette import HOLE_PALETTE
 
 OPACITY_OVER_EUV = 0.35

@@ -6,8 +6,8 @@ from pathlib import PureWindowsPath
 import pandas as pd
 
 from keeptrack.holes.catalogue.view import Catalogue
-from keeptrack.report.holes.lineage import Lineage
-from keeptrack.report.holes.window import Window
+from keeptrack.report.holes.layout.lineage import Lineage
+from keeptrack.report.holes.layout.window import Window
 
 _NAMED_FILES = 3
 _BETWEEN_VIEWS = re.compile(r" and (?=/|[A-Za-z]:\\)")  # A map may be made of several spacecraft's files.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from keeptrack.holes.catalogue.view import Catalogue
-from keeptrack.report.holes.sightings import sightings_of
+from keeptrack.report.holes.layout.sightings import sightings_of
 
 MAX_TRACKS = 5000
 MAX_SPELLS = 8000
@@ -42,8 +42,8 @@ class Lineage(NamedTuple):
         return len(self.tracks) > MAX_OWN_ROWS
 
 
-def lineage_of(catalogue: Catalogue, all_tracks: pd.DataFrame) -> Lineage:
-    tracks = all_tracks.set_index("id")
+def lineage_of(catalogue: Catalogue) -> Lineage:
+    tracks = catalogue.tracks.set_index("id")
     prominence = tracks["mean_area_sr"] * tracks["n_frames"]
     tracks = tracks.loc[prominence.nlargest(MAX_TRACKS).index].sort_index()
     events = catalogue.events
@@ -60,7 +60,7 @@ def lineage_of(catalogue: Catalogue, all_tracks: pd.DataFrame) -> Lineage:
     hidden = _hidden_spells(events, tracks, times)
     tracks = tracks.assign(row=_rows(tracks, marked, hidden))
     margin = _margin(times)
-    return Lineage(tracks, seen["spell"], spells, hidden, marked, bridged_maps, margin, len(all_tracks))
+    return Lineage(tracks, seen["spell"], spells, hidden, marked, bridged_maps, margin, len(catalogue.tracks))
 
 
 def _margin(times: np.ndarray) -> np.timedelta64:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from keeptrack.holes.catalogue.view import Catalogue
-from keeptrack.report.holes.sightings import sightings_of
-from keeptrack.report.holes.window import Window, evenly_spread
+from keeptrack.report.holes.layout.sightings import sightings_of
+from keeptrack.report.holes.layout.window import Window, evenly_spread
 from keeptrack.report.palette import HOLE_PALETTE
 
 _MAPS_SEARCHED_FOR_CONTACTS = 400

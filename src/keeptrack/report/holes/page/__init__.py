@@ -1,7 +1,5 @@
 """The HTML report of a catalogue of coronal holes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -9,15 +7,15 @@ from keeptrack._util.files import PathLike, check_destination
 from keeptrack.holes.catalogue.outlook import USUAL_DAYS
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers.inputs import Maps
-from keeptrack.report.holes.backdrop import MAX_HOURS_APART, backdrop_of
-from keeptrack.report.holes.colours import hole_colours
-from keeptrack.report.holes.columns import columns_of, milliseconds
-from keeptrack.report.holes.facts import facts_of, thinning_of
-from keeptrack.report.holes.film import film_of
-from keeptrack.report.holes.lineage import Lineage, lineage_of
-from keeptrack.report.holes.sightings import sightings_of
-from keeptrack.report.holes.sources import files_read, rereadable
-from keeptrack.report.holes.window import Window
+from keeptrack.report.holes.layout.backdrop import MAX_HOURS_APART, backdrop_of
+from keeptrack.report.holes.layout.colours import hole_colours
+from keeptrack.report.holes.layout.lineage import Lineage, lineage_of
+from keeptrack.report.holes.layout.sightings import sightings_of
+from keeptrack.report.holes.layout.sources import files_read, rereadable
+from keeptrack.report.holes.layout.window import Window
+from keeptrack.report.holes.page.columns import columns_of, milliseconds
+from keeptrack.report.holes.page.facts import facts_of, thinning_of
+from keeptrack.report.holes.page.film import film_of
 from keeptrack.report.page import write_page
 
 MAX_POINTS = 20_000
@@ -33,6 +31,7 @@ def write_holes_report(
     *,
     euv: "Maps | None" = None,
     variable: str | None = None,
+    wind: "pd.Series | PathLike | None" = None,
     title: str = "Coronal holes",
     overwrite: bool = False,
 ) -> None:
@@ -50,6 +49,8 @@ def write_holes_report(
         Brightness to show beneath the holes: anything that `read_maps` takes.
     variable
         Which variable of `euv`, if it holds several.
+    wind
+        Measured speeds of the solar wind, as `Catalogue.wind_forecast` takes them.
     title
         The page's heading.
     overwrite
@@ -58,9 +59,9 @@ def write_holes_report(
     euv = rereadable(euv)
     check_destination(path, overwrite, files_read(catalogue.path, euv))
     window = Window(catalogue)
-    all_tracks, outlook = _tracks_and_outlook(catalogue)  # First, since it takes the most memory.
+    outlook = catalogue.outlook(days=USUAL_DAYS)
     backdrop = backdrop_of(euv, window, variable)
-    lineage = lineage_of(catalogue, all_tracks)
+    lineage = lineage_of(catalogue)
     film = film_of(window, backdrop)
     points = _points(catalogue, lineage)
     tracks = lineage.tracks.reset_index()
@@ -100,12 +101,6 @@ def write_holes_report(
         outlook_days=USUAL_DAYS,
         has_outlook=len(outlook) > 0,
     )
-
-
-def _tracks_and_outlook(catalogue: Catalogue) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """From a view of their own, so that the survey of all sightings behind them is let go at once."""
-    view = Catalogue(catalogue.database, replace(catalogue.stretch))
-    return view.tracks, view.outlook(days=USUAL_DAYS)
 
 
 def _points(catalogue: Catalogue, lineage: Lineage) -> pd.DataFrame:

@@ -13,11 +13,11 @@ from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, whole_file
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.readers.inputs import Maps
-from keeptrack.report.holes.backdrop import backdrop_of
-from keeptrack.report.holes.sources import files_read, rereadable
-from keeptrack.report.holes.window import COLUMNS, ROWS, Window, evenly_spread
-from keeptrack.report.holes_plot.drawing import OPACITY_OVER_EUV
-from keeptrack.report.holes_plot.map import draw_map
+from keeptrack.report.holes.figures.drawing import OPACITY_OVER_EUV
+from keeptrack.report.holes.figures.map import draw_map
+from keeptrack.report.holes.layout.backdrop import backdrop_of
+from keeptrack.report.holes.layout.sources import files_read, rereadable
+from keeptrack.report.holes.layout.window import COLUMNS, ROWS, Window, evenly_spread
 from keeptrack.report.palette import HOLE_PALETTE
 
 _TRAILER = b";"

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from keeptrack.holes.catalogue.view import Catalogue
-from keeptrack.report.holes.lineage import Lineage, lineage_of
-from keeptrack.report.holes.window import check_has_maps
-from keeptrack.report.holes_plot import drawing
+from keeptrack.report.holes.figures import drawing
+from keeptrack.report.holes.layout.lineage import Lineage, lineage_of
+from keeptrack.report.holes.layout.window import check_has_maps
 
 _CROWD = 120  # Beyond so many holes there is no room for IDs and markers.
 _MARKERS = {"birth": "o", "death": "X", "split": "^", "merge": "D"}
@@ -26,7 +26,7 @@ def plot_lineage(catalogue: Catalogue, ax: Axes | None = None) -> Axes:
         Where to draw. By default a new figure.
     """
     check_has_maps(catalogue)
-    lineage = lineage_of(catalogue, catalogue.tracks)
+    lineage = lineage_of(catalogue)
     row_count = max(lineage.tracks["row"].nunique(), 1)
     ax = ax or drawing.new_figure(8, np.clip(1.5 + 0.18 * row_count, 2.5, 10)).add_subplot()
     ax.xaxis_date()

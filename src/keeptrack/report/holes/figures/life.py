@@ -12,10 +12,10 @@ from matplotlib.lines import Line2D
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.sphere.projection import cosine_between
 from keeptrack.holes.sphere.regrid import cells_under
-from keeptrack.report.holes.sightings import is_partial
-from keeptrack.report.holes.strips import UNOBSERVED
-from keeptrack.report.holes.window import Window
-from keeptrack.report.holes_plot import drawing
+from keeptrack.report.holes.figures import drawing
+from keeptrack.report.holes.layout.sightings import is_partial
+from keeptrack.report.holes.layout.strips import UNOBSERVED
+from keeptrack.report.holes.layout.window import Window
 
 _PORTRAITS = 6
 _PORTRAIT_PIXELS = 300

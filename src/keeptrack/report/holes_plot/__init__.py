@@ -1,8 +1,0 @@
-"""Coronal holes in Matplotlib, for papers and notebooks."""
-
-from keeptrack.report.holes_plot.life import plot_life
-from keeptrack.report.holes_plot.lineage import plot_lineage
-from keeptrack.report.holes_plot.map import plot_map
-from keeptrack.report.holes_plot.overlay import plot_on_map
-
-__all__ = ["plot_life", "plot_lineage", "plot_map", "plot_on_map"]
