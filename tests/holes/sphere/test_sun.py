@@ -28,3 +28,11 @@ def test_the_constants_are_sunpy_s():
     rates = models.differential_rotation(1 * u.day, lat * u.deg, model="howard").deg
     np.testing.assert_allclose(sun.differential_rate(lat), rates, atol=1e-3)
     assert constants.radius.to_value(u.km) == sun.RADIUS_KM
+
+
+def test_nanoseconds_come_and_go_for_one_time_or_many():
+    times = np.array(["1970-01-01T00:00:01", "2011-02-15"], "datetime64[s]")
+    assert sun.to_ns(times).tolist() == [10**9, 1_297_728_000 * 10**9]
+    np.testing.assert_array_equal(sun.from_ns(sun.to_ns(times)), times)
+    assert isinstance(sun.to_ns(times[0]), np.integer)
+    assert isinstance(sun.from_ns(10**9), np.datetime64)

@@ -1,6 +1,7 @@
 """A few consecutive maps that any worker can load without knowing of the others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -57,6 +58,17 @@ class Batch:
         distinct = {id(source): source for source in self.field_sources if source}
         loaded = {key: load_field(source, self.layout, self.settings) for key, source in distinct.items()}
         return [loaded.get(id(source)) for source in self.field_sources]
+
+    def observers(self, frame: int) -> np.ndarray:
+        """(n, 2): the Carrington latitude and longitude, in degrees, of each stated observer of one map."""
+        places = self._observers[:, frame]
+        return places[~np.isnan(places).any(axis=1)]
+
+    @cached_property
+    def _observers(self) -> np.ndarray:
+        places = np.array([source.observers(self.settings.view) for source in self.views])
+        places[..., 1] %= 360
+        return places
 
     def mu(self, frame: int) -> np.ndarray | None:
         """The cosine of each cell's angle from disk centre, if the map comes from a single image."""

@@ -107,9 +107,7 @@ def _shifts_deg(source: Source) -> np.ndarray:
 
 def _disk_centres(source: Source) -> np.ndarray:
     """Each map's latitude and longitude that faced Earth, or its own observer if it names one."""
-    days = sun.to_days(source.times)
-    lat = source.extras.get("observer_lat", sun.earth_lat(days))
-    lon = source.extras.get("observer_lon", sun.earth_lon(days))
+    lat, lon = source.observers("earth").T
     return np.column_stack([lat, lon - _shifts_deg(source)])
 
 

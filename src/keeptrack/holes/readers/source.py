@@ -9,6 +9,7 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.encoding import Encoding
+from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.projection import Camera
 
@@ -120,6 +121,15 @@ class Source:
     def take(self, frames: np.ndarray) -> "Source":
         extras = {name: values[frames] for name, values in self.extras.items()}
         return replace(self, times=self.times[frames], pixels=self.pixels.take(frames), extras=extras)
+
+    def observers(self, view: str | None) -> np.ndarray:
+        """Each map's observer, as Carrington latitude and longitude; NaN where neither it nor `view` says."""
+        unknown = np.full(len(self.times), np.nan)
+        stated = np.column_stack([self.extras.get(key, unknown) for key in ("observer_lat", "observer_lon")])
+        if view != "earth" or not np.isnan(stated).any():
+            return stated.astype(float)
+        days = sun.to_days(self.times)
+        return np.where(np.isnan(stated), np.column_stack([sun.earth_lat(days), sun.earth_lon(days)]), stated)
 
 
 def check_count(maps: int) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
+from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.projection import Camera, cosine_between
 
 NS_PER_MINUTE = 60e9
@@ -38,7 +39,7 @@ def image_of(source: Source) -> Image | None:
     camera = source.geometry
     if not isinstance(camera, Camera):
         return None
-    time_ns, observer = source.times[0].astype("datetime64[ns]").item(), camera.observer
+    time_ns, observer = int(sun.to_ns(source.times[0])), camera.observer
     channel = camera.channel if source.meaning == "brightness" else None
     return Image(time_ns, camera.instrument, float(observer.lat), float(observer.lon), channel)
 

@@ -31,6 +31,16 @@ _INCLINATION = np.radians(7.25)
 _MERIDIAN_FROM_NODE_DEG = 23.002  # At J2000, as Earth sees it: set so that L0 agrees with SunPy's.
 
 
+def to_ns(times: np.ndarray | np.datetime64) -> np.ndarray:
+    """Whole nanoseconds since 1970, as catalogues store times. A single time gives a NumPy integer."""
+    return np.asarray(times, "datetime64[ns]").astype(np.int64)[()]
+
+
+def from_ns(times_ns: np.ndarray | np.integer | int) -> np.ndarray:
+    """The inverse of `to_ns`. A single number gives a `datetime64`."""
+    return np.asarray(times_ns, np.int64).view("datetime64[ns]")[()]
+
+
 def to_days(times: np.ndarray) -> np.ndarray:
     """Days since noon on 2000-01-01."""
     return (np.asarray(times).astype("datetime64[us]") - _J2000) / np.timedelta64(1, "D")
