@@ -1,5 +1,6 @@
 """Times as users give them."""
 
+import re
 from datetime import date
 from typing import TypeAlias
 
@@ -13,7 +14,7 @@ Moment: TypeAlias = str | date | np.datetime64
 """A time in UTC: text, a date or datetime, or NumPy's or pandas's own."""
 
 _NS_PER_SECOND = 10**9
-_LAST_NS_OF_DAY = np.timedelta64(86_400 * _NS_PER_SECOND - 1, "ns")
+_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:[-/](\d\d?))?")
 
 
 def as_time(given: Moment) -> np.datetime64:
@@ -22,12 +23,21 @@ def as_time(given: Moment) -> np.datetime64:
     return parse_time(given.isoformat() if isinstance(given, date) else str(given))
 
 
+def is_year_or_month(given: Moment | None) -> bool:
+    return bool(_YEAR_OR_MONTH.fullmatch(str(given).strip()))
+
+
 def as_period(given: Moment) -> tuple[np.datetime64, np.datetime64]:
-    """The first and the last moment that it names: a date stands for its whole day."""
-    moment = as_time(given)
-    if ":" not in str(given) and moment == moment.astype("datetime64[D]"):
-        return moment, moment + _LAST_NS_OF_DAY
-    return moment, moment
+    """The first and the last nanosecond that it names: a year, a month or a date stands for all of it."""
+    if parts := _YEAR_OR_MONTH.fullmatch(str(given).strip()):
+        year, month = parts.groups()
+        first, unit = parse_time(f"{year}-{month or 1}-1"), "M" if month else "Y"
+    else:
+        first = as_time(given)
+        is_date = ":" not in str(given) and first == first.astype("datetime64[D]")
+        unit = "D" if is_date else "ns"
+    following = first.astype(f"datetime64[{unit}]") + 1
+    return first, following.astype("datetime64[ns]") - 1
 
 
 def time_of_map(database: Database, given: Moment) -> int:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.store import queries
-from keeptrack.holes.catalogue.stretch import Stretch
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.regions.observations import pixels_of, run_lengths
 from keeptrack.holes.sphere.grid import DIMS, Grid, Layout
@@ -35,46 +35,58 @@ _KINDS = {
 }
 
 
-def stack(stretch: Stretch, name: str, target: Layout | None = None) -> "xr.DataArray":
+def stack(maps: MapRange, name: str, target: Layout | None = None) -> "xr.DataArray":
     """`labels` or `observed`, in the input's own layout or in `target`."""
     import xarray as xr
 
     from keeptrack._util.lazy import lazy_frames
 
     painter, dtype, long_name = _KINDS[name]
-    layout = target or stretch.database.header.layout
-    with stretch.reading() as database:
-        order = np.argsort(queries.places_in_input(database, stretch.span), kind="stable")
+    layout = target or maps.layout
+    with maps.reading() as database:
+        order = np.argsort(queries.places_in_input(database, maps.span), kind="stable")
     shape = (len(order), len(layout.lat), len(layout.lon))
-    data = lazy_frames(partial(_read, stretch, painter, target, stretch.span.start + order), shape, dtype)
-    coordinates = {
-        "time": stretch.times[order],
+    data = lazy_frames(partial(_read, maps, painter, target, maps.span.start + order), shape, dtype)
+    coordinates = _coordinates(layout, maps.times[order])
+    array = xr.DataArray(xr.Variable(DIMS, data, {"long_name": long_name}), coordinates, name=name)
+    if array.size <= _EAGER_PIXELS:
+        array.load()
+    return array.transpose(*layout.dims)
+
+
+def synoptic_map(share: np.ndarray, layout: Layout, time: np.datetime64) -> "xr.DataArray":
+    """The remembered Sun on the input's own latitudes and longitudes."""
+    import xarray as xr
+
+    attributes = {"long_name": "share that is coronal hole"}
+    return xr.DataArray(layout.from_grid(share), _coordinates(layout, time), DIMS[1:], "synoptic", attributes)
+
+
+def _coordinates(layout: Layout, time: np.ndarray | np.datetime64) -> dict[str, Any]:
+    return {
+        "time": time,
         "lat": ("lat", layout.lat, {"units": "degrees_north", "long_name": "heliographic latitude"}),
         "lon": ("lon", layout.lon, {"units": "degrees_east", "long_name": "Carrington longitude"}),
     }
-    maps = xr.DataArray(xr.Variable(DIMS, data, {"long_name": long_name}), coordinates, name=name)
-    if maps.size <= _EAGER_PIXELS:
-        maps.load()
-    return maps.transpose(*layout.dims)
 
 
 def _read(
-    stretch: Stretch,
+    maps: MapRange,
     painter: Callable[[Regions, Grid], np.ndarray],
     target: Layout | None,
     frames: np.ndarray,
     picks: np.ndarray,
 ) -> np.ndarray:
-    layout = stretch.database.header.layout
-    maps = []
+    layout = maps.layout
+    parts = []
     for some in np.split(frames[picks], np.flatnonzero(np.diff(frames[picks]) != 1) + 1):
-        with stretch.reading() as database:
+        with maps.reading() as database:
             shapes = database.regions(int(some[0]), int(some[-1]) + 1)
         painted = layout.from_grid(painter(shapes, layout.grid))
         if target is not None:
             painted = sampled(painted, layout, target.lat[:, None], target.lon)
-        maps.append(painted)
-    return np.concatenate(maps)
+        parts.append(painted)
+    return np.concatenate(parts)
 
 
 def sampled(maps: np.ndarray, layout: Layout, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:

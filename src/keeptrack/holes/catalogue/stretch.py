@@ -65,6 +65,11 @@ class Stretch:
                 stop = max(min(stop, database.frame_at(_nanoseconds(as_period(end)[1]) + 1)), first)
         return self.part(range(first, stop))
 
+    between = during
+
+    def extent(self) -> str:
+        return ""
+
     def last_days(self, days: int) -> Self:
         """The last map, and those of this many days before it."""
         if not self.span:

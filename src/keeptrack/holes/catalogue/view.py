@@ -1,10 +1,9 @@
 """A catalogue as users see it."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from functools import cached_property
 from html import escape
 from pathlib import Path
+from types import EllipsisType
 from typing import TYPE_CHECKING, overload
 
 import numpy as np
@@ -15,14 +14,16 @@ from keeptrack._util.files import PathLike
 from keeptrack.holes.catalogue import finding, rasters, tables
 from keeptrack.holes.catalogue.corrections import corrections_table
 from keeptrack.holes.catalogue.lineage import cheapest_path
-from keeptrack.holes.catalogue.moments import Moment
+from keeptrack.holes.catalogue.map_range import MapRange, Opened
+from keeptrack.holes.catalogue.moments import Moment, is_year_or_month
 from keeptrack.holes.catalogue.outlook import USUAL_DAYS, known_at, outlook
+from keeptrack.holes.catalogue.remembered import remembered
 from keeptrack.holes.catalogue.store import format1, queries, sources
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.stretch import Stretch
 from keeptrack.holes.catalogue.totals import totals_table
 from keeptrack.holes.catalogue.tracks import Fates, crossings_table, tracks_table
-from keeptrack.holes.regions.frames import Regions
+from keeptrack.holes.settings import Settings
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -44,25 +45,20 @@ def open_catalogue(path: PathLike) -> "Catalogue":
     return Catalogue(Database.open(Path(path)))
 
 
-class Catalogue:
+class Catalogue(MapRange):
     """Tracked holes. Each table is read when it is first used; `docs/catalogue.md` explains the columns."""
 
-    def __init__(self, database: Database, stretch: Stretch | None = None) -> None:
-        self.database, header = database, database.header
-        self.path, self.version, self.method = database.path, header.version, header.method
-        self.layout, self.hindsight = header.layout, header.hindsight
-        self.settings = format1.own_settings(header) if database.format == 1 else header.settings
-        self.stretch = stretch or Stretch.whole(database)
-        self.span = self.stretch.span
+    def __init__(self, database: Database, span: range | None = None, opened: Opened | None = None) -> None:
+        if isinstance(span, Stretch):
+            span, opened = span.span, Opened(span.stored, span.revision, span.pending)
+        super().__init__(database, span, opened)
+        self.stretch = Stretch(database, self.span, *self.opened)
 
-    def __len__(self) -> int:
-        """The number of maps."""
-        return len(self.span)
-
-    @property
-    def times(self) -> np.ndarray:
-        """The maps' times, ascending."""
-        return self.stretch.times
+    @cached_property
+    def settings(self) -> Settings:
+        """The settings that it is tracked with."""
+        header = self.database.header
+        return format1.own_settings(header) if self.database.format == 1 else header.settings
 
     @cached_property
     def frames(self) -> pd.DataFrame:
@@ -129,6 +125,43 @@ class Catalogue:
         """
         return pd.DataFrame(outlook(known_at(self.stretch, at), days))
 
+    def synoptic(self, at: Moment | None = None) -> "xr.DataArray":
+        """The remembered Sun: how much of each pixel is hole, 0…1, from the best and latest looks at it.
+
+        It is NaN where none of the maps of the last 60 days saw anything.
+
+        Parameters
+        ----------
+        at
+            Use only the maps up to this time. A date includes its day.
+        """
+        known = self.until(at)
+        if not known.span:
+            raise InputError(f"{self.database.name} holds no maps yet.")
+        return rasters.synoptic_map(remembered(known).share, self.layout, known.time_of(known.span[-1]))
+
+    def wind_forecast(
+        self, at: Moment | None = None, measured: "pd.Series | PathLike | None" = None, days: float = 27
+    ) -> pd.DataFrame:
+        """The hourly speed of the solar wind at Earth, its 80% interval and the hole behind it.
+
+        See `docs/wind.md`.
+
+        Parameters
+        ----------
+        at
+            The time of issue; no later map or speed is used. The default is the time of the last map.
+            A date includes its day.
+        measured
+            Speeds measured at Earth in km/s: a Series by time, a table of time and speed, or an OMNI2 text
+            file. Without them the forecast rests on the maps alone.
+        days
+            How far ahead to forecast.
+        """
+        from keeptrack.holes.catalogue.wind import forecast
+
+        return forecast(self, at, measured, days)
+
     @overload
     def labels(self, like: "xr.DataArray | None" = None, time: Moment | None = None) -> "xr.DataArray": ...
 
@@ -151,17 +184,17 @@ class Catalogue:
         if like is None or not hasattr(like, "wcs"):
             target = None if like is None else finding.layout_of(like)
             if time is None:
-                return rasters.stack(self.stretch, "labels", target)
-            return rasters.stack(finding.nearest_map(self.stretch, time), "labels", target).isel(time=0)
+                return rasters.stack(self, "labels", target)
+            return rasters.stack(finding.nearest_map(self, time), "labels", target).isel(time=0)
 
         from keeptrack.holes.catalogue.sky import labels_on
 
-        chosen = finding.nearest_map(self.stretch, like.date.utc.isot if time is None else time)
+        chosen = finding.nearest_map(self, like.date.utc.isot if time is None else time)
         return labels_on(like, self.shapes(chosen.span.start, chosen.span.stop), self.layout)
 
     def observed(self) -> "xr.DataArray":
         """Like `labels()`: False where nothing was seen."""
-        return rasters.stack(self.stretch, "observed")
+        return rasters.stack(self, "observed")
 
     def track(self, id: int) -> pd.DataFrame:
         """One hole's rows of `history`, read from the maps of its life alone.
@@ -171,7 +204,7 @@ class Catalogue:
         id
             The hole.
         """
-        histories = map(tables.history_table, finding.life_of(self.stretch, id).pieces())
+        histories = (tables.history_table(piece.stretch) for piece in finding.life_of(self, id).pieces())
         return pd.concat((history[history["id"] == int(id)] for history in histories), ignore_index=True)
 
     def outline(self, id: int, time: Moment) -> list["SkyCoord"]:
@@ -186,38 +219,24 @@ class Catalogue:
         """
         from keeptrack.holes.catalogue.sky import outline
 
-        frame = finding.sighting_at(self.stretch, id, time)
+        frame = finding.sighting_at(self, id, time)
         return outline(self.shapes(frame, frame + 1), int(id), self.layout.grid)
 
-    def during(self, start: Moment | None = None, end: Moment | None = None) -> "Catalogue":
+    def during(self, start: Moment | None = None, end: Moment | EllipsisType | None = ...) -> "Catalogue":
         """Some of the maps, as a catalogue.
 
         Parameters
         ----------
         start, end
-            The first and the last time, both included. A date as `end` includes its day.
+            The first and the last time, both included; None is no limit. A year, a month or a date as `end`
+            includes all of it. A year or a month alone, as in `during("2014")`, means just that period.
         """
-        part = self.stretch.during(start, end)
+        if end is ...:
+            end = start if is_year_or_month(start) else None
+        part = self.between(start, end)
         if self.span and not part.span:
-            raise InputError(
-                f"{self.database.name} has no map in that time range. {finding.extent(self.stretch)}"
-            )
-        return self._part(part)
-
-    def pieces(self, maps: int = 1024) -> Iterator["Catalogue"]:
-        """The catalogue a few maps at a time, for work in bounded memory.
-
-        Parameters
-        ----------
-        maps
-            How many go into each piece.
-        """
-        return map(self._part, self.stretch.pieces(maps))
-
-    def shapes(self, start: int, stop: int) -> Regions:
-        """The regions of the frames from `start` up to `stop`, with their runs on `layout.grid`."""
-        with self.reading() as database:
-            return database.regions(start, stop)
+            raise InputError(f"{self.database.name} has no map in that time range. {self.extent()}")
+        return part
 
     def hull(self, region: int) -> np.ndarray:
         """The corners of a region's convex hull as (lon, lat); none if it rings a pole.
@@ -227,7 +246,7 @@ class Catalogue:
         region
             Its key, from the column `region`.
         """
-        frame = finding.frame_of_region(self.stretch, region)
+        frame = finding.frame_of_region(self, region)
         return rasters.hull(self.shapes(frame, frame + 1), region, self.layout.grid)
 
     def graph(self) -> "nx.DiGraph":
@@ -245,7 +264,7 @@ class Catalogue:
             Their keys, from the column `region`. Links are followed either way.
         """
         for key in (source, target):
-            finding.frame_of_region(self.stretch, key)
+            finding.frame_of_region(self, key)
         with self.reading() as database:
             return cheapest_path(
                 database, range(*queries.keys_of(database, self.span)), int(source), int(target)
@@ -291,10 +310,6 @@ class Catalogue:
         """
         return tables.summary_table(self.stretch, rows)
 
-    def reading(self) -> AbstractContextManager[Database]:
-        """The file, held still. This raises if the solution has changed since the catalogue was opened."""
-        return self.stretch.reading()
-
     def __repr__(self) -> str:
         span = f", {pd.Timestamp(self.times[0])} to {pd.Timestamp(self.times[-1])}" if len(self) else ""
         return f"<Catalogue: {self.summary(0)[0]:,} holes in {len(self):,} maps{span}, {self.method} method>"
@@ -310,6 +325,3 @@ class Catalogue:
     @cached_property
     def _fates(self) -> Fates:
         return Fates(self.stretch)
-
-    def _part(self, stretch: Stretch) -> "Catalogue":
-        return self if stretch is self.stretch else Catalogue(self.database, stretch)
