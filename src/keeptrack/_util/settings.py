@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
@@ -41,19 +41,39 @@ class BaseSettings(BaseModel):
         overrides: Mapping[str, object],
         retired: Mapping[str, object],
     ) -> Self:
-        """Like `load`, with `stored` for what is not stated. Restating a `retired` setting does no harm."""
+        """Like `load`, with `stored` for what is not stated. `given` may still hold `retired` values."""
         origin = "settings"
         if isinstance(given, str | os.PathLike):
             origin, given = str(given), _read_toml(Path(given))
         elif isinstance(given, BaseModel):
             given = given.model_dump(exclude_unset=True, include=set(cls.model_fields))
-        stated = dict(given or {}) | {key: value for key, value in overrides.items() if value is not None}
-        current = {key: value for key, value in stated.items() if (key, value) not in retired.items()}
+        stated = {key: value for key, value in (given or {}).items() if (key, value) not in retired.items()}
+        stated |= {key: value for key, value in overrides.items() if value is not None}
         try:
-            return cls.model_validate({**stored, **current})
+            return cls.model_validate({**stored, **stated})
         except ValidationError as error:
             faults = "; ".join(cls._describe(fault) for fault in error.errors())
             raise InputError(f"{origin}: {faults}.") from None
+
+    @classmethod
+    def salvage(cls, stored: Mapping[str, object]) -> tuple[Self, dict[str, object]]:
+        """Settings from what an earlier release stored, and the values that this one has no use for."""
+        try:
+            return cls.model_validate(stored), {}
+        except ValidationError as error:
+            names = {str(fault["loc"][0]) for fault in error.errors() if fault["loc"]}
+            if not names & stored.keys():
+                raise
+        settings, unusable = cls.salvage({name: stored[name] for name in stored.keys() - names})
+        return settings, unusable | {name: stored[name] for name in sorted(names & stored.keys())}
+
+    def showing(self, retired: Mapping[str, object]) -> Self:
+        """A copy that shows these values too. Where it is passed on as settings, they do not count."""
+        if not retired:
+            return self
+        fields: dict[str, Any] = {name: (object, value) for name, value in retired.items()}
+        wider = create_model(type(self).__name__, __base__=type(self), **fields)
+        return wider(**self.model_dump(exclude=set(retired)))
 
     @classmethod
     def _describe(cls, fault: Mapping[str, Any]) -> str:

@@ -80,9 +80,9 @@ def test_format_1_is_migrated_by_a_change_and_by_nothing_else(old_path):
     assert old_path.read_bytes() == before
 
     carried_on = kt.track_holes(maps, old.method, br, old_path, old.settings)
-    assert (format_of(old_path), len(carried_on)) == (2, len(maps))
+    assert (format_of(old_path), len(carried_on)) == (3, len(maps))
     assert stored_columns(carried_on.regions)[: len(old.regions)].equals(stored_columns(old.regions))
-    kt.track_holes(maps, br=br, output=old_path, near_deg=6)  # As the same command would.
+    kt.track_holes(maps, br=br, output=old_path, settings={"near_deg": 6})  # As the same file would.
 
 
 def test_late_data_for_format_1_is_listed_as_unused(old_path):

@@ -104,7 +104,7 @@ def _region_columns(stretch: Stretch) -> Columns:
     as_stored = ~np.isnan(records["rate_deg_day"])
     if stretch.database.header.method == "published":  # In format 1 it stored that it had no rates.
         with stretch.reading() as database:
-            as_stored |= np.isin(records["frame"], queries.frames_of_format_1(database, stretch.span))
+            as_stored |= np.isin(records["frame"], queries.frames_with_stored_rates(database, stretch.span))
     for name, fitted in zip(("rate_deg_day", "rate_error_deg_day"), stretch.running_rates, strict=True):
         columns[name] = np.where(as_stored, records[name], fitted[sighting])
     return columns

@@ -18,7 +18,7 @@ from keeptrack.holes.catalogue.map_range import MapRange, Opened
 from keeptrack.holes.catalogue.moments import Moment, is_year_or_month
 from keeptrack.holes.catalogue.outlook import USUAL_DAYS, known_at, outlook
 from keeptrack.holes.catalogue.remembered import remembered
-from keeptrack.holes.catalogue.store import format1, queries, sources
+from keeptrack.holes.catalogue.store import queries, sources
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.stretch import Stretch
 from keeptrack.holes.catalogue.totals import totals_table
@@ -57,8 +57,7 @@ class Catalogue(MapRange):
     @cached_property
     def settings(self) -> Settings:
         """The settings that it is tracked with."""
-        header = self.database.header
-        return format1.own_settings(header) if self.database.format == 1 else header.settings
+        return self.database.settings
 
     @cached_property
     def frames(self) -> pd.DataFrame:

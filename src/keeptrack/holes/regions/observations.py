@@ -1,6 +1,6 @@
 """What was seen in consecutive maps, before any method has concluded anything from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,7 @@ class Underlay(NamedTuple):
 
 BARE = Underlay()
 """Under the holes of a plain mask."""
+NO_OBSERVERS = np.zeros((0, 2))
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,12 @@ class Observations:
     unseen_starts: np.ndarray
     unseen: np.ndarray
     underlays: list[Underlay]
+    observers: list[np.ndarray] = field(default_factory=list)
+    """For each map, a row of Carrington latitude and longitude in degrees for each stated observer."""
+
+    def __post_init__(self) -> None:
+        if not self.observers:
+            object.__setattr__(self, "observers", [NO_OBSERVERS] * len(self))
 
     @classmethod
     def of_maps(
@@ -93,6 +100,7 @@ class Observations:
             unseen_starts - unseen_starts[0],
             self.unseen[unseen_starts[0] : unseen_starts[-1]],
             self.underlays[start:stop],
+            self.observers[start:stop],
         )
 
     def field_sums(self, geometry: Geometry) -> np.ndarray:

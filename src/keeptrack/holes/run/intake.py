@@ -11,9 +11,11 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack._util.text import printable
 from keeptrack.holes.catalogue.store import observations, sources
+from keeptrack.holes.catalogue.store.blobs import pack_observers
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.store.schema import FORMAT_VERSION
 from keeptrack.holes.catalogue.store.sources import Origin
+from keeptrack.holes.detection import REVISION
 from keeptrack.holes.readers import Batch
 from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.readers.views import image_of
@@ -106,7 +108,13 @@ class Intake:
                 field_time_ns = magnetogram[1].astype("datetime64[ns]").item()
             time_ns, digest = observed.rows[index][0], observed.digests[index]
             field = field_name, field_time_ns, observed.field_digests[index]
-            origins.append(Origin(time_ns, digest, input, displacements[index], *field, FORMAT_VERSION))
+            look = (
+                pack_observers(observed.observations.observers[index]),
+                REVISION if batch.settings.detect else None,
+            )
+            origins.append(
+                Origin(time_ns, digest, input, displacements[index], *field, FORMAT_VERSION, *look)
+            )
         chosen = list(range(len(origins))) if chosen is None else chosen
         sources.put_origins(database, [origins[index] for index in chosen])
         observations.put(database, [observed.rows[index] for index in chosen])

@@ -45,6 +45,8 @@ def observe(batch: Batch, hole_threshold: float) -> Observed:
         if block.fields is not None or block.meaning == "signed":
             observations = replace(observations, underlays=_under_masks(observations, batch, block, fields))
         content = _run_digests(observations)
+    observers = [batch.observers(frame) for frame in range(len(batch.times))]
+    observations = replace(observations, observers=observers)
     field_digests = [None if field is None else field_digest(field) for field in fields]
     return Observed(observations, pack(observations), content, field_digests)
 

@@ -101,8 +101,4 @@ def _fill(database: Database, source: Catalogue, progress: Progress | None) -> N
 def _copy_maps(source: Database, target: Database, start: int, stop: int) -> None:
     times_ns = source.times_ns(start, stop).tolist()
     sources.put_origins(target, sources.origins_between(source, times_ns[0], times_ns[-1]))
-    rows = observations.rows_between(source, times_ns[0], times_ns[-1])
-    if len(rows) < len(times_ns):
-        columns = source.header.layout.grid.shape[1]
-        observations.put(target, observations.rows_of_regions(source.regions(start, stop), columns))
-    observations.put(target, rows)
+    observations.put(target, observations.rows_between(source, times_ns[0], times_ns[-1]))

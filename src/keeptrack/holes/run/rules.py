@@ -37,7 +37,8 @@ def settings_to_retrack(
     name: str, header: Header, given: GivenSettings, keywords: Mapping[str, object]
 ) -> Settings:
     """Only what makes the solution can change: the catalogue holds observations, not inputs."""
-    settings = Settings.load_over(header.settings.model_dump(), given, keywords, header.retired)
+    gone = {name: value for name, value in header.retired.items() if name not in Settings.model_fields}
+    settings = Settings.load_over(header.settings.model_dump(), given, keywords, gone)
     if differences := _differences(header.settings, settings, OBSERVING - _OF_THE_RUN):
         raise InputError(
             f"{name} was made with {'; '.join(differences)}. Changing that needs the input files again, so "

@@ -77,6 +77,17 @@ def unpack_steps(stored: bytes) -> np.ndarray:
     return _inflate(stored, np.int8)
 
 
+def pack_observers(observers: np.ndarray) -> bytes | None:
+    return observers.astype("<f8").tobytes() or None
+
+
+def unpack_observers(stored: bytes | None) -> np.ndarray:
+    try:
+        return np.frombuffer(stored or b"", "<f8").reshape(-1, 2).copy()
+    except ValueError:
+        raise DamagedBlob from None
+
+
 def pack_arrays(arrays: dict[str, np.ndarray]) -> bytes:
     """As `np.savez_compressed` would, but at the quickest level, since every commit does it."""
     stored = io.BytesIO()

@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.catalogue.store import blobs, format1
+from keeptrack.holes.catalogue.store import blobs, observations, old_formats
 from keeptrack.holes.catalogue.store.connection import Connection, damaged, no_catalogue
-from keeptrack.holes.catalogue.store.schema import APPLICATION_ID, FORMAT_VERSION, REGION_COLUMNS, Header
+from keeptrack.holes.catalogue.store.schema import APPLICATION_ID, FORMAT_VERSION, REGION_COLUMNS
 from keeptrack.holes.records import REGION, record
 from keeptrack.holes.regions.frames import Regions, starts_of
+from keeptrack.holes.regions.observations import Observations
+from keeptrack.holes.settings import Settings
 from keeptrack.holes.sphere import sun
 
 _UNCORRECTED_COLUMNS = REGION_COLUMNS.replace(" id,", " coalesce(own_id, id),")
@@ -52,23 +54,29 @@ class Database:
     """A catalogue in the present format. `format` is that of the file, which reading never changes."""
 
     def __init__(self, connection: Connection, path: Path | None, format: int = FORMAT_VERSION) -> None:
+        self.header = old_formats.read_header(connection)
+        connection = old_formats.readable(connection, self.header)
         self.connection, self.path, self.name, self.format = connection, path, connection.name, format
         self.rows, self.value, self.array = connection.rows, connection.value, connection.array
         self.close = connection.close
-        self.header = Header.from_rows(self.rows("SELECT key, value FROM meta"))
         self._turn = threading.RLock()
 
     @classmethod
     def open(cls, path: Path) -> "Database":
-        """For reading. A file of format 1 is read from a migrated copy."""
+        """For reading."""
         connection, version = connect(path)
-        if version == FORMAT_VERSION:
-            return cls(connection, path)
-        copy = connection.private_copy()
-        connection.close()
-        if copy.value("PRAGMA user_version") < FORMAT_VERSION:  # Unless a writer has just migrated it.
-            format1.migrate(copy)
-        return cls(copy, path, version)
+        try:
+            return cls(connection, path, version)
+        except BaseException:
+            connection.close()
+            raise
+
+    @property
+    def settings(self) -> Settings:
+        """As the file has them, with any that only the release which wrote it knows."""
+        if self.format == FORMAT_VERSION:
+            return self.header.settings
+        return self.header.settings.showing(self.header.retired)
 
     @contextmanager
     def snapshot(self, revision: int | None = None) -> Iterator["Database"]:
@@ -112,6 +120,16 @@ class Database:
     def times_ns(self, start: int, stop: int, prefix: str = "") -> np.ndarray:
         query = f"SELECT time_ns FROM {prefix}frames WHERE frame >= ? AND frame < ? ORDER BY frame"
         return self.array(record("time_ns"), query, start, stop)["time_ns"]
+
+    def detectors(self, start: int, stop: int) -> list[int | None]:
+        """For each of these frames, the revision of the detector that found its holes. None for a mask."""
+        query = """SELECT detector FROM frames JOIN maps USING (time_ns)
+            WHERE frame >= ? AND frame < ? ORDER BY frame"""
+        return [revision for (revision,) in self.rows(query, start, stop)]
+
+    def observations(self, start: int, stop: int) -> Observations:
+        """What these frames showed. There must be at least one."""
+        return observations.read(self, self.times_ns(start, stop))
 
     def regions(self, start: int, stop: int, prefix: str = "", corrected: bool = True) -> Regions:
         """Consecutive maps with their runs. `prefix` selects tables that were set aside.

@@ -1,15 +1,18 @@
 """The layer of observations: what each map showed. It changes only with the inputs."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from keeptrack.holes.catalogue.store import blobs
-from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.records import PARCEL, record
-from keeptrack.holes.regions.frames import Regions, starts_of
+from keeptrack.holes.regions.frames import starts_of
 from keeptrack.holes.regions.observations import BARE, Observations, Underlay, run_lengths, union_of
 from keeptrack.holes.regions.underlay import parcels_of
+
+if TYPE_CHECKING:
+    from keeptrack.holes.catalogue.store.database import Database
 
 Row = tuple
 """The columns of `observations` for one map."""
@@ -25,32 +28,53 @@ def pack(observations: Observations) -> list[Row]:
     return [(time_ns, unseen + holes, *_pack_underlay(underlay)) for time_ns, unseen, holes, underlay in maps]
 
 
-def put(database: Database, rows: list[Row]) -> None:
+def put(database: "Database", rows: list[Row]) -> None:
     if database.path:
         rows = [(time_ns, blobs.shrunk(runs), *underlay) for time_ns, runs, *underlay in rows]
     database.connection.insert("observations", rows, verb="REPLACE")
 
 
-def rows_between(database: Database, first_ns: int, last_ns: int) -> list[Row]:
-    """The stored rows of the maps between two times, both included. Maps of format 1 have none."""
-    query = "SELECT * FROM observations WHERE time_ns BETWEEN ? AND ? ORDER BY time_ns"
-    rows = database.rows(query, first_ns, last_ns)
+def rows_between(database: "Database", first_ns: int, last_ns: int) -> list[Row]:
+    """A row for each map between two times, both included. One that has only regions gets it from those."""
+    query = """SELECT * FROM (SELECT time_ns FROM maps WHERE time_ns BETWEEN ? AND ?)
+        LEFT JOIN observations USING (time_ns) ORDER BY time_ns"""
+    rows = []
     with database.unpacking():
-        return [(time_ns, blobs.restored(runs), *underlay) for time_ns, runs, *underlay in rows]
+        for time_ns, runs, *underlay in database.rows(query, first_ns, last_ns):
+            if runs is None:
+                rows.append(_row_from_regions(database, database.frame_at(time_ns)))
+            else:
+                rows.append((time_ns, blobs.restored(runs), *underlay))
+    return rows
 
 
-def rows_of_regions(regions: Regions, columns: int) -> list[Row]:
-    """All that can be recovered of the observations behind stored regions."""
-    maps = [regions.between(index, index + 1) for index in range(len(regions.days))]
-    holes = [union_of(one.runs, columns) for one in maps]
-    underlays = [Underlay(parcels=parcels_of(one)) for one in maps]
-    return pack(Observations.of_maps(regions.times_ns, holes, [one.unseen for one in maps], underlays))
+def read(database: "Database", times_ns: np.ndarray) -> Observations:
+    """The consecutive maps of these times."""
+    span, shape = (int(times_ns[0]), int(times_ns[-1])), database.header.layout.grid.shape
+    rows = rows_between(database, *span)
+    looks = database.rows("SELECT observers FROM maps WHERE time_ns BETWEEN ? AND ? ORDER BY time_ns", *span)
+    with database.unpacking():
+        runs, starts = blobs.unpack_runs([row[1] for row in rows], 2 * len(times_ns), shape)
+        is_holes = np.arange(len(starts) - 1) % 2 == 1
+        holes, hole_starts = blobs.choose_lists(runs, starts, is_holes)
+        unseen, unseen_starts = blobs.choose_lists(runs, starts, ~is_holes)
+        pixels = np.diff(starts_of(run_lengths(holes))[hole_starts]).tolist()
+        underlays = [_unpack_underlay(row[2:], count, shape) for row, count in zip(rows, pixels, strict=True)]
+        observers = [blobs.unpack_observers(stored) for (stored,) in looks]
+    return Observations(times_ns, hole_starts, holes, unseen_starts, unseen, underlays, observers)
+
+
+def _row_from_regions(database: "Database", frame: int) -> Row:
+    regions = database.regions(frame, frame + 1)
+    holes = union_of(regions.runs, database.header.layout.grid.shape[1])
+    underlay = Underlay(parcels=parcels_of(regions))
+    return pack(Observations.of_maps(regions.times_ns, [holes], [regions.unseen], [underlay]))[0]
 
 
 class StoredMaps:
     """A catalogue's maps in order of time, whether or not they have a solution yet."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: "Database") -> None:
         self._database = database
 
     @cached_property
@@ -65,18 +89,7 @@ class StoredMaps:
 
     def observations(self, start: int, stop: int) -> Observations:
         """The frames from `start` up to `stop`, none of which is held."""
-        times_ns, shape = self.times_ns[start:stop], self._database.header.layout.grid.shape
-        rows = rows_between(self._database, int(times_ns[0]), int(times_ns[-1]))
-        with self._database.unpacking():
-            runs, starts = blobs.unpack_runs([row[1] for row in rows], 2 * len(times_ns), shape)
-            is_holes = np.arange(len(starts) - 1) % 2 == 1
-            holes, hole_starts = blobs.choose_lists(runs, starts, is_holes)
-            unseen, unseen_starts = blobs.choose_lists(runs, starts, ~is_holes)
-            pixels = np.diff(starts_of(run_lengths(holes))[hole_starts]).tolist()
-            underlays = [
-                _unpack_underlay(row[2:], count, shape) for row, count in zip(rows, pixels, strict=True)
-            ]
-        return Observations(times_ns, hole_starts, holes, unseen_starts, unseen, underlays)
+        return read(self._database, self.times_ns[start:stop])
 
 
 def _pack_underlay(underlay: Underlay) -> tuple:

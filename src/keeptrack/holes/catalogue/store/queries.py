@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from keeptrack.holes.catalogue.store.blobs import unpack_observers
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.store.schema import REGION_COLUMNS
 from keeptrack.holes.catalogue.store.sources import NO_TIME
@@ -27,6 +28,13 @@ def frames(database: Database, span: range) -> list[Any]:
     return database.rows(query, int(NO_TIME), span.start, span.stop)
 
 
+def observers(database: Database, frames: np.ndarray) -> list[np.ndarray]:
+    """The stated observers of ascending frames, as rows of latitude and longitude."""
+    query = f"SELECT observers FROM frames JOIN maps USING (time_ns) WHERE frame IN {_LIST} ORDER BY frame"
+    with database.unpacking():
+        return [unpack_observers(stored) for (stored,) in database.rows(query, _listed(frames))]
+
+
 def places_in_input(database: Database, span: range) -> np.ndarray:
     """Numbers that sort the maps as their input had them."""
     query = """SELECT frame + displacement FROM frames JOIN maps USING (time_ns)
@@ -34,7 +42,10 @@ def places_in_input(database: Database, span: range) -> np.ndarray:
     return database.array(record("place"), query, span.start, span.stop)["place"]
 
 
-def frames_of_format_1(database: Database, span: range) -> np.ndarray:
+def frames_with_stored_rates(database: Database, span: range) -> np.ndarray:
+    """Those whose stored rates stand even where they are NaN: the published method's, of format 1."""
+    if database.header.method != "published":
+        return np.zeros(0, np.int64)
     query = "SELECT frame FROM frames JOIN maps USING (time_ns) WHERE frame >= ? AND frame < ? AND format = 1"
     return database.array(record("frame"), query, span.start, span.stop)["frame"]
 

@@ -28,6 +28,10 @@ class Origin(NamedTuple):
     magnetogram_time_ns: int | None
     field_digest: int | None
     format: int
+    observers: bytes | None
+    detector: int | None
+    view_deg: float | None = None
+    """If it was learnt only later that the map shows Earth's side: how far from disk centre."""
 
 
 class KnownFile(NamedTuple):

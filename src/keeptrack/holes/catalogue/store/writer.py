@@ -12,17 +12,10 @@ from pathlib import Path
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import identity, locked_files, whole_file
-from keeptrack.holes.catalogue.store import format1
+from keeptrack.holes.catalogue.store import old_formats
 from keeptrack.holes.catalogue.store.connection import Connection, Locked
 from keeptrack.holes.catalogue.store.database import Database, connect
-from keeptrack.holes.catalogue.store.schema import (
-    APPLICATION_ID,
-    FORMAT_VERSION,
-    PAGE_BYTES,
-    SINCE_FORMAT_1,
-    SINCE_FORMAT_2,
-    Header,
-)
+from keeptrack.holes.catalogue.store.schema import APPLICATION_ID, PAGE_BYTES, SCHEMA, Header
 
 COMMIT_PATIENCE_SECONDS = 30.0
 """How long a commit waits for readers to finish."""
@@ -42,7 +35,7 @@ class Writer:
 
     @classmethod
     def open(cls, path: Path) -> "Writer":
-        """A file of format 1 is migrated together with the first change that is committed, or not at all."""
+        """An older format is upgraded with the first change that is committed, or not at all."""
         connection, _ = connect(path)
         try:
             return cls(connection, path)
@@ -115,8 +108,7 @@ class Writer:
 
     def _begin(self, patience: float) -> None:
         self._connection.rows("BEGIN IMMEDIATE", patience=patience)
-        if self._connection.value("PRAGMA user_version") < FORMAT_VERSION:
-            format1.migrate(self._connection)
+        old_formats.upgrade(self._connection)
         self._changes_before = self._connection.sqlite.total_changes
 
 
@@ -138,8 +130,7 @@ def keeping_writers_out(path: Path) -> Iterator[None]:
 
 def _lay_out(connection: Connection, header: Header) -> Connection:
     connection.run_script(f"PRAGMA page_size = {PAGE_BYTES}; BEGIN; PRAGMA application_id = {APPLICATION_ID}")
-    connection.run_script(SINCE_FORMAT_1)
-    connection.run_script(SINCE_FORMAT_2)
+    connection.run_script(SCHEMA)
     connection.insert("meta", [*header.to_rows(), ("revision", "0")])
     connection.rows("COMMIT")
     return connection
