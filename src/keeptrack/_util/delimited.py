@@ -36,8 +36,6 @@ class Table:
     lines: Sequence[int]
     """The line of the file on which each row ends."""
     delimiter: str
-    preamble: list[str]
-    """The lines above the data."""
     units_line: int | None
     """The line of units under the header, if there is one."""
     values: NDArray[np.float64] | None = None
@@ -72,9 +70,11 @@ def read_table(path: PathLike, names: Collection[str] = ()) -> Table:
     names
         Names that the header is likely to hold, in any letter case. They tell it from a title.
     """
-    path = Path(path)
-    refuse_foreign(path, "Save it as CSV.")
-    lines = _read_lines(path)
+    return parse_table(Path(path), read_lines(Path(path)), names)
+
+
+def parse_table(path: Path, lines: list[str], names: Collection[str]) -> Table:
+    """`read_table`, for lines that are read already."""
     try:
         return _table_of(path, lines, {name.casefold() for name in names})
     except csv.Error as error:
@@ -100,12 +100,11 @@ def _table_of(path: Path, lines: list[str], names: set[str]) -> Table:
     if not body:
         raise InputError(f"{path} holds no rows of data. Check that it is the right file.")
     header = layout.header or [""] * usual_width(body)
-    preamble, rest = lines[: body[0].line - 1], lines[body[0].line - 1 :]
-    values = _plain_numbers(rest, delimiter, len(header))
+    values = _plain_numbers(lines[body[0].line - 1 :], delimiter, len(header))
     if values is not None:
         numbered = range(body[0].line, body[0].line + len(values))
         start = [row.cells for row in body]
-        return Table(path, header, start, numbered, delimiter, preamble, layout.units_line, values)
+        return Table(path, header, start, numbered, delimiter, layout.units_line, values)
 
     body.extend(data)
     cells = _padded(body, len(header), path, delimiter)
@@ -113,7 +112,7 @@ def _table_of(path: Path, lines: list[str], names: set[str]) -> Table:
     if len(used) < len(header):
         header = [header[column] for column in used]
         cells = [[row[column] for column in used] for row in cells]
-    return Table(path, header, cells, [row.line for row in body], delimiter, preamble, layout.units_line)
+    return Table(path, header, cells, [row.line for row in body], delimiter, layout.units_line)
 
 
 def _plain_numbers(lines: list[str], delimiter: str, width: int) -> NDArray[np.float64] | None:
@@ -131,7 +130,8 @@ def _plain_numbers(lines: list[str], delimiter: str, width: int) -> NDArray[np.f
     return values
 
 
-def _read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
+    refuse_foreign(path, "Save it as CSV.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(
             f"{path} is over the limit of {MAX_BYTES // 10**6} MB for CSV. Split it, or use netCDF."

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from keeptrack._util.numerals import components, is_gap, is_number
+from keeptrack._util.numerals import is_gap, is_number
 
 BLANKS = " "
 """The delimiter that stands for any run of spaces and tabs."""
@@ -15,9 +15,6 @@ BLANKS = " "
 _DELIMITERS = "\t;|," + BLANKS  # Rarest first: commas and spaces also occur inside cells.
 _ROWS_TO_JUDGE = 3
 _SPREADSHEET_ERROR = re.compile(r"#N/[AV]|#[A-Z/0]+[!?]")
-# Blanks do not end a cell within quotes or brackets. OpenFOAM nests its brackets up to three deep.
-_IN_ROUND_BRACKETS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
-_BETWEEN_BLANKS = re.compile(rf'(?:"[^"]*+"|{_IN_ROUND_BRACKETS}|\[[^][]*+\]|\S)++')
 _SYMBOL = r"(?:[nµμumckMG]?(?:m|s|g|N|Nm|Pa|K|J|W|V|A|Hz|rad|bar|mol)|sec|seconds|min|h|deg|°[CF]?|%|1)"
 _POWER = r"(?:\^?-?\d|[²³])?"
 _UNIT = re.compile(rf"[(\[].*[)\]]|[-–]|{_SYMBOL}{_POWER}(?:[/*· ]{_SYMBOL}{_POWER})*")
@@ -40,10 +37,7 @@ class Layout:
 def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     """The rows that hold anything, with their cells stripped and without trailing empty cells."""
     if delimiter == BLANKS:
-        for number, line in enumerate(lines, start=1):
-            if cells := _split_at_blanks(line):
-                yield Row(number, cells)
-        return
+        lines = (" ".join(line.split()) for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
         cells = list(map(str.strip, cells))
@@ -51,12 +45,6 @@ def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
             cells.pop()
         if cells:
             yield Row(reader.line_num, cells)
-
-
-def _split_at_blanks(line: str) -> list[str]:
-    if '"' in line or "(" in line or "[" in line:
-        return [cell.strip('"') for cell in _BETWEEN_BLANKS.findall(line)]
-    return line.split()
 
 
 def is_comment(cells: list[str]) -> bool:
@@ -70,12 +58,7 @@ def usual_width(rows: Iterable[Row]) -> int:
 
 def choose_delimiter(lines: list[str]) -> str:
     """The delimiter that splits the last of these lines, which lie below any title."""
-    if _splits(lines, BLANKS) and any("(" in line or "[" in line for line in lines[-_ROWS_TO_JUDGE:]):
-        return BLANKS  # Vectors hold spaces and commas of their own.
-    for delimiter in _DELIMITERS:
-        if _splits(lines, delimiter):
-            return delimiter
-    return ","
+    return next((delimiter for delimiter in _DELIMITERS if _splits(lines, delimiter)), ",")
 
 
 def _splits(lines: list[str], delimiter: str) -> bool:
@@ -83,15 +66,10 @@ def _splits(lines: list[str], delimiter: str) -> bool:
     parted = [cells for cells in rows if len(cells) > 1]
     if delimiter == BLANKS:
         # Names and times hold spaces too, so blanks only ever separate numbers.
-        parted = [cells for cells in parted if all(_is_value(cell) or is_gap(cell) for cell in cells)]
+        parted = [cells for cells in parted if all(is_number(cell) or is_gap(cell) for cell in cells)]
     elif delimiter == "\t":
         parted = [cells for cells in parted if not any(map(_holds_several_numbers, cells))]
     return 2 * len(parted) > len(rows)
-
-
-def _is_value(cell: str) -> bool:
-    """Whether a cell holds a number or a vector."""
-    return is_number(components(cell)[0])
 
 
 def _holds_several_numbers(cell: str) -> bool:
@@ -140,8 +118,8 @@ def _is_data(cells: list[str], names: set[str]) -> bool:
     if is_comment(cells) or cells[0].casefold() in names or _is_units(cells) or _is_numbered(cells):
         return False
     filled = [cell for cell in cells if not is_gap(cell)]
-    values = sum(map(_is_value, filled))
-    return 2 * values > len(filled) or (2 * values == len(filled) and _is_value(cells[0]))
+    values = sum(map(is_number, filled))
+    return 2 * values > len(filled) or (2 * values == len(filled) and is_number(cells[0]))
 
 
 def _is_numbered(cells: list[str]) -> bool:
@@ -152,7 +130,7 @@ def _is_numbered(cells: list[str]) -> bool:
 def _is_units(cells: list[str]) -> bool:
     words = [cell for cell in cells if cell not in ("", "1")]
     units = [word for word in words if _UNIT.fullmatch(word)]
-    return bool(units) and 2 * len(units) >= len(words) and not any(map(_is_value, words))
+    return bool(units) and 2 * len(units) >= len(words) and not any(map(is_number, words))
 
 
 def _as_header(line: str, cells: list[str], width: int, delimiter: str) -> list[str] | None:
@@ -165,8 +143,6 @@ def _as_header(line: str, cells: list[str], width: int, delimiter: str) -> list[
 
     # NumPy and solvers write their header as a comment, and not always with the delimiter of the data.
     text = line.strip().lstrip("#% ")
-    if text.startswith('("'):
-        text = text.strip("()")  # Fluent
     spellings = [row.cells for mark in (delimiter, *_DELIMITERS) for row in split([text], mark)]
     spellings.append(re.split(r"\s{2,}", text))
     spellings.append(re.split(r"\s+(?![\s(\[])", text))  # Each name with its unit.

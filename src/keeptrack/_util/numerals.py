@@ -31,16 +31,6 @@ def is_gap(cell: str) -> bool:
     return cell.lower() in _MISSING or cell.lower() in _INFINITE
 
 
-def components(cell: str) -> list[str]:
-    """The numbers of a vector in brackets, such as (1 0 0) or [1, 0]. Any other cell is its own one part."""
-    if not cell.startswith(("(", "[")):
-        return [cell]
-    parts = re.sub(r"[][()]|,\s", " ", cell).split()
-    if len(parts) < 2:
-        return [cell]  # An accountant's (5) is not 5.
-    return parts
-
-
 def to_numbers(
     cells: Sequence[str], locate: Callable[[int], str], commas_likely: bool
 ) -> NDArray[np.float64]:

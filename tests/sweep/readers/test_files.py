@@ -45,6 +45,7 @@ def assert_tracked(paths, **settings):
         (",Re,Cluster,x (m),y (m)", "{i},{beta},{i},{x},{y}"),
         ("mu,alpha,beta", "{beta},{x},{y}"),
         ("y,x,rho,remarks", "{y},{x},{beta},checked"),
+        ("u,v,rho", "{x},{y},{beta}"),
         ("k,x,y", "{beta},{x},{y}"),
         ("T,label,x,y", "{beta},{i},{x},{y}"),
         ("beta,name,x,y", "{beta},centroid {i},{x},{y}"),
@@ -116,14 +117,12 @@ def test_a_result_can_be_tracked_again(name):
         ("beta,x\n1,0\n1,1\n2,0\n2,1\n3,0\n", {}, "β = 3 has 1 centroids"),
         ("beta,x,y\n1,0,0\n2,0,\n", {}, "line 3: column 'y' is empty, NaN or infinite at β = 2"),
         ("beta,x\n1,0\n,1\n", {}, "line 3 has no parameter value"),
-        ("u,v,rho\n0,1,5\n2,3,5\n4,5,6\n6,7,6\n", {}, "not clear which column"),
-        ("x,y\n0,1\n2,3\n", {}, "not clear which column"),
+        ("u,v,rho\n0,1,5\n2,3,5\n4,1,6\n6,3,6\n", {}, "not clear which column"),
+        ("x,y\n0,1\n2,3\n", {}, "does not hold its parameter value"),
         ("beta,x\n1,0\n", {"parameter": "rho"}, "no column 'rho'"),
         ("beta,t,x\n1,0,0\n1,1,1\n", {}, "-k"),
         ("beta,t,x\n1,0,0\n1,1,1\n1,0,2\n", {"k": 1}, "line 4: the time is missing or repeated at β = 1"),
-        ("beta,x\n1,0\n1,1\n2,0\n2,1\n1,3\n1,4\n", {"k": 1}, "line 6: β = 1 is repeated"),
-        ("beta,t,x\n1,0,0\n1,1,1\n1,9,2\n", {"k": 1}, "β = 1 are not evenly spaced"),
-        ("beta,t,x\n1,0,0\n1,1,1\n2,0,2\n2,2,3\n", {"k": 1}, "time step at β = 2 is 2"),
+        ("beta,x\n1,0\n1,1\n2,0\n2,1\n1,3\n1,4\n", {"k": 1}, "line 6: a second block of rows at β = 1"),
     ],
 )
 def test_a_bad_csv_is_named_with_its_fault(text, settings, message):
@@ -223,12 +222,10 @@ def test_a_format_that_is_not_read_is_named_whatever_the_file_is_called(name, wr
         read_files(name)
 
 
-def test_an_array_under_another_name_is_read_once_renamed_as_advised():
+def test_an_array_under_another_name_is_read():
     with Path("c.dat").open("wb") as file:
         np.savez(file, centroids=GIVEN, beta=VALUES)
-    with pytest.raises(InputError, match=r"end its name in \.npz"):
-        read_files("c.dat")
-    assert_tracked(Path("c.dat").rename("c.npz"))
+    assert_tracked("c.dat")
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".npy", ".nc"])

@@ -140,7 +140,7 @@ def test_a_clock_is_never_a_coordinate_and_both_ways_out_work(write, header, row
     [
         ("t,u,v,cpu", "{t},{x},{y},{square}", "'cpu' only rises"),
         ("t,u,v,flag", "{t},{x},{y},{n}", "'flag' holds whole numbers"),
-        ("t,u,v,nu", "{t},{x},{y},0.{Re}", "'nu' changes only with the parameter"),
+        ("Re,t,u,v,nu", "{Re},{t},{x},{y},0.{Re}", "'nu' changes only with the parameter"),
     ],
 )
 def test_other_bookkeeping_beside_a_trajectory_is_refused(header, row, cause):
@@ -164,7 +164,7 @@ def test_a_coordinate_that_only_rises_can_be_stated():
         (one_file, "Re,u,v,p", "{Re},{x},{y},{share}"),
         (one_file, "Re,a1,a2,energy", "{Re},{x},{y},0.{n}"),
         (one_file, "", "{Re},{i},{x},{y}"),
-        (one_file_each, "x,y,size", "{x},{y},{Re}"),
+        (one_file_each, "x,y,size", "{x},{y},0.{n}"),
     ],
 )
 def test_measures_beside_centroids_are_refused_and_the_advice_works(write, header, row):
@@ -181,13 +181,14 @@ def test_stating_the_columns_keeps_the_parameter_of_each_file():
 @pytest.mark.parametrize(
     ("write", "header", "row", "settings"),
     [
-        (one_file, "u,v,Re", "{x},{y},{Re}", {"k": 4}),
+        (one_file, "u,v,Re,nu", "{x},{y},{Re},0.{Re}", {"k": 4}),
         (one_file, "mode,Re,u,v", "{i},{Re},{x},{y}", {}),
     ],
 )
 def test_an_unclear_parameter_is_refused_and_the_advice_works(write, header, row, settings):
     paths = write(header, row, count=5)
-    (settings,) = advised(paths, settings, "not clear which column is the parameter")
+    choices = advised(paths, settings, "not clear which column is the parameter")
+    (settings,) = [choice for choice in choices if choice["parameter"] == "Re"]
     assert_circles(read_files(paths, settings, columns="u,v"), dt=None, count=5)
 
 
@@ -276,13 +277,6 @@ def test_no_cell_is_dropped_without_a_word(header, row, settings, message):
     assert_circles(read_files(paths, {"k": 4}, columns="u,v"))
 
 
-def test_a_line_that_a_running_solver_has_half_written_is_named():
-    paths = one_file_each("# Time U", "{t} ({x} {y} 0)")
-    paths[1].write_text(paths[1].read_text() + "25.25 (0.5")
-    with pytest.raises(InputError, match=r"Re_150.dat, line 102.*Complete or remove that line"):
-        read_files(paths, {"k": 4})
-
-
 def test_files_with_other_coordinates_are_refused_until_they_are_numbered():
     paths = one_file_each("t,u,v", "{t},{x},{y}")
     paths[1].write_text(paths[1].read_text().replace("u,v", "u,p"))
@@ -294,9 +288,10 @@ def test_files_with_other_coordinates_are_refused_until_they_are_numbered():
 def test_the_command_says_what_it_read_and_takes_the_columns(command):
     paths = one_file_each("", "{t} {n} {x} {y}")
     run = command("sweep", "track", *paths, "-k", 4, "--time-column", 1, "--columns", "3,4", "-o", "s.csv")
-    assert run.stderr.splitlines()[:2] == [
+    assert run.stderr.splitlines()[:3] == [
         "Read 3 runs at 3 values. Parameter: Re in the files' names, 100 to 200. Time: column 1, dt = 0.25.",
         "Coordinates: columns 3, 4. Left out: 2.",
+        "  β = 100: Re_100.dat",
     ]
     tracks = pd.read_csv("s.csv")
     assert np.hypot(tracks.x, tracks.y).to_numpy() == pytest.approx(0.9 * tracks.parameter / 100, rel=0.05)

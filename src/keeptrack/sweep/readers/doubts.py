@@ -7,17 +7,19 @@ from shlex import quote
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.sweep.readers.piece import MOST_LISTED, Piece, plain
-from keeptrack.sweep.readers.roles import AXIS, MEASURE
-from keeptrack.sweep.readers.tables import evenly_spaced
+from keeptrack.sweep.readers.piece import AXIS, MOST_EXAMINED, MOST_LISTED, Piece, plain
+from keeptrack.sweep.readers.steps import evenly_spaced
 from keeptrack.sweep.types import Floats
 
-_MOST_EXAMINED = 100  # Columns. Wider data are fields, with any clock at the front.
 _FEWEST_TICKS = 6
 _ONE_WAY = 0.9  # The share of rises less that of falls. A restart sets a clock back now and then.
 _FEWEST_ROWS = 3
 _SHARES_ROUNDING = 0.01
 _ONLY_RISES = "only rises or only falls, as a clock does"
+_MEASURE = re.compile(
+    r"(.* )?(count|size|weight|population|members|points|samples|probability|prob|share|fraction|frequency"
+    r"|occupancy|inertia|sse|variance|std|radius|score|silhouette)s?"
+)
 _STATE = re.compile(r"[a-mo-z]|[dpuv] ?[xyz]|[xyz] ?dot")
 
 
@@ -33,7 +35,7 @@ def check_coordinates(pieces: list[Piece], sampled: bool) -> None:
     if not (sampled or tabular):
         return
     doubts = {}
-    for column in range(min(width, _MOST_EXAMINED)):
+    for column in range(min(width, MOST_EXAMINED)):
         if AXIS.fullmatch(plain(labels[column])):
             continue
         series = [piece.points[:, column].real.astype(float) for piece in pieces]
@@ -68,7 +70,7 @@ def _doubt(pieces: list[Piece], column: int, series: list[Floats], sampled: bool
         return "holds whole numbers beside fractions, as a count or a label does"
     if sampled:
         return None
-    if MEASURE.fullmatch(names[column]):
+    if _MEASURE.fullmatch(names[column]):
         return "is named like a measure of each cluster"
     if len(names) > 2 and all(map(_are_shares, series)):
         return "adds up to 1, as shares do"
@@ -82,7 +84,7 @@ def _are_counts(values: Floats) -> bool:
 
 
 def _fractional_columns(pieces: list[Piece]) -> int:
-    fractional = [(piece.points[:, :_MOST_EXAMINED] % 1).any(axis=0) for piece in pieces]
+    fractional = [(piece.points[:, :MOST_EXAMINED] % 1).any(axis=0) for piece in pieces]
     return int(np.any(fractional, axis=0).sum())
 
 

@@ -1,7 +1,6 @@
 """What a sweep's files hold, and how they were understood."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,14 +19,23 @@ class SweepInput:
     """Runs, or sets of centroids, that are ready to be tracked."""
 
     pieces: list[Piece]
-    parameters: list[float]
-    """The value of each piece. Several runs may have the same."""
     settings: SweepSettings
     """With the files' time step, unless one was given."""
     sampled: bool
     """Whether the pieces are trajectories, which must be clustered."""
-    word_in_names: str = ""
-    """What stands before the parameter's value in the files' names, where it is read from there."""
+    values_from: str
+    """What gave the parameter values, where the files do not hold them."""
+    resampled: bool
+
+    @property
+    def parameters(self) -> list[float]:
+        """The value of each piece. Several runs may have the same."""
+        return [piece.parameter for piece in self.pieces if piece.parameter is not None]
+
+    @property
+    def first_times(self) -> list[float]:
+        """When each run begins, by its file's clock."""
+        return [0.0 if piece.times is None else float(piece.times[0]) for piece in self.pieces]
 
     @property
     def points(self) -> list[np.ndarray]:
@@ -38,18 +46,14 @@ class SweepInput:
     def names(self) -> tuple[str, ...]:
         """The coordinates' names, if all of them have one."""
         names = self.pieces[0].sources.coordinates
-        if any(map(str.isdecimal, names)):
-            return ()
-        return names
+        return () if any(map(str.isdecimal, names)) else names
 
     @property
     def description(self) -> str:
-        """Two lines that say what was taken for the parameter, the time and the coordinates."""
+        """What was taken for the parameter, the time and the coordinates, and which file got which value."""
         sources = [piece.sources for piece in self.pieces]
         values = len(set(self.parameters))
-        what = "centroids"
-        if self.sampled:
-            what = _counted(len(self.pieces), "run")
+        what = _counted(len(self.pieces), "run") if self.sampled else "centroids"
         first = [f"Read {what} at {_counted(values, 'value')}", f"Parameter: {self._parameter_source()}"]
         if self.sampled or self.settings.dt is not None:
             first.append(f"Time: {self._time_source()}")
@@ -58,7 +62,11 @@ class SweepInput:
         second = [f"Coordinates: {self._coordinate_source()}"]
         if left_out := list(dict.fromkeys(name for source in sources for name in source.left_out)):
             second.append(f"Left out: {listed(left_out)}")
-        return "\n".join(printable(". ".join(line) + ".") for line in (first, second))
+        lines = [". ".join(first) + ".", ". ".join(second) + "."]
+        if self.values_from:
+            by_file = {piece.path: value for piece, value in zip(self.pieces, self.parameters, strict=True)}
+            lines += [f"  {at(value)}: {path}" for path, value in by_file.items()]
+        return "\n".join(map(printable, lines))
 
     def __repr__(self) -> str:
         return self.description
@@ -66,36 +74,32 @@ class SweepInput:
     def track(self) -> Sweep:
         """Cluster the runs, if that is what the files hold, and track the centroids."""
         labels = [piece.labels for piece in self.pieces if piece.labels is not None]
-        with self.naming_files():
+        try:
             if self.sampled:
-                sweep = cluster(self.points, self.parameters, self.settings)
+                sweep = cluster(self.points, self.parameters, self.settings, self.first_times)
             else:
                 sweep = match(self.points, self.parameters, labels or None, self.settings)
+        except InputError as error:
+            raise InputError(f"{self._files_named_in(str(error))}: {error}") from None
         return replace(sweep, names=self.names)
 
-    @contextmanager
-    def naming_files(self) -> Iterator[None]:
-        """Start any refusal within the block with the files of the parameter values that it names."""
-        try:
-            yield
-        except InputError as error:
-            pairs = zip(self.pieces, self.parameters, strict=True)
-            blamed = [piece.path for piece, value in pairs if _mentions(error, value)]
-            paths = dict.fromkeys(blamed or [self.pieces[0].path])
-            raise InputError(f"{listed(list(map(str, paths)))}: {error}") from None
+    def _files_named_in(self, message: str) -> str:
+        """The files of the parameter values that a refusal names."""
+        pairs = zip(self.pieces, self.parameters, strict=True)
+        blamed = [piece for piece, value in pairs if re.search(re.escape(at(value)) + "[ ,]", message)]
+        return listed(list(dict.fromkeys(str(piece.path) for piece in blamed or self.pieces[:1])))
 
     def _parameter_source(self) -> str:
-        in_names = f"{self.word_in_names or 'the number'} in the files' names"
-        places = dict.fromkeys(piece.sources.parameter or in_names for piece in self.pieces)
+        place = self.values_from or _column(self.pieces[0].sources.parameter or "")
         low, high = min(self.parameters), max(self.parameters)
         span = f"{low:.12g}" if low == high else f"{low:.12g} to {high:.12g}"
-        return f"{' or '.join(map(_column, places))}, {span}"
+        return f"{place}, {span}"
 
     def _time_source(self) -> str:
         place = _column(self.pieces[0].sources.time or "the order of the rows")
         if self.settings.dt is None:
             return f"{place}, counted in samples"
-        return f"{place}, dt = {self.settings.dt:g}"
+        return f"{place}, {'resampled to ' if self.resampled else ''}dt = {self.settings.dt:g}"
 
     def _coordinate_source(self) -> str:
         first = self.pieces[0]
@@ -107,16 +111,8 @@ class SweepInput:
 
 
 def _counted(count: int, noun: str) -> str:
-    if count == 1:
-        return f"{count} {noun}"
-    return f"{count} {noun}s"
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _column(label: str) -> str:
-    if label.isdecimal():
-        return f"column {label}"
-    return label
-
-
-def _mentions(error: InputError, value: float) -> bool:
-    return any(at(value) + end in str(error) for end in (" ", ","))
+    return f"column {label}" if label.isdecimal() else label

@@ -12,10 +12,13 @@ from keeptrack._util.errors import InputError
 from keeptrack.sweep.types import Floats
 
 PARAMETER_NAMES = ("parameter", "parameters", "param", "params", "beta", "betas", "β")
-TIME_NAMES = ("time", "times", "t")
 RUN_NAMES = ("run", "seed", "trial", "rep", "repeat", "replicate", "realisation", "realization", "member")
+AXIS = re.compile(r"[xyz] ?\d*")
+"""The `plain` names that are always coordinates."""
 
 MOST_LISTED = 12
+MOST_EXAMINED = 100
+"""Columns. Wider data are fields, with any clock or parameter at the front."""
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 
 Kind = Literal["centroids", "trajectories"]
@@ -34,20 +37,18 @@ class Sources:
     left_out: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Piece:
     path: Path
     parameter: float | None
     """None if the file does not say, and its name must."""
     points: np.ndarray
+    sources: Sources
     kind: Kind | None = None
     """None if the file does not say."""
     labels: np.ndarray | None = None
     times: Floats | None = None
     dt: float | None = None
-    sources: Sources = Sources()
-    resumes: int | None = None
-    """The line on which a second block of rows with this parameter value starts, in a table without times."""
 
 
 def plain(name: str) -> str:

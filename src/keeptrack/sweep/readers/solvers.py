@@ -1,81 +1,87 @@
-"""What is peculiar to flow solvers' tables: vectors in brackets, and a header that names only time."""
+"""Turning what flow solvers write into a plain table. Every line keeps its number, for messages."""
 
 import re
-from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
-
-from keeptrack._util.delimited import Table
 from keeptrack._util.errors import InputError
-from keeptrack._util.numerals import components, is_number
 
-_TIME_HEADING = re.compile(r"#\s*Time\b")
-_PROBE_HEADING = re.compile(r"#\s*Probe\b")
-_COMPONENTS = {
-    2: ("x", "y"),
-    3: ("x", "y", "z"),
-    6: ("xx", "xy", "xz", "yy", "yz", "zz"),
-    9: ("xx", "xy", "xz", "yx", "yy", "yz", "zx", "zy", "zz"),
-}
-
-
-def with_time_named(table: Table) -> Table:
-    """OpenFOAM ends its comments with a line that starts with Time, but may name no other column on it."""
-    last = next((line for line in reversed(table.preamble) if line.strip()), "")
-    if not _TIME_HEADING.match(last) or table.header[0].startswith("Time") or not _first_column_rises(table):
-        return table
-    others = [f"column{number}" for number in range(2, len(table.header) + 1)]
-    if any(map(_PROBE_HEADING.match, table.preamble)):
-        others = [f"probe{index}" for index in range(len(others))]
-    return replace(table, header=["Time", *others])
+_TECPLOT = re.compile(r"\s*(VARIABLES\s*=|ZONE\s+\w+\s*=)", re.IGNORECASE)
+_OPENFOAM_HEADING = re.compile(r"#\s*Time\b")
+_NUMBER = r"[-+]?[\d.][-+\d.eE]*"
+_VECTOR = re.compile(rf"[(\[]\s*{_NUMBER},?\s+{_NUMBER}")
+_BRACKETS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)|\[[^][]*+\]"  # OpenFOAM nests three deep.
+_CELL = re.compile(rf'(?:{_BRACKETS}|[^\s,"])++')
+_PUNCTUATION = str.maketrans('()[],"', "      ")
+_OPENING_LINES = 200
+_LINES_TO_COMPARE = 200
+_FEWEST_TO_COMPARE = 20
 
 
-def _first_column_rises(table: Table) -> bool:
-    if not is_number(table.rows[0][0]):
+def as_plain_table(path: Path, lines: list[str]) -> list[str]:
+    """The lines with a name for each column, and a column for each number of a vector."""
+    _refuse_other_layouts(path, lines)
+    lines = [line.strip("()\n") + "\n" if line.startswith('("') else line for line in lines]  # Fluent
+    first = next((index for index, line in enumerate(lines) if re.match(rf"\s*{_NUMBER}", line)), None)
+    if first is None:
+        return lines
+    heading = lines[first - 1] if first else ""
+    cells, names = _CELL.findall(lines[first]), _CELL.findall(heading.lstrip("#"))
+    is_openfoam = _OPENFOAM_HEADING.match(heading) is not None
+    if is_openfoam and any(line.startswith("# Probe") for line in lines[:first]):
+        names = ["Time", *(f"probe{index}" for index in range(len(cells) - 1))]
+    elif is_openfoam and len(names) != len(cells) and not re.search("[,;]", lines[first]):
+        names = ["Time", *(f"column{number}" for number in range(2, len(cells) + 1))]
+    elif not _VECTOR.search(lines[first]):
+        return lines
+
+    if len(names) == len(cells):
+        columns = [part for name, cell in zip(names, cells, strict=True) for part in _components(name, cell)]
+        lines[first - 1] = "# " + " ".join(columns) + "\n"
+    return lines[:first] + [line.translate(_PUNCTUATION) for line in lines[first:]]
+
+
+def is_cut_short(lines: list[str]) -> bool:
+    """Whether the last line has no line end, and is written in another form than all those before it."""
+    if len(lines) <= _FEWEST_TO_COMPARE or lines[-1].endswith("\n") or not lines[-1].strip():
         return False
-    steps = np.diff(table.numbers([0])[:, 0], prepend=0)
-    return bool(np.median(steps) > 0)
+    *earlier, last = map(_form, lines[-_LINES_TO_COMPARE:])
+    return last not in earlier
 
 
-def with_vectors_apart(table: Table) -> Table:
-    """A column for each number of a vector or tensor."""
-    first = table.rows[0]
-    vectors = [column for column, cell in enumerate(first) if _is_vector(cell)]
-    if not vectors:
-        return table
-    header = list(table.header)
-    rows = [list(row) for row in table.rows]
-    for column in reversed(vectors):
-        size = len(components(first[column]))
-        header[column : column + 1] = _component_names(header[column], first[column])
-        for index, row in enumerate(rows):
-            parts = components(row[column])
-            if len(parts) != size or not row[column].endswith((")", "]")):
-                raise InputError(
-                    f"{table.locate(index, column)} does not hold {size} numbers in brackets, as the first "
-                    "row does. Complete or remove that line."
-                )
-            row[column : column + 1] = parts
-    return replace(table, header=header, rows=rows)
+def _form(line: str) -> tuple[int, str]:
+    """The number of cells, and the last one's decimals and exponent: -5.25e-01 has the form .00e00."""
+    cells = re.split(r"[\s,;|]+", line.strip())
+    after_the_point = cells[-1].lstrip("+-0123456789")
+    return len(cells), re.sub(r"\d", "0", re.sub("[-+]", "", after_the_point))
 
 
-def _is_vector(cell: str) -> bool:
-    parts = components(cell)
-    return len(parts) > 1 and any(map(is_number, parts))
-
-
-def _component_names(name: str, cell: str) -> list[str]:
+def _components(name: str, cell: str) -> list[str]:
     """From U, from (total_x total_y total_z), or from forces(pressure viscous) for a pair of vectors."""
-    size = len(components(cell))
+    size = len(cell.translate(_PUNCTUATION).split())
+    if size == 1:
+        return [name]
     stem, _, inside = name.partition("(")
-    stem, parts = stem.strip(), re.findall(r"[^\s,()]+", inside)
-    if not name:
-        return [""] * size
-    if len(parts) == size:
-        return [f"{stem}_{part}".lstrip("_") for part in parts]
-    nested = cell.count("(") > 1
-    if nested and 3 * len(parts) == size:
-        return [f"{stem}_{part}_{axis}" for part in parts for axis in "xyz"]
-    if nested or size not in _COMPONENTS:
+    parts = [f"{stem}_{part}".lstrip("_") for part in inside.translate(_PUNCTUATION).split()] or [stem]
+    suffixes = {
+        1: [""],
+        2: ["_x", "_y"],
+        3: ["_x", "_y", "_z"],
+        6: ["_xx", "_xy", "_xz", "_yy", "_yz", "_zz"],
+        9: [f"_{row}{column}" for row in "xyz" for column in "xyz"],
+    }.get(size / len(parts))
+    if suffixes is None:
         return [f"{stem}_{number}" for number in range(1, size + 1)]
-    return [f"{stem}_{axis}" for axis in _COMPONENTS[size]]
+    return [part + suffix for part in parts for suffix in suffixes]
+
+
+def _refuse_other_layouts(path: Path, lines: list[str]) -> None:
+    if any(map(_TECPLOT.match, lines[:_OPENING_LINES])):
+        raise InputError(
+            f"{path} is in Tecplot's ASCII format, which keeptrack does not read. Save it as CSV, or if it "
+            "has a row for each sample, put one line of names in place of its TITLE, VARIABLES and ZONE."
+        )
+    if path.suffix == ".his" and lines and lines[0].strip().isdecimal():
+        raise InputError(
+            f"{path} is a history file of Nek5000, which keeptrack does not read, since its probes take "
+            "turns on the rows. Save it as CSV, with a row for each time and a column for each quantity."
+        )

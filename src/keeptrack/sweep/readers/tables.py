@@ -1,130 +1,117 @@
 """Tables in long form: a row for each centroid or sample."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
+from keeptrack.sweep.readers.columns import Columns, read_columns
 from keeptrack.sweep.readers.parameter import parameter_columns
-from keeptrack.sweep.readers.piece import Piece, Sources
-from keeptrack.sweep.readers.sheet import Sheet, read_sheet
+from keeptrack.sweep.readers.piece import AXIS, Piece, Sources, plain
+from keeptrack.sweep.readers.steps import evenly_spaced
 from keeptrack.sweep.settings import SweepSettings
-from keeptrack.sweep.types import Floats, Indices
 
-_ROUNDING = 0.45  # Of a step. Times are often saved with few digits.
 _LOST_PROBE = -1e300  # What OpenFOAM writes for a probe outside the mesh.
 
 
-def read_tables(paths: list[Path], settings: SweepSettings, alone: bool) -> list[Piece]:
-    """The pieces of all the tables. `alone` says that the sweep has only one file."""
-    if not paths:
-        return []
-    sheets = [read_sheet(path, settings, alone) for path in paths]
-    columns = parameter_columns(sheets, settings, alone)
-    return [piece for sheet, column in zip(sheets, columns, strict=True) for piece in _pieces(sheet, column)]
+def read_tables(paths: list[Path], settings: SweepSettings) -> list[Piece]:
+    tables = [read_columns(path, settings) for path in paths]
+    parameters = parameter_columns(tables, settings) if tables else []
+    if parameters == [None] and settings.parameter is None and _begins_with_parameter(tables[0], settings):
+        return read_tables(paths, SweepSettings.load(settings, parameter=tables[0].labels[0]))
+    pairs = zip(tables, parameters, strict=True)
+    return [piece for table, parameter in pairs for piece in _pieces(table, parameter, settings)]
 
 
-def evenly_spaced(times: Floats) -> bool:
-    even, step = np.linspace(times[0], times[-1], len(times), retstep=True)
-    return bool(np.abs(times - even).max() < _ROUNDING * step)
+def _begins_with_parameter(table: Columns, settings: SweepSettings) -> bool:
+    """Whether a first column k or T is a stiffness or a temperature, since nothing else parts the rows."""
+    if plain(table.labels[0]) not in ("k", "t") or table.labels[0] in table.stated or table.run is not None:
+        return False
+    if table.clock is None:
+        return settings.k is None
+    return bool(table.numbers[table.clock].duplicated(keep=False).all())
 
 
-def _pieces(sheet: Sheet, parameter: int | None) -> list[Piece]:
-    coordinates = [column for column in sheet.roles.coordinates if column != parameter]
-    if not coordinates:
+def _pieces(table: Columns, parameter: str | None, settings: SweepSettings) -> list[Piece]:
+    """One for each run at each parameter value."""
+    sources = _sources(table, parameter)
+    if parameter is not None and (lacking := table.numbers[parameter].isna()).any():
         raise InputError(
-            f"{sheet.path} has no coordinates. Give a column for each, and name them with --columns."
+            f"{table.path}, line {lacking.idxmax()} has no parameter value. Give {parameter!r} on every row."
         )
-    points = np.column_stack([sheet.numbers[column] for column in coordinates])
-    values = np.zeros(len(points))
-    if parameter is not None:
-        values = sheet.numbers[parameter]
-    if np.isnan(values).any():
-        line = sheet.lines[np.isnan(values).argmax()]
-        raise InputError(f"{sheet.path}, line {line} has no parameter value. Give one on every row.")
-    sources = _sources(sheet, coordinates, parameter)
-
+    keys = [label for label in (parameter, table.run) if label is not None]
+    runs = [rows for _, rows in table.numbers.groupby(keys)] if keys else [table.numbers]
     pieces = []
-    for rows in _rows_of_runs(sheet, values):
-        value = None if parameter is None else float(values[rows[0]])
-        piece = Piece(path=sheet.path, parameter=value, points=points[rows], sources=sources)
-        _check_filled(sheet, piece, rows)
-        if sheet.clock is None:
-            piece = replace(piece, resumes=_second_block(sheet, rows))
-        else:
-            _check_clock(sheet, sheet.clock, rows, value)
-            piece = replace(piece, kind="trajectories")
-        if sheet.roles.time is not None:
-            piece = replace(piece, times=sheet.numbers[sheet.roles.time][rows])
+    for rows in runs:
+        value = None if parameter is None else float(rows[parameter].iloc[0])
+        where = "" if value is None else f" at {at(value)}"
+        if table.clock is not None:
+            rows = _in_order_of_time(table, rows, where)
+        elif settings.k is not None and len(rows) > settings.k:
+            _refuse_second_block(table, rows, where)
+        piece = Piece(
+            path=table.path,
+            parameter=value,
+            points=_points(table, rows[list(sources.coordinates)], where),
+            kind=None if table.clock is None else "trajectories",
+            times=None if table.time is None else rows[table.time].to_numpy(),
+            sources=sources,
+        )
         pieces.append(piece)
     return pieces
 
 
-def _rows_of_runs(sheet: Sheet, values: Floats) -> list[Indices]:
-    """The rows of each run at each parameter value, in order of time."""
-    ticks = sheet.lines if sheet.clock is None else sheet.numbers[sheet.clock]
-    order = np.lexsort((ticks, sheet.runs, values))
-    ends = (np.diff(values[order]) != 0) | (np.diff(sheet.runs[order]) != 0)
-    return np.split(order, np.flatnonzero(ends) + 1)
+def _sources(table: Columns, parameter: str | None) -> Sources:
+    coordinates = table.stated or [label for label in table.free if label != parameter]
+    if not coordinates:
+        raise InputError(
+            f"{table.path} has no coordinates. Give a column for each, and name them with --columns."
+        )
+    if not table.stated and all(AXIS.fullmatch(plain(label)) for label in coordinates):
+        coordinates.sort(key=lambda label: (len(plain(label)), plain(label)))
+    used = {*coordinates, parameter, table.clock, table.run}
+    left_out = [label for label in table.labels if label not in used] + table.unused_lines
+    return Sources(tuple(coordinates), None, parameter, table.clock, table.run, tuple(left_out))
 
 
-def _sources(sheet: Sheet, coordinates: list[int], parameter: int | None) -> Sources:
-    labels: dict[int | None, str] = dict(enumerate(sheet.labels))
-    used = {*coordinates, parameter, sheet.clock, sheet.roles.run}
-    left_out = [label for column, label in labels.items() if column not in used]
-    if sheet.units_line is not None:
-        left_out.append(f"the units on line {sheet.units_line}")
-    return Sources(
-        coordinates=tuple(labels[column] for column in coordinates),
-        parameter=labels.get(parameter),
-        time=labels.get(sheet.clock),
-        run=labels.get(sheet.roles.run),
-        left_out=tuple(left_out),
-    )
-
-
-def _second_block(sheet: Sheet, rows: Indices) -> int | None:
-    """The line on which these rows are taken up again, unless they form one block or are all apart."""
-    apart = np.diff(rows) > 1
-    if apart.all() or not apart.any():
-        return None
-    return int(sheet.lines[rows[apart.argmax() + 1]])
-
-
-def _where(value: float | None) -> str:
-    if value is None:
-        return ""
-    return f" at {at(value)}"
-
-
-def _check_filled(sheet: Sheet, piece: Piece, rows: Indices) -> None:
-    gaps = np.argwhere(~np.isfinite(piece.points) | (piece.points == _LOST_PROBE))
+def _points(table: Columns, coordinates: pd.DataFrame, where: str) -> np.ndarray:
+    points = np.ascontiguousarray(coordinates)
+    gaps = np.argwhere(~np.isfinite(points) | (points == _LOST_PROBE))
     if gaps.size:
         row, column = gaps[0]
         raise InputError(
-            f"{sheet.path}, line {sheet.lines[rows[row]]}: column {piece.sources.coordinates[column]!r} is "
-            f"empty, NaN or infinite{_where(piece.parameter)}. Correct the line or remove it. "
+            f"{table.path}, line {coordinates.index[row]}: column {coordinates.columns[column]!r} is "
+            f"empty, NaN or infinite{where}. Correct the line or remove it. "
             "To do without the column, name the others with --columns."
         )
+    return points
 
 
-def _check_clock(sheet: Sheet, clock: int, rows: Indices, value: float | None) -> None:
+def _in_order_of_time(table: Columns, rows: pd.DataFrame, where: str) -> pd.DataFrame:
     """Sorting by a column that is no clock would scramble the samples."""
-    ticks, label = sheet.numbers[clock][rows], sheet.labels[clock]
-    other_role = f"If {label!r} is no time, give it to --parameter or list it in --columns."
-    faults = ~np.isfinite(ticks)
-    faults[1:] |= ticks[1:] == ticks[:-1]
-    if faults.any():
+    ticks = rows[table.clock].sort_values(kind="stable")
+    other_role = f"If {table.clock!r} is no time, give it to --parameter or list it in --columns."
+    if (faults := ~np.isfinite(ticks) | ticks.duplicated()).any():
         raise InputError(
-            f"{sheet.path}, line {sheet.lines[rows[faults.argmax()]]}: the time is missing or repeated"
-            f"{_where(value)}. Tell several runs apart by a column called 'run', or remove the rows that a "
-            f"restart wrote twice. {other_role}"
+            f"{table.path}, line {faults.idxmax()}: the time is missing or repeated{where}. Tell several "
+            f"runs apart by a column called 'run', or remove rows that a restart wrote twice. {other_role}"
         )
-    directions = np.unique(np.sign(np.diff(rows)))
-    if len(directions) > 1 and not evenly_spaced(ticks):
+    is_sorted = ticks.index.is_monotonic_increasing or ticks.index.is_monotonic_decreasing
+    if not is_sorted and not evenly_spaced(ticks.to_numpy()):
         raise InputError(
-            f"{sheet.path}: {label!r} goes up and down, and is not evenly spaced. "
+            f"{table.path}: {table.clock!r} goes up and down, and is not evenly spaced. "
             f"If it is the time, sort the rows by it. {other_role}"
+        )
+    return rows.loc[ticks.index]
+
+
+def _refuse_second_block(table: Columns, rows: pd.DataFrame, where: str) -> None:
+    """Without times, rows that are taken up again later could be the same run or another."""
+    apart = np.diff(table.numbers.index.get_indexer(rows.index)) > 1
+    if apart.any() and not apart.all():
+        raise InputError(
+            f"{table.path}, line {rows.index[apart.argmax() + 1]}: a second block of rows{where} begins. "
+            "Keep each trajectory's rows together, or tell several runs apart by a column called 'run'."
         )
