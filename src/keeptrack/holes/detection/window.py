@@ -25,6 +25,8 @@ class Window(NamedTuple):
         count = min(width, width - steps[after_gap] + 2)
         turns, columns = np.divmod(seen_columns[after_gap] + np.arange(count), width)
         lon, edges = grid.lon[columns] + 360 * turns, grid.lon_edges[columns] + 360 * turns
+        if count < width:
+            lon[-1] = (edges[-1] + edges[0] + 360) / 2
         own = Grid(
             grid.lat[south:north], lon, grid.lat_edges[south : north + 1], np.append(edges, edges[0] + 360)
         )
