@@ -1,12 +1,14 @@
-"""Two-threshold region growing in one map of EUV brightness."""
+"""The probability that each pixel of one map of EUV brightness is in a hole."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.detection.depth import DEEPEST, depths
-from keeptrack.holes.detection.levels import log_brightness, without_limb_brightening
-from keeptrack.holes.detection.morphology import close, grow
+from keeptrack.holes.detection.coarse import Cells
+from keeptrack.holes.detection.context import DEPTH_RANGE, features, fitted_weights, patch_depth
+from keeptrack.holes.detection.depth import Depths, depths
+from keeptrack.holes.detection.levels import greatest_unit, log_brightness, without_limb_brightening
+from keeptrack.holes.detection.morphology import close, label, reconstruct
 from keeptrack.holes.detection.settings import DetectionSettings
 from keeptrack.holes.detection.smoothing import smooth
 from keeptrack.holes.detection.window import Window
@@ -15,20 +17,40 @@ from keeptrack.holes.sphere.grid import Grid
 MAX_DEPTH = 15.0
 """Reported depths are clipped to this many spreads either way."""
 
-_HOLE, _LOOSER, _TIGHTER = np.uint8(1), np.uint8(2), np.uint8(4)
+# Log-odds are held in bytes, in which morphology is quick. No byte stands for even odds, so none is a tie.
+_STEPS_PER_LOG_ODDS, _EVEN = 16, 127.5
+_PROBABILITIES = 1 / (1 + np.exp((_EVEN - np.arange(256, dtype=np.float32)) / _STEPS_PER_LOG_ODDS))
+_PROBABILITIES[[0, -1]] = 0, 1
+
+_USUAL_EDGE = DetectionSettings().grow_depth
+_LEAST_EDGE = 0.4
+_SEED_BONUS = 0.6
 
 
 class Detection(NamedTuple):
-    """One map's holes. All but `mask` are known only if details were asked for."""
+    """One map's holes. Maps are NaN where unobserved."""
 
     mask: np.ndarray
-    """1 in holes, 0 elsewhere and NaN where unobserved."""
-    depth: np.ndarray | None = None
-    """Spreads below the quiet Sun around each pixel; NaN where unobserved."""
-    spread: float = np.nan
+    """1 where the probability is above a half, and 0 elsewhere."""
+    probability: np.ndarray
+    depth: np.ndarray
+    """Spreads below the quiet Sun around each pixel."""
+    spread: float
     """Natural-log units in a spread; NaN on a logarithmic scale of unknown base."""
-    edges: np.ndarray | None = None
+    edges: np.ndarray
     """0 outside, 1 within the looser edge, 2 within the hole's own too, 3 within the tighter as well."""
+
+
+class Evidence(NamedTuple):
+    """All that the model is told of the observed part of a map."""
+
+    window: Window
+    cells: Cells
+    depth: Depths
+    smoothed: np.ndarray
+    """The depth of each pixel, less its noise."""
+    patch: np.ndarray
+    features: dict[str, np.ndarray | float]
 
 
 def find_holes(
@@ -38,7 +60,6 @@ def find_holes(
     settings: DetectionSettings,
     mu: np.ndarray | None = None,
     field: np.ndarray | None = None,
-    details: bool = False,
 ) -> Detection:
     """The holes of one map. All arrays are on `grid`.
 
@@ -56,48 +77,73 @@ def find_holes(
         For a map that was made from one image, the cosine of the angle from disk centre.
     field
         The radial field, by which filaments are rejected.
-    details
-        Whether to give the depths, and the edges that a lower and a higher threshold would draw.
     """
+    evidence = gather_evidence(brightness, scale, grid, settings, mu)
+    if evidence is None:
+        unknown = np.full(grid.shape, np.nan, np.float32)
+        return Detection(unknown, unknown, unknown, np.nan, np.zeros(grid.shape, np.uint8))
+    window, depth, weights = evidence.window, evidence.depth, fitted_weights()
+    odds = hole_odds(evidence, weights, settings, None if field is None else window.cut(field))
+
+    nan_if_unseen = 0 * evidence.smoothed
+    step = settings.edge_step * weights["depth"] * _STEPS_PER_LOG_ODDS
+    edges = sum((odds > int(_EVEN + shift)).view(np.uint8) for shift in (-step, 0, step))
+    return Detection(
+        mask=window.paste((odds > int(_EVEN)) + nan_if_unseen, np.nan),
+        probability=window.paste(_PROBABILITIES.take(odds) + nan_if_unseen, np.nan),
+        depth=window.paste(depth.pixels.clip(-MAX_DEPTH, MAX_DEPTH), np.nan),
+        spread=depth.spread if scale == "linear" else np.nan,
+        edges=window.paste(edges, 0),
+    )
+
+
+def gather_evidence(
+    brightness: np.ndarray, scale: str, grid: Grid, settings: DetectionSettings, mu: np.ndarray | None
+) -> Evidence | None:
+    """None for a map in which no brightness is known."""
     observed = brightness < np.inf
     if not observed.any():
-        return _nothing_to_compare(grid, details)
+        return None
     window = Window.around(observed, grid)
     log = log_brightness(window.cut(brightness), scale)
     if not np.isfinite(log).any():
-        return _nothing_to_compare(grid, details)
+        return None
+    unit = greatest_unit(log, scale)
     if mu is not None:
         log = without_limb_brightening(log, window.cut(mu))
+    cells = Cells.of(window.grid)
+    depth = depths(log, cells, unit, settings)
+    smoothed = smooth(depth.pixels.clip(*DEPTH_RANGE), window.grid, settings.smoothing_deg)
+    patch = patch_depth(depth, cells.grid)
+    return Evidence(window, cells, depth, smoothed, patch, features(depth, patch, cells.grid))
 
-    depth = depths(log, scale, window.grid, settings)
-    bounded = depth.values.clip(-DEEPEST, DEEPEST)
-    smoothed = smooth(bounded, window.grid, settings.smoothing_deg)
-    # Smoothing alone would push the edge of a deep hole outwards, so a pixel must be dark itself too.
-    darkness, seeds = np.minimum(bounded, smoothed), smoothed > depth.of_seeds
-    regions = grow(seeds, darkness > settings.grow_depth)
-    holes = regions > 0
+
+def hole_odds(
+    evidence: Evidence,
+    weights: dict[str, float],
+    settings: DetectionSettings,
+    field: np.ndarray | None = None,
+) -> np.ndarray:
+    """Log-odds in bytes: a pixel is as likely a hole as the weakest link of its best path to a seed."""
+    window, cells, depth, smoothed, patch, features = evidence
+    slope = weights["depth"]
+    context = sum(weights[name] / slope * feature for name, feature in features.items())
+    context = np.minimum(context, -_LEAST_EDGE) + _USUAL_EDGE
+    own = _in_bytes(slope * (smoothed + cells.interpolate(context) - settings.grow_depth))
+    seeds = cells.interpolate(patch + context + _SEED_BONUS - settings.seed_depth)
+    seeds = _in_bytes(slope * np.minimum(seeds, smoothed - depth.of_chance))
+    odds = reconstruct(seeds, own)
     if field is not None:
+        holes = odds > _EVEN
         areas = window.grid.areas_sr()[holes]
-        holes[holes] = ~_of_mixed_polarity(regions[holes], window.cut(field)[holes], areas, settings)
-
-    sets = holes * _HOLE
-    if details:
-        for bit, step in ((_LOOSER, -settings.edge_step), (_TIGHTER, settings.edge_step)):
-            sets |= (grow(seeds & holes, darkness > settings.grow_depth + step) > 0) * bit
-    sets = close(window.paste(sets, 0), grid, settings.closing_deg) * observed
-    mask = (sets & _HOLE).astype(np.float32)
-    np.copyto(mask, np.nan, where=~observed)
-    if not details:
-        return Detection(mask)
-    reported = window.paste(depth.values.clip(-MAX_DEPTH, MAX_DEPTH), np.nan)
-    return Detection(mask, reported, depth.spread if scale == "linear" else np.nan, np.bitwise_count(sets))
+        own[holes] *= ~_of_mixed_polarity(label(holes)[holes], field[holes], areas, settings)
+        odds = reconstruct(seeds, own)
+    return close(odds, window.grid, settings.closing_deg) * ~np.isnan(smoothed)
 
 
-def _nothing_to_compare(grid: Grid, details: bool) -> Detection:
-    unknown = np.full(grid.shape, np.nan, np.float32)
-    if not details:
-        return Detection(unknown)
-    return Detection(unknown, unknown.copy(), np.nan, np.zeros(grid.shape, np.uint8))
+def _in_bytes(log_odds: np.ndarray) -> np.ndarray:
+    """NaN becomes 0."""
+    return np.fmin(np.fmax(log_odds * _STEPS_PER_LOG_ODDS + (_EVEN + 0.5), 0), 255).astype(np.uint8)
 
 
 def _of_mixed_polarity(

@@ -1,6 +1,6 @@
 """Log brightness, and the level, spread and limb brightening of the quiet Sun in it.
 
-Nothing here depends on the base of the logarithm, or on a factor or offset applied to it.
+Levels and spreads follow any factor or offset that is applied to the logarithm.
 """
 
 import numpy as np
@@ -34,6 +34,16 @@ def log_brightness(values: np.ndarray, scale: str) -> np.ndarray:
         log = values.astype(np.float32, order="C")
     log[log == np.inf] = np.nan
     return log
+
+
+def greatest_unit(log: np.ndarray, scale: str) -> float:
+    """The most that one unit of this log brightness can be in natural logarithm.
+
+    No base in use exceeds 10, but the greys of a picture, scaled to within ±1, may span any range.
+    """
+    if scale == "linear":
+        return 1.0
+    return float(np.log(10)) if (np.abs(log) > 1).any() else np.inf
 
 
 def quiet_sun(log: np.ndarray, areas: np.ndarray) -> tuple[float, float]:

@@ -1,106 +1,124 @@
-"""Growing and closing sets of pixels, with longitude periodic."""
+"""Grey-scale reconstruction and closing, with longitude periodic.
+
+Both treat every level alike: the result above a level is what the same operation on sets gives.
+"""
 
 import numpy as np
 
-from keeptrack._util.jit import kernel
+from keeptrack._util.jit import inlined, kernel
 from keeptrack.holes.detection.smoothing import lon_reaches
-from keeptrack.holes.sphere.grid import Grid
-
-_SAME_DEG = 1e-4
+from keeptrack.holes.sphere.grid import SAME_DEG, Grid
 
 
-def grow(seeds: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """Number from 1 the connected areas of allowed pixels that hold a seed. Diagonal neighbours connect."""
-    regions = np.negative(allowed, dtype=np.int32, order="C")
-    _flood(regions, np.flatnonzero(seeds & allowed), np.empty((np.count_nonzero(allowed), 2), np.int32))
-    return np.maximum(regions, np.int32(0), out=regions)
+def reconstruct(seeds: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """Hysteresis at every level: the highest at which a path within `limits` joins each pixel to a seed.
+
+    Diagonal neighbours connect. Both are integers of one type.
+    """
+    levels = np.minimum(seeds, limits, order="C")
+    _spread(levels, np.ascontiguousarray(limits), np.ones(len(levels), bool), np.empty_like(levels[0]))
+    return levels
+
+
+def label(mask: np.ndarray) -> np.ndarray:
+    """A number above 0 for each connected area."""
+    numbers = np.cumsum(mask, dtype=np.int32).reshape(mask.shape)
+    return reconstruct(numbers, mask * numbers.max())
 
 
 @kernel
-def _flood(regions: np.ndarray, seeds: np.ndarray, stack: np.ndarray) -> None:
-    """Number the areas of −1 that hold one of the flat indices, a stretch of a row at a time."""
-    rows, columns = regions.shape
-    count = 0
-    for index in range(len(seeds)):
-        row, column = seeds[index] // columns, seeds[index] % columns
-        if regions[row, column] >= 0:
-            continue
-        count += 1
-        regions[row, column] = count
-        stack[0, 0], stack[0, 1], waiting = row, column, 1
-        while waiting:
-            waiting -= 1
-            row, first = stack[waiting, 0], stack[waiting, 1]
-            last = first
-            # Negative columns count back from the end, which takes a stretch across the seam.
-            while regions[row, first - 1] < 0:
-                first -= 1
-                regions[row, first] = count
-            while regions[row, last + 1 - columns] < 0:
-                last += 1
-                regions[row, last - columns] = count
-            for near_row in (row - 1, row + 1):
-                if not 0 <= near_row < rows:
-                    continue
-                was_open = False
-                for place in range(first - 1, last + 2):
-                    column = place - columns if place >= columns else place
-                    is_open = regions[near_row, column] < 0
-                    if is_open and not was_open:
-                        regions[near_row, column] = count
-                        stack[waiting, 0], stack[waiting, 1] = near_row, column % columns
-                        waiting += 1
-                    was_open = is_open
+def _spread(levels: np.ndarray, limits: np.ndarray, stale: np.ndarray, reached: np.ndarray) -> None:
+    """Sweep north and south in turn, over the rows that are stale because a neighbour rose."""
+    rows, columns = levels.shape
+    northwards = True
+    while stale.any():
+        for step in range(rows):
+            row = step if northwards else rows - 1 - step
+            if not stale[row]:
+                continue
+            south, north = max(row - 1, 0), min(row + 1, rows - 1)
+            for column in range(columns):
+                reached[column] = max(levels[south, column], levels[row, column], levels[north, column])
+            if _spread_along(levels[row], limits[row], reached):
+                stale[south] = stale[north] = True
+            else:
+                stale[row] = False
+        northwards = not northwards
 
 
-def close(sets: np.ndarray, grid: Grid, reach_deg: float) -> np.ndarray:
-    """Fill bright points and narrow inlets: widen the sets, then shrink them by as much.
+@inlined
+def _spread_along(line: np.ndarray, limits: np.ndarray, reached: np.ndarray) -> bool:
+    """Raise one row from what is `reached` beside it, eastwards and back. Tells whether it rose."""
+    columns, rose = len(line), False
+    carried = reached[columns - 1]
+    for column in range(columns):
+        level = min(max(carried, reached[column]), limits[column])
+        rose |= level > line[column]
+        line[column], carried = level, max(level, reached[column])
+    carried = reached[0]
+    for column in range(columns - 1, -1, -1):
+        level = min(max(carried, line[column]), limits[column])
+        rose |= level > line[column]
+        line[column], carried = level, max(level, reached[column])
+    return rose
 
-    Each bit of the bytes in `sets` is a set of its own. The window is the one that `smooth` has.
+
+def close(levels: np.ndarray, grid: Grid, reach_deg: float) -> np.ndarray:
+    """Fill bright points and narrow inlets: the greatest level in each window, and then the least of those.
+
+    The window is the one that `smooth` has, and levels are bytes.
     """
     if reach_deg == 0:
-        return sets
-    reaches = lon_reaches(grid, reach_deg) - _SAME_DEG
-    ends = np.add.outer(grid.lat, (_SAME_DEG - reach_deg, reach_deg - _SAME_DEG))
+        return levels
+    reaches = (lon_reaches(grid, reach_deg) - SAME_DEG).astype(np.float32)
+    ends = np.add.outer(grid.lat, (SAME_DEG - reach_deg, reach_deg - SAME_DEG))
     end_rows = np.searchsorted(grid.lat_edges[1:-1], ends)
+    lon = np.concatenate([grid.lon, grid.lon + 360], dtype=np.float32)
+    edges = np.concatenate([grid.lon_edges[:-1], grid.lon_edges + 360], dtype=np.float32)
 
-    def widened(bits: np.ndarray) -> np.ndarray:
-        wider = np.zeros(grid.shape, np.uint8)
-        _widen(wider, bits.copy(), bits, grid.lon, grid.lon_edges, reaches, end_rows)
-        return wider
+    def dilated(values: np.ndarray) -> np.ndarray:
+        result, along_rows = np.zeros_like(values), np.tile(values, 2)
+        _dilate(result, along_rows, along_rows.copy(), lon, edges, reaches, end_rows)
+        return result
 
-    return sets | ~widened(~widened(np.ascontiguousarray(sets)))
+    return np.maximum(levels, ~dilated(~dilated(levels)))
 
 
 @kernel
-def _widen(
-    wider: np.ndarray,
+def _dilate(
+    result: np.ndarray,
     along_rows: np.ndarray,
-    bits: np.ndarray,
+    values: np.ndarray,
     lon: np.ndarray,
     edges: np.ndarray,
     reaches: np.ndarray,
     end_rows: np.ndarray,
 ) -> None:
-    """Spread bits both ways from wherever they change along a row, and then over the neighbouring rows."""
-    rows, columns = bits.shape
+    """Along the rows, and then over neighbouring rows. All but `result` span two turns."""
+    rows, columns = result.shape
     for row in range(rows):
-        before = bits[row, columns - 1]
-        for column in range(columns):
-            after = bits[row, column]
-            if after == before:
-                continue
-            for step in (1, -1):
-                near, turns = column + (step - 1) // 2, 0
-                while True:
-                    if near < 0 or near == columns:
-                        near, turns = near - step * columns, turns + step
-                    if step * (lon[near] + 360 * turns - edges[column]) >= reaches[row]:
-                        break
-                    along_rows[row, near] |= before | after
-                    near += step
-            before = after
+        for step in range(1, columns):
+            ahead, behind = slice(step, step + columns), slice(columns - step, 2 * columns - step)
+            line, reach = along_rows[row, :columns], reaches[row]
+            east = _take_greater(line, values[row, ahead], edges[ahead], lon[:columns], reach)
+            next_edges = edges[columns - step + 1 :]
+            west = _take_greater(line, values[row, behind], lon[columns:], next_edges, reach)
+            if not (east or west):
+                break
     for row in range(rows):
         for near_row in range(end_rows[row, 0], end_rows[row, 1] + 1):
             for column in range(columns):
-                wider[row, column] |= along_rows[near_row, column]
+                result[row, column] = max(result[row, column], along_rows[near_row, column])
+
+
+@inlined
+def _take_greater(
+    line: np.ndarray, others: np.ndarray, east: np.ndarray, west: np.ndarray, reach: float
+) -> bool:
+    """Raise `line` to `others` wherever `east` lies within reach of `west`. Tells whether it does anywhere."""
+    any_within = False
+    for column in range(len(line)):
+        within = east[column] - west[column] < reach
+        line[column] = max(line[column], np.uint8(others[column] * within))
+        any_within |= within
+    return any_within

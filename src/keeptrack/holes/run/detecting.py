@@ -13,8 +13,8 @@ from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.inputs import Maps, timed
 from keeptrack.holes.readers.loading import brightness_scale, in_own_longitudes
 from keeptrack.holes.readers.magnetograms import open_magnetograms
-from keeptrack.holes.readers.maps import GivenSettings, load_settings
 from keeptrack.holes.readers.timeline import Timeline
+from keeptrack.holes.settings import GivenSettings, Settings
 from keeptrack.holes.sphere.grid import DIMS, Layout
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def detect_holes(
     scale: str | None = None,
     *,
     br: "Maps | None" = None,
+    probability: bool = False,
     settings: GivenSettings = None,
     **overrides: object,
 ) -> "xr.DataArray":
@@ -41,6 +42,8 @@ def detect_holes(
         "linear" or "log", for brightness whose reader does not know.
     br
         Magnetograms. With them, dark regions of mixed polarity are left out as filaments.
+    probability
+        Whether to give each cell's probability of being in a hole, 0…1. The mask is where it exceeds a half.
     settings
         A `Settings`, a mapping or a TOML file.
     **overrides
@@ -56,10 +59,10 @@ def detect_holes(
     from keeptrack._util.lazy import lazy_frames
     from keeptrack.holes.readers.formats.xarray_objects import open_object
 
-    settings = load_settings(settings, **overrides | {"scale": scale, "detect": True})
+    settings = Settings.load(settings, **overrides | {"scale": scale, "detect": True})
     if not isinstance(euv_maps, xr.DataArray | xr.Dataset):
         brightness = read_maps(euv_maps, settings=settings)
-        return detect_holes(brightness, br=br, settings=settings)
+        return detect_holes(brightness, br=br, probability=probability, settings=settings)
 
     source = open_object(euv_maps, settings)
     given = euv_maps if isinstance(euv_maps, xr.DataArray) else euv_maps[source.variable]
@@ -76,7 +79,7 @@ def detect_holes(
     assert isinstance(source.geometry, Layout)
     frames = np.arange(len(source.times))
     as_given = Timeline([(in_own_longitudes(source),)], source.times, np.zeros_like(frames), frames)
-    detect = partial(_masks, Series(source.geometry, settings, as_given, magnetograms))
+    detect = partial(_masks, Series(source.geometry, settings, as_given, magnetograms), probability)
 
     if given.size > LAZY_PIXELS and given.ndim == 3 and source.geometry.dims == DIMS:
         detect(frames[:1])  # Any complaint comes now, not at the first use.
@@ -87,18 +90,19 @@ def detect_holes(
     return xr.DataArray(xr.Variable(given.dims, masks, {"meaning": "mask"}), given.coords, name="mask")
 
 
-def _masks(series: Series, frames: np.ndarray) -> np.ndarray:
+def _masks(series: Series, probability: bool, frames: np.ndarray) -> np.ndarray:
     layout = series.layout
     masks = np.empty((len(frames), len(layout.lat), len(layout.lon)), np.float32)
     batches = series.batches(np.isin(np.arange(len(series.times)), frames))
     detections = (found for batch in batches for found in detect_batch(batch, batch.load()))
     in_order = _is_in_order(layout)
     for mask, found in zip(masks, detections, strict=True):
-        mask[:] = found.mask if in_order else layout.from_grid(found.mask)
+        values = found.probability if probability else found.mask
+        mask[:] = values if in_order else layout.from_grid(values)
     return masks
 
 
-def detect_batch(batch: Batch, block: Block, details: bool = False) -> Iterator[Detection]:
+def detect_batch(batch: Batch, block: Block) -> Iterator[Detection]:
     """The holes in each map of a loaded batch, on its layout's ordered grid."""
     brightness, layout = as_float(block.values, block.fill), batch.layout
     scale = brightness_scale(batch.views[0], block.meaning, batch.settings)
@@ -110,7 +114,7 @@ def detect_batch(batch: Batch, block: Block, details: bool = False) -> Iterator[
     in_order = _is_in_order(layout)
     for frame, field in enumerate(block.fields or [None] * len(brightness)):
         one = brightness[frame] if in_order else layout.to_grid(brightness[frame])
-        yield find_holes(one, scale, layout.grid, batch.settings, batch.mu(frame), field, details)
+        yield find_holes(one, scale, layout.grid, batch.settings, batch.mu(frame), field)
 
 
 def _is_in_order(layout: Layout) -> bool:

@@ -134,7 +134,7 @@ def _detected(batch: Batch, block: Block, fields: list[np.ndarray | None]) -> Ob
     from keeptrack.holes.run.detecting import detect_batch
 
     holes, unseen, underlays = [], [], []
-    for found, field in zip(detect_batch(batch, block, details=True), fields, strict=True):
+    for found, field in zip(detect_batch(batch, block), fields, strict=True):
         own_holes, own_unseen = _runs_of(found.mask)
         holes.append(own_holes)
         unseen.append(own_unseen)
@@ -154,8 +154,6 @@ def _under_detection(found: "Detection", field: np.ndarray | None, holes: np.nda
     underlay = Underlay()
     if field is not None:
         underlay = Underlay(field=_field_under(holes, field))
-    if found.depth is None or found.edges is None:  # Nothing was observed.
-        return underlay
     fringe, _ = _runs_of((found.edges == _FRINGE).view(np.uint8))
     rim, _ = _runs_of((found.edges == _RIM).view(np.uint8))
     if field is not None:

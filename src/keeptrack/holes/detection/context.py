@@ -1,0 +1,55 @@
+"""What the surroundings of a place say of whether it is a hole, by a logistic model."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from keeptrack.holes.detection.depth import Depths
+from keeptrack.holes.detection.levels import quantiles
+from keeptrack.holes.detection.smoothing import smooth
+from keeptrack.holes.sphere.grid import Grid
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+
+DEPTH_RANGE = (-2.0, 8.0)
+"""Spreads. Beyond them, brighter or darker tells no more."""
+
+_PATCH_DEG, _NEAR_DEG, _WIDE_DEG, _FAR_DEG = 2.5, 4.0, 12.0, 25.0
+_MODERATE = (-1.0, 3.0)  # Spreads.
+_DARK = 1.5  # Spreads: from here to one more, a cell counts ever more as dark.
+_SOFTNESS = 1.5  # Per spread, of the soft maximum.
+_DARKEST_SHARE = 0.005
+
+
+@cache
+def fitted_weights() -> dict[str, float]:
+    """Log-odds per unit of `depth` and of each feature. `python -m benchmarks.detection --refit` fits them."""
+    return json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+
+
+def patch_depth(depth: Depths, grid: Grid) -> np.ndarray:
+    """By cell, the mean depth of a patch that is too large for noise to decide."""
+    return smooth(depth.cells.clip(*DEPTH_RANGE), grid, _PATCH_DEG)
+
+
+def features(depth: Depths, patch: np.ndarray, grid: Grid) -> dict[str, np.ndarray | float]:
+    """What is known round each cell, by the name of its weight."""
+    own = depth.cells.clip(*DEPTH_RANGE)
+    dark = smooth((own - _DARK).clip(0, 1), grid, _NEAR_DEG * 1.5)
+    return {
+        "constant": 1.0,
+        # A hole is broad, and a filament narrow.
+        "depth_nearby": smooth(own.clip(*_MODERATE), grid, _NEAR_DEG, times=2),
+        "dark_share": smooth(dark, grid, _WIDE_DEG, times=2),
+        # The deeper a hole, the deeper its edge is drawn.
+        "deepest_nearby": np.log(smooth(np.exp(_SOFTNESS * patch), grid, 5, times=2)) / _SOFTNESS,
+        "deepest_of_map": quantiles(patch, grid.areas_sr(), [0.5, 1 - _DARKEST_SHARE])[1],
+        # The network and bright points show through a hole, while closed loops veil them.
+        "mottling": smooth(np.abs(own - patch), grid, _NEAR_DEG, times=2),
+        "background": depth.background,
+        "depth_far_around": smooth(own + depth.background, grid, _FAR_DEG),
+        # Polar holes are common, and are seen through much bright corona.
+        "sin2_latitude": np.sin(np.radians(grid.lat, dtype=np.float32))[:, None] ** 2,
+    }
