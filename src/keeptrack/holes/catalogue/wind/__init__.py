@@ -1,0 +1,7 @@
+"""The solar wind's speed at Earth, from the remembered Sun and the wind of the last rotation."""
+
+from keeptrack.holes.catalogue.wind.hourly import forecast
+from keeptrack.holes.catalogue.wind.measured import read_speeds
+from keeptrack.holes.catalogue.wind.peaks import streams
+
+__all__ = ["forecast", "read_speeds", "streams"]
