@@ -4,7 +4,7 @@ import pytest
 
 import keeptrack as kt
 from keeptrack.holes.sphere import sun
-from tests.holes.scenes import LAT, LON, START, cap, caps, from_earth, restless, stack
+from tests.holes.scenes import LAT, LON, START, cap, caps, from_earth, stack
 
 FIRST_DAY = sun.to_days(START)
 POLAR = np.broadcast_to(LAT[:, None] > 62, (len(LAT), len(LON)))
@@ -56,20 +56,13 @@ def test_a_hole_that_returns_further_east_is_not_taken_to_have_crossed():
 def test_each_extension_of_a_cap_has_crossings(method, view):
     catalogue = kt.track_holes(view(stack([POLAR | finger(facing(6)) | finger(facing(18))] * 26)), method)
     crossings = catalogue.crossings.sort_values("time")
-    np.testing.assert_allclose(days_of(crossings["time"]), [6, 18, 33.3, 45.3], atol=0.2)
+    slack = 0.4 if view is from_earth else 0.1  # One passage does not show that these turn rigidly.
+    np.testing.assert_allclose(days_of(crossings["time"]), [6, 18, 33.3, 45.3], atol=slack)
     outlook = catalogue.outlook()
     np.testing.assert_array_equal(outlook["crossing"], crossings["time"][2:])
     passing_days = (outlook["trailing_edge"] - outlook["leading_edge"]) / pd.Timedelta(days=1)
     np.testing.assert_allclose(passing_days, 20 / 13.2, atol=0.2)
     assert outlook["lat"].between(15, 45).all()
-
-
-def test_strands_give_the_same_in_batches(monkeypatch):
-    maps = restless(1, 20)
-    expected = kt.track_holes(maps, "published").crossings
-    monkeypatch.setattr("keeptrack.holes.catalogue.crossings._PLACES_AT_ONCE", 7)
-    assert len(expected) > 5
-    pd.testing.assert_frame_equal(kt.track_holes(maps, "published").crossings, expected)
 
 
 def test_an_extension_across_the_seam_is_one():

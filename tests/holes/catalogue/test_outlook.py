@@ -28,6 +28,7 @@ def test_the_times_are_those_of_the_limb_the_edges_and_the_centroid():
         "area_high_sr",
         "lat",
         "polarity",
+        "own_area_sr",
     ]
     facing = sun.earth_lon(sun.to_days(outlook[TIMES].to_numpy()[0]))
     np.testing.assert_allclose(facing, [210, 120, 100, 80], atol=0.5)

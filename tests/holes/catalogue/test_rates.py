@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes.catalogue import rates
+from keeptrack.holes.catalogue.tables import rates
 from keeptrack.holes.sphere.sun import CARRINGTON_DEG_DAY
 from tests.holes.scenes import LAT, cap, caps, from_earth, stack
 
@@ -13,7 +13,9 @@ RATE_COLUMNS = ["rate_deg_day", "rate_error_deg_day"]
 def fixes_at(days, lons):
     """A hole for each row of `lons`."""
     ids = np.arange(len(lons)).repeat(len(days))
-    return rates.Fixes(ids, np.tile(days, len(lons)), lons.ravel() % 360, 0.0 * ids, 1.0 + 0 * ids)
+    places = pd.DataFrame({"id": ids, "day": np.tile(days, len(lons)), "lon": lons.ravel() % 360, "lat": 0.0})
+    shape = {"area_sr": 1.0, "east_deg": 9, "west_deg": 9, "polar": False}
+    return places.assign(**shape, cut=False, weight=1.0, from_meridian=np.nan)
 
 
 def flickering(days, drifts, seed=0):
@@ -29,9 +31,9 @@ def flickering(days, drifts, seed=0):
 def test_the_filter_is_generalised_least_squares():
     random = np.random.default_rng(0)
     days, lons = np.cumsum(random.uniform(0.5, 4, 9)), random.normal(100, 2, (1, 9))
-    sums = rates._whitened_sums(fixes_at(days, lons), np.array([0]), np.array([9]))[..., 0]
+    sums, _ = rates._whitened_sums(fixes_at(days, lons), np.array([0]), np.array([9]))
     design = np.column_stack([np.ones(9), days])
-    for wander, (time_time, time_lon, _, _) in zip(rates._WANDER.ravel(), sums.T, strict=True):
+    for wander, (time_time, time_lon, _) in zip(rates._WANDER.ravel(), sums[0, ..., 0].T, strict=True):
         weights = np.linalg.inv(np.eye(9) + wander * np.minimum.outer(days, days))
         covariance = np.linalg.inv(design.T @ weights @ design)
         assert time_lon / time_time == pytest.approx((covariance @ design.T @ weights @ lons[0])[1])
@@ -45,9 +47,8 @@ def test_twice_the_error_holds_the_true_rate(count, memory):
     for day in range(1, count):
         noise[:, day] += memory * noise[:, day - 1]
     days = np.arange(float(count))
-    found = rates.lifelong_rates(fixes_at(days, noise - 0.4 * days), np.arange(2000))
-    within = np.abs(found.rate - CARRINGTON_DEG_DAY + 0.4) < 2 * found.error
-    assert 0.9 <= within[~np.isnan(found.rate)].mean() <= 0.99
+    rate, error = rates.lifelong_rates(fixes_at(days, noise - 0.4 * days)).dropna().to_numpy().T
+    assert 0.9 <= np.mean(np.abs(rate - CARRINGTON_DEG_DAY + 0.4) < 2 * error) <= 0.99
 
 
 @pytest.mark.parametrize("method", ["persistent", "published"])

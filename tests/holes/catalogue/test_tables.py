@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes.catalogue.classes import complexes
+from keeptrack.holes.catalogue.tables.classes import complexes
 from keeptrack.holes.sphere import sun
 from tests.holes.scenes import LAT, LON, START, cap, caps, from_earth, restless, stack
 
@@ -32,8 +32,8 @@ def test_each_sighting_is_a_cap_an_extension_or_isolated(method, view):
 
 
 def test_a_complex_is_closed_over_contacts_and_ids():
-    keys, holes, contacts = np.arange(10, 16), np.array([0, 1, 2, 1, 3, 3]), np.array([0, 1, 2, 2, 3, 1])
-    assert complexes(keys, holes, contacts).tolist() == [10, 11, 11, 11, 11, 11]
+    columns = {"region": range(10, 16), "frame": 0, "id": [0, 1, 2, 1, 3, 3], "contact": [0, 1, 2, 2, 3, 1]}
+    assert complexes(pd.DataFrame(columns)).tolist() == [10, 11, 11, 11, 11, 11]
 
 
 def test_history_has_every_column_of_regions_for_all_of_a_holes_pixels():

@@ -121,6 +121,7 @@ def test_an_explanation_says_why_a_hole_nearby_was_not_chosen():
 
 
 def test_a_catalogue_without_maps_has_empty_tables(catalogue):
-    empty = type(catalogue)(catalogue.database, catalogue.stretch.part(range(0)))
+    empty = catalogue.part(range(0))
     assert all(getattr(empty, name).empty for name in (*TABLES, "crossings", "totals", "frames"))
+    assert all(table.empty for table in (empty.passages, empty.rotations))
     assert empty.outlook().empty

@@ -1,48 +1,61 @@
-"""Which places some maps showed, which tells a hole that was gone from one that was out of sight."""
+"""How well some maps showed each place, which tells a hole that was gone from one that was out of sight."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.regions.frames import Regions
+from keeptrack.holes.catalogue.map_range import MapRange
+from keeptrack.holes.catalogue.rasters import pixels_at
+from keeptrack.holes.regions.looks import look_weight
 from keeptrack.holes.sphere.grid import Grid
 
-_MARGIN_DEG = 10.0  # A hole that is centred nearer to the limb than this may well be missed.
+GOOD_WEIGHT = 0.5
+"""A look of this weight would show a hole, and roughly where it lies."""
+
+_MAPS_AT_ONCE = 1024
 
 
 class Coverage(NamedTuple):
+    """In its methods, `maps` are places in `days`, and the arguments broadcast."""
+
     grid: Grid
     days: np.ndarray
     """The maps' times, ascending."""
+    viewpoints: np.ndarray
+    """As (viewpoint, latitude or longitude, map), and NaN where a map has fewer than others."""
     bounds: np.ndarray
     """Where unobserved runs start and stop in turn, with the pixels of all the maps counted in a row."""
 
-    @classmethod
-    def of(cls, maps: Regions, grid: Grid) -> "Coverage":
-        rows, columns = grid.shape
-        place = np.arange(len(maps.days)).repeat(np.diff(maps.unseen_starts))
-        row_starts = (place * rows + maps.unseen[:, 0]) * columns
-        return cls(grid, maps.days, (row_starts[:, None] + maps.unseen[:, 1:]).ravel())
-
-    @classmethod
-    def join(cls, parts: Sequence["Coverage"]) -> "Coverage":
-        """One after the other."""
-        grid = parts[0].grid
-        pixels = np.cumsum([0, *(len(part.days) for part in parts)]) * np.prod(grid.shape)
-        bounds = [part.bounds + before for part, before in zip(parts, pixels, strict=False)]
-        return cls(grid, np.concatenate([part.days for part in parts]), np.concatenate(bounds))
-
-    def observed(self, maps: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Whether these pixels were observed. `maps` are places in `days`. The arguments broadcast."""
-        height, width = self.grid.shape
-        return np.searchsorted(self.bounds, (maps * height + rows) * width + columns, side="right") % 2 == 0
+    def weight(self, maps: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+        """The weight of the look at each place, and 0 where it was not observed."""
+        maps, lat, lon = np.broadcast_arrays(maps, lat, lon)
+        observed = self.observed(maps, *pixels_at(self.grid, lat, lon))
+        return look_weight(self.viewpoints[..., maps], lat, lon) * observed
 
     def shows(self, maps: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
         """Whether the maps would have shown a hole that is centred there."""
-        rows, edges = np.searchsorted(self.grid.lat_edges[1:-1], lat), self.grid.lon_edges
-        shown = []
-        for offset in (-_MARGIN_DEG, 0, _MARGIN_DEG):
-            columns = np.searchsorted(edges[1:-1], (lon + offset - edges[0]) % 360 + edges[0])
-            shown.append(self.observed(maps, rows, columns))
-        return np.all(shown, axis=0)
+        return self.weight(maps, lat, lon) >= GOOD_WEIGHT
+
+    def observed(self, maps: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        height, width = self.grid.shape
+        return np.searchsorted(self.bounds, (maps * height + rows) * width + columns, side="right") % 2 == 0
+
+
+def coverage_of(maps: MapRange, frames: np.ndarray) -> Coverage:
+    """Of some of these maps' frames, in ascending order."""
+    grid = maps.layout.grid
+    height, width = grid.shape
+    by_map: list[np.ndarray] = []
+    bounds = [np.zeros(0, int)]
+    for start in range(0, len(frames), _MAPS_AT_ONCE):
+        some = frames[start : start + _MAPS_AT_ONCE]
+        shapes = maps.shapes_of(some)
+        by_map += maps.viewpoints(some, shapes)
+        place = start + np.arange(len(some)).repeat(np.diff(shapes.unseen_starts))
+        row_starts = (place * height + shapes.unseen[:, 0]) * width
+        bounds.append((row_starts[:, None] + shapes.unseen[:, 1:]).ravel())
+
+    viewpoints = np.full((max([1, *map(len, by_map)]), 2, len(frames)), np.nan)
+    for place, own in enumerate(by_map):
+        viewpoints[: len(own), :, place] = own
+    return Coverage(grid, maps.days[frames - maps.span.start], viewpoints, np.concatenate(bounds))

@@ -1,12 +1,46 @@
-"""The cheapest path between two regions, reading only the links that the search comes to."""
+"""The lineage graph of regions: its nodes and edges, and the cheapest path between two regions."""
 
 from heapq import heappop, heappush
 from math import inf
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
 
 from keeptrack.holes.catalogue.store import queries
 from keeptrack.holes.catalogue.store.database import Database
 
+if TYPE_CHECKING:
+    import networkx as nx
+
+_NODE_COLUMNS = ["id", "time", "frame", "area_sr", "lat", "lon", "polarity"]
 _STEP_COST = 1e-12  # Of equally cheap paths, the shortest.
+
+
+def nodes_of(regions: pd.DataFrame) -> pd.DataFrame:
+    """By region key. Times are ISO text, so that every graph format can hold them."""
+    nodes = regions.set_index("region")[_NODE_COLUMNS]
+    return nodes.assign(time=np.datetime_as_string(nodes["time"].to_numpy(), unit="s"))
+
+
+def edges_of(ids: pd.Series, links: pd.DataFrame) -> pd.DataFrame:
+    """By source and target, the links between the regions whose IDs are given by ascending key."""
+    keys = ids.index.to_numpy()
+    links = links[links["source"] >= keys[0]] if len(keys) else links[:0]
+    source_ids, target_ids = (ids.to_numpy()[keys.searchsorted(links[end])] for end in ("source", "target"))
+    cost = np.where(source_ids == target_ids, 0.0, 1 - links["overlap"])
+    return links.assign(weight=links["overlap"], cost=cost).set_index(["source", "target"])
+
+
+def graph_of(regions: pd.DataFrame, links: pd.DataFrame) -> "nx.DiGraph":
+    import networkx as nx
+
+    nodes = nodes_of(regions)
+    edges = edges_of(nodes["id"], links)
+    graph: nx.DiGraph = nx.DiGraph()
+    graph.add_nodes_from(nodes.to_dict("index").items())
+    graph.add_edges_from((*ends, data) for ends, data in edges.to_dict("index").items())
+    return graph
 
 
 class _Search:
@@ -31,7 +65,8 @@ class _Search:
 def cheapest_path(database: Database, keys: range, source: int, target: int) -> list[int]:
     """Through the regions with these `keys`, following links either way. It is empty if there is none.
 
-    A search from each end takes turns, so the shorter-lived hole bounds the work.
+    It reads only the links that it comes to. A search from each end takes turns, so the shorter-lived hole
+    bounds the work.
     """
     if source == target:
         return [source]

@@ -143,7 +143,8 @@ class MapRange:
 
     def viewpoints(self, frames: np.ndarray, shapes: Regions) -> list[np.ndarray]:
         """Where each of these frames was seen from, given their shapes."""
-        stated = [looks.WHOLE_SUN] * len(frames)
+        with self.reading() as database:
+            stated = queries.observers(database, frames)
         unseen = np.split(shapes.unseen, shapes.unseen_starts[1:])[:-1]
         return [looks.viewpoints(*one_map, self.layout.grid) for one_map in zip(stated, unseen, strict=True)]
 

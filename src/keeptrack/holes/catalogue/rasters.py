@@ -95,6 +95,13 @@ def sampled(maps: np.ndarray, layout: Layout, lat: np.ndarray, lon: np.ndarray) 
     return maps[..., rows, columns] * ((rows >= 0) & (columns >= 0))
 
 
+def pixels_at(grid: Grid, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row of each latitude, and the column of each longitude."""
+    edges = grid.lon_edges
+    rows = np.searchsorted(grid.lat_edges[1:-1], lat)
+    return rows, np.searchsorted(edges[1:-1], (lon - edges[0]) % 360 + edges[0])
+
+
 def _paint(runs: np.ndarray, map_starts: np.ndarray, values: np.ndarray, grid: Grid) -> np.ndarray:
     rows, columns = grid.shape
     maps = np.zeros((len(map_starts) - 1, rows, columns), values.dtype)

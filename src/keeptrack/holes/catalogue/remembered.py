@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.catalogue.map_range import MapRange
-from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed
+from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed, pixels_at
 from keeptrack.holes.regions.looks import look_weight
 from keeptrack.holes.sphere.grid import Grid
 
@@ -92,10 +92,3 @@ def looks_of(maps: MapRange, grid: Grid | None = None) -> Iterator[Look]:
             weight = np.maximum(look_weight(viewpoints, grid.lat[:, None], grid.lon), _LEAST_WEIGHT)
             yield Look(int(frames[index]), day, min(day - day_before, 1), ids, weight * observed)
             day_before = day
-
-
-def pixels_at(grid: Grid, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The row of each latitude, and the column of each longitude."""
-    edges = grid.lon_edges
-    rows = np.searchsorted(grid.lat_edges[1:-1], lat)
-    return rows, np.searchsorted(edges[1:-1], (lon - edges[0]) % 360 + edges[0])

@@ -11,18 +11,25 @@ import pandas as pd
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
-from keeptrack.holes.catalogue import finding, rasters, tables
+from keeptrack.holes.catalogue import finding, rasters
 from keeptrack.holes.catalogue.corrections import corrections_table
-from keeptrack.holes.catalogue.lineage import cheapest_path
-from keeptrack.holes.catalogue.map_range import MapRange, Opened
+from keeptrack.holes.catalogue.lineage import cheapest_path, graph_of
+from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.moments import Moment, is_year_or_month
-from keeptrack.holes.catalogue.outlook import USUAL_DAYS, known_at, outlook
+from keeptrack.holes.catalogue.outlook import USUAL_DAYS, outlook
+from keeptrack.holes.catalogue.outlook.crossings import crossings_table
 from keeptrack.holes.catalogue.remembered import remembered
 from keeptrack.holes.catalogue.store import queries, sources
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.stretch import Stretch
-from keeptrack.holes.catalogue.totals import totals_table
-from keeptrack.holes.catalogue.tracks import Fates, crossings_table, tracks_table
+from keeptrack.holes.catalogue.tables.events import events_table
+from keeptrack.holes.catalogue.tables.frames import SUMMARY_FORMATS, frames_table, summary_table
+from keeptrack.holes.catalogue.tables.passages import passages_table
+from keeptrack.holes.catalogue.tables.regions import history_table, regions_table
+from keeptrack.holes.catalogue.tables.rotations import rotations_table
+from keeptrack.holes.catalogue.tables.sightings import Survey, survey_of
+from keeptrack.holes.catalogue.tables.totals import totals_table
+from keeptrack.holes.catalogue.tables.tracks import fates_of, tracks_table
 from keeptrack.holes.settings import Settings
 
 if TYPE_CHECKING:
@@ -48,11 +55,9 @@ def open_catalogue(path: PathLike) -> "Catalogue":
 class Catalogue(MapRange):
     """Tracked holes. Each table is read when it is first used; `docs/catalogue.md` explains the columns."""
 
-    def __init__(self, database: Database, span: range | None = None, opened: Opened | None = None) -> None:
-        if isinstance(span, Stretch):
-            span, opened = span.span, Opened(span.stored, span.revision, span.pending)
-        super().__init__(database, span, opened)
-        self.stretch = Stretch(database, self.span, *self.opened)
+    def __init__(self, database, span=None, opened=None):
+        super().__init__(database, getattr(span, "span", span), opened)
+        self.stretch = Stretch(database, self.span, self.opened)
 
     @cached_property
     def settings(self) -> Settings:
@@ -62,32 +67,42 @@ class Catalogue(MapRange):
     @cached_property
     def frames(self) -> pd.DataFrame:
         """A row per map."""
-        return tables.frames_table(self.stretch)
+        return frames_table(self)
 
     @cached_property
     def regions(self) -> pd.DataFrame:
         """A row per region."""
-        return tables.regions_table(self.stretch)
+        return regions_table(self)
 
     @cached_property
     def history(self) -> pd.DataFrame:
         """A row per ID per map, its regions taken together."""
-        return tables.history_table(self.stretch)
+        return history_table(self)
 
     @cached_property
     def totals(self) -> pd.DataFrame:
         """A row per map: hole area and open flux by hemisphere, polarity and class, and what faces Earth."""
-        return pd.concat(map(totals_table, self.stretch.pieces()), ignore_index=True)
+        return pd.concat(map(totals_table, self.pieces()), ignore_index=True)
 
     @cached_property
     def tracks(self) -> pd.DataFrame:
         """A row per ID."""
-        return tracks_table(self.stretch, self._fates, self.crossings)
+        return tracks_table(self._survey, self._fates, self.crossings)
+
+    @cached_property
+    def passages(self) -> pd.DataFrame:
+        """A row per hole per passage across the disk, measured at its best view: the table for statistics."""
+        return passages_table(self._survey)
+
+    @cached_property
+    def rotations(self) -> pd.DataFrame:
+        """A row per Carrington rotation: the whole Sun's hole area and open flux, and that of each pole."""
+        return rotations_table(self)
 
     @cached_property
     def crossings(self) -> pd.DataFrame:
         """When each hole crossed the central meridian as seen from Earth, and when it next will."""
-        return crossings_table(self.stretch, self._fates)
+        return crossings_table(self._survey, self._fates.index[self._fates["fate"] == "open"].to_numpy())
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -98,7 +113,7 @@ class Catalogue(MapRange):
     @cached_property
     def events(self) -> pd.DataFrame:
         """Births, deaths, splits, merges, hidings and returns."""
-        return tables.events_table(self.stretch)
+        return events_table(self)
 
     @cached_property
     def skipped(self) -> pd.DataFrame:
@@ -111,7 +126,9 @@ class Catalogue(MapRange):
         with self.reading() as database:
             return corrections_table(database)
 
-    def outlook(self, at: Moment | None = None, days: float = USUAL_DAYS) -> pd.DataFrame:
+    def outlook(
+        self, at: Moment | None = None, days: float = USUAL_DAYS, under_way: bool = False
+    ) -> pd.DataFrame:
         """A row for each coming passage of a known hole, in order of time. See `docs/outlook.md`.
 
         Parameters
@@ -121,8 +138,10 @@ class Catalogue(MapRange):
             A catalogue that was tracked with hindsight refuses it.
         days
             How far beyond the last of those maps to look.
+        under_way
+            Also list the holes that have crossed, but whose streams have not yet passed Earth.
         """
-        return pd.DataFrame(outlook(known_at(self.stretch, at), days))
+        return outlook(self.known_at(at), days, under_way)
 
     def synoptic(self, at: Moment | None = None) -> "xr.DataArray":
         """The remembered Sun: how much of each pixel is hole, 0…1, from the best and latest looks at it.
@@ -203,7 +222,7 @@ class Catalogue(MapRange):
         id
             The hole.
         """
-        histories = (tables.history_table(piece.stretch) for piece in finding.life_of(self, id).pieces())
+        histories = map(history_table, finding.life_of(self, id).pieces())
         return pd.concat((history[history["id"] == int(id)] for history in histories), ignore_index=True)
 
     def outline(self, id: int, time: Moment) -> list["SkyCoord"]:
@@ -250,8 +269,6 @@ class Catalogue(MapRange):
 
     def graph(self) -> "nx.DiGraph":
         """Regions and their links. An edge's `cost` is 0 within one ID, and otherwise 1 − `overlap`."""
-        from keeptrack.holes.catalogue.graph import graph_of
-
         return graph_of(self.regions, self.links)
 
     def lineage(self, source: int, target: int) -> list[int]:
@@ -307,7 +324,7 @@ class Catalogue(MapRange):
         rows
             How many go into the table.
         """
-        return tables.summary_table(self.stretch, rows)
+        return summary_table(self, rows)
 
     def __repr__(self) -> str:
         span = f", {pd.Timestamp(self.times[0])} to {pd.Timestamp(self.times[-1])}" if len(self) else ""
@@ -319,8 +336,12 @@ class Catalogue(MapRange):
         if count == 0:
             return heading
         caption = f"<p>The {len(table)} seen most often:</p>" if count > len(table) else ""
-        return heading + caption + table.to_html(index=False, formatters=tables.SUMMARY_FORMATS, border=0)
+        return heading + caption + table.to_html(index=False, formatters=SUMMARY_FORMATS, border=0)
 
     @cached_property
-    def _fates(self) -> Fates:
-        return Fates(self.stretch)
+    def _survey(self) -> Survey:
+        return survey_of(self)
+
+    @cached_property
+    def _fates(self) -> pd.DataFrame:
+        return fates_of(self._survey, self.events)

@@ -11,7 +11,7 @@ from astropy.io import fits
 
 from keeptrack._util.version import __version__
 from keeptrack.holes.catalogue.export.contract import Exportable
-from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed
+from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed, pixels_at
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Layout, unevenness
 
@@ -26,8 +26,7 @@ _INWARDS = 1 - 1e-13  # Keeps a row at a pole, and a column at the seam, on the 
 def write_labels(catalogue: Exportable, path: Path) -> None:
     grid = catalogue.layout.grid
     lat, lon, axes = _even_axes(catalogue.layout)
-    rows = np.searchsorted(grid.lat_edges[1:-1], lat)
-    columns = np.searchsorted(grid.lon_edges[1:-1], (lon - grid.lon_edges[0]) % 360 + grid.lon_edges[0])
+    rows, columns = pixels_at(grid, lat, lon)
     primary = fits.PrimaryHDU().header
     primary["ORIGIN"] = f"keeptrack {__version__}, {catalogue.method} method"
     header = fits.Header({**_one_tile(len(lon), len(lat)), "EXTNAME": "LABELS", "BLANK": _BLANK, **axes})

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from keeptrack.holes.catalogue.export.contract import Exportable
-from keeptrack.holes.catalogue.graph_tables import edges_of, nodes_of
+from keeptrack.holes.catalogue.lineage import edges_of, nodes_of
 
 _TYPES = {"i": "long", "f": "double"}
 _START = """<?xml version="1.0" encoding="utf-8"?>
