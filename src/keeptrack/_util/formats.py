@@ -25,7 +25,13 @@ _SIGNATURES = {
 }
 _ZIP_MEMBERS = {"xl/workbook.xml": "an Excel workbook (xlsx)", "content.xml": "an OpenDocument file"}
 _ZARR_MEMBERS = (".zgroup", ".zarray", "zarr.json")
-_SUFFIXES = {".json": "a JSON file", ".mat": "a MATLAB file", ".vtu": "a VTK file", ".pt": "a PyTorch file"}
+_SUFFIXES = {
+    ".jpx": "a JPX movie",
+    ".json": "a JSON file",
+    ".mat": "a MATLAB file",
+    ".vtu": "a VTK file",
+    ".pt": "a PyTorch file",
+}
 
 
 def leading_bytes(path: Path) -> bytes:

@@ -189,7 +189,7 @@ def test_the_command_says_what_it_read_and_shows_odd_names_as_text(tmp_path, com
     (folder / "\udce9\x1b[1mbroken.nc").write_text("Not found")
     run = command("holes", "track", "maps", "-o", "run.sqlite", "--skip-unreadable", "--view", "whole")
     assert run.returncode == 0, run.stderr
-    assert r"Read 'holes\x1b[2J' as a mask of holes. View: the whole Sun" in run.stderr
+    assert r"Read 'holes\x1b[2J' as a mask of holes. View: maps in Carrington" in run.stderr
     assert "Added 3 maps" in run.stderr
     assert "\x1b" not in run.stdout + run.stderr
     xr.testing.assert_equal(read_maps([folder / name for name in names]).rename(None), b.cube(3).rename(None))

@@ -62,7 +62,8 @@ class Batch:
     def observers(self, frame: int) -> np.ndarray:
         """(n, 2): the Carrington latitude and longitude, in degrees, of each stated observer of one map."""
         places = self._observers[:, frame]
-        return places[~np.isnan(places).any(axis=1)]
+        distinct = dict.fromkeys(map(tuple, places[~np.isnan(places).any(axis=1)].tolist()))
+        return np.array(list(distinct)).reshape(-1, 2)
 
     @cached_property
     def _observers(self) -> np.ndarray:

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack.holes.readers.pixels import Pixels
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Pixels
 from keeptrack.holes.sphere.grid import DIMS, Layout, check_size
 
 MOST_SINE = 1.001  # Allows for rounding.

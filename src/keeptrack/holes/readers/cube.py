@@ -19,10 +19,11 @@ from keeptrack.holes.readers.axes import (
     times_of,
 )
 from keeptrack.holes.readers.coordinates import shared_layout, stated_layout
+from keeptrack.holes.readers.meanings import gauss_per, interpret_units, to_angstroms
+from keeptrack.holes.readers.pixels import Axes, Pixels
 from keeptrack.holes.readers.settings import MEANINGS, ReadSettings
-from keeptrack.holes.readers.source import Axes, Pixels, Source, check_count
+from keeptrack.holes.readers.source import Source, check_count
 from keeptrack.holes.readers.times import NO_TIME, parse_time
-from keeptrack.holes.readers.units import gauss_per, interpret_units
 from keeptrack.holes.sphere.grid import Layout, check_size
 
 FindPixels = Callable[[str, Axes, int], Pixels]
@@ -83,6 +84,7 @@ def find_maps(contents: Contents, settings: ReadSettings) -> Source:
         hinted=stated_meaning in MEANINGS,
         scale=scale,
         units=units,
+        channels=_channels({**attrs, **maps.attrs}),
         stonyhurst=lon is not None and _is_stonyhurst(lon, variables[lon]),
         component=_component(name, maps),
         extras={
@@ -95,6 +97,13 @@ def find_maps(contents: Contents, settings: ReadSettings) -> Source:
         },
         variable=name,
     )
+
+
+def _channels(attrs: Mapping[Any, Any]) -> tuple[float, ...]:
+    """From an attribute such as 304, "30.4 nm" or "193 195 Å"."""
+    text = text_of(attrs, "wavelength") or text_of(attrs, "wavelnth")
+    unit = re.sub(r"[\W\d]", "", text) or text_of(attrs, "waveunit")
+    return to_angstroms([float(number) for number in re.findall(r"\d+\.?\d*", text)], unit)
 
 
 def _is_stonyhurst(name: str, lon: Variable) -> bool:

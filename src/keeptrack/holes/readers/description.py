@@ -1,6 +1,5 @@
 """How a run's input was understood, in words."""
 
-from keeptrack.holes.readers.meanings import hole_class_of
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.sphere.grid import Layout
@@ -40,9 +39,8 @@ def _component(source: Source) -> str:
 def _meaning(source: Source, settings: ReadSettings) -> str:
     if settings.detect:
         return f"{settings.scale or source.scale} brightness, to detect holes in"
-    hole_class = hole_class_of(source, settings)
-    if hole_class is not None:
-        return f"classes, of which {hole_class} is a hole"
+    if settings.hole_classes:
+        return f"classes, of which {' or '.join(map(str, settings.hole_classes))} is a hole"
     meaning = settings.values or source.meaning or "mask"
     # Without detection, whatever else gets past the check of the numbers is a mask.
     return _MEANINGS.get(meaning, _MEANINGS["mask"])
@@ -54,7 +52,7 @@ def _view(source: Source, settings: ReadSettings) -> str:
     if settings.view == "earth":
         return f"Earth's side, with zeros beyond {settings.view_deg:g}° from disk centre unobserved"
     frame = "Stonyhurst" if source.stonyhurst else "Carrington"
-    return f"the whole Sun in {frame} longitude, but for what is marked as unobserved"
+    return f"maps in {frame} longitude"
 
 
 def _listed(words: list[str]) -> str:

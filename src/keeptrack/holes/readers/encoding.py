@@ -1,7 +1,6 @@
 """From stored numbers to values: fill values, valid ranges and packing, for FITS and netCDF alike.
 
-xarray's decoder knows neither valid ranges nor netCDF's default fill values, and importing it for FITS would
-slow a daily run by over a quarter: see `benchmarks/readers.py`.
+xarray's decoder knows neither valid ranges nor netCDF's default fill values.
 """
 
 from collections.abc import Mapping
@@ -95,6 +94,10 @@ class Encoding:
             if self.valid:
                 unobserved |= (values < self.valid[0]) | (values > self.valid[1])
         return np.where(unobserved, np.nan, as_float(values)), np.nan
+
+    def floats(self, stored: np.ndarray, stated_fill: float | None = None) -> np.ndarray:
+        """The values in floating point, with NaN where they are unobserved."""
+        return as_float(*self.decode(stored, stated_fill))
 
 
 def as_float(values: np.ndarray, fill: float = np.nan) -> np.ndarray:

@@ -30,6 +30,7 @@ _TIME = ("time", "datetime", "timestamp", "utc", "tai", "time_utc", "date-obs", 
 _FILE_NAME = re.compile(r"\S\.(nc4?|h5|hdf5|fits?|fts|gz|fz|jp2|png|np[yz])\b", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?\d+\.\d*(e[-+]?\d+)?|\d{1,3}", re.IGNORECASE)
 _OPENING_BYTES = 4096
+_HIPFT_MAPS = "output_maps"  # HipFT lists bare names, beside this folder.
 
 
 def is_listing(path: Path) -> bool:
@@ -92,9 +93,8 @@ def _locate(name: str, folder: Path) -> Path:
     except UnicodeEncodeError:
         raise InputError(f"this locale cannot spell {name!a}. Run with PYTHONUTF8=1.") from None
     file = folder / Path(name.replace("\\", "/")).expanduser()
-    if file.exists():
-        return file
-    return Path(unicodedata.normalize("NFC", str(file)))
+    places = file, Path(unicodedata.normalize("NFC", str(file))), folder / _HIPFT_MAPS / name
+    return next(filter(Path.exists, places), file)
 
 
 def _columns(table: Table) -> tuple[int, list[int]]:

@@ -1,5 +1,6 @@
 """From a source's stored pixels to values on a layout."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,16 +9,20 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.blanks import near_side, without_blank_patches
 from keeptrack.holes.readers.encoding import as_float
-from keeptrack.holes.readers.meanings import hole_class_of, meaning_of, meaning_of_disk
+from keeptrack.holes.readers.meanings import brightness_scale, gauss_per, meaning_of, meaning_of_disk
+from keeptrack.holes.readers.pixels import Thinned
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source, blaming
 from keeptrack.holes.readers.timeline import Views
-from keeptrack.holes.readers.units import gauss_per
 from keeptrack.holes.sphere import projection, sun
 from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.limb import limb_elsewhere
 from keeptrack.holes.sphere.regrid import area_average, nearest
 
 _POINTS = {"field": projection.LATTICE, "brightness": projection.QUINCUNX}
+_PIXELS_IN_A_LARGE_CELL = 1.5
+_ROWS_IN_A_CELL = 3  # As many as the quincunx has.
+_THUMBNAIL_SIDE = 160
 
 
 class Loaded(NamedTuple):
@@ -46,7 +51,7 @@ def load_field(source: Source, layout: Layout, settings: ReadSettings) -> np.nda
     """One magnetogram as radial field in gauss on the layout's grid."""
     with blaming(source.name):
         if isinstance(source.geometry, Layout):
-            values = as_float(*source.encoding.decode(source.pixels.read()))[0]
+            values = source.encoding.floats(source.pixels.read())[0]
             own, field = source.geometry, source.geometry.to_grid(values)
             if source.stonyhurst or not own.matches(layout):
                 field = area_average(field, own.grid, layout.grid, _shifts_deg(source)[0])
@@ -54,22 +59,6 @@ def load_field(source: Source, layout: Layout, settings: ReadSettings) -> np.nda
             as_field = settings.model_copy(update={"values": "field", "fill": None})
             field = layout.to_grid(_load_image(source, source.geometry, layout, as_field).values[0])
     return np.multiply(field, gauss_per(source.units) or 1, dtype=float, order="C")
-
-
-def brightness_scale(source: Source, meaning: str | None, settings: ReadSettings) -> str:
-    """Linear or log. Raises if the values are no brightness, or nobody says which."""
-    if meaning not in ("brightness", None):
-        raise InputError(
-            f"{source.name}: it holds {meaning} values, but holes are detected in EUV brightness. "
-            "Leave out --detect, or pass --values brightness if it is brightness after all."
-        )
-    scale = settings.scale or source.scale
-    if scale is None:
-        raise InputError(
-            f"{source.name}: it does not say whether its brightness is linear or logarithmic. "
-            "State it with --scale linear or --scale log (scale=...)."
-        )
-    return scale
 
 
 def in_own_longitudes(source: Source) -> Source:
@@ -121,12 +110,17 @@ def _without_blanks(loaded: Loaded, source: Source, settings: ReadSettings) -> L
     return loaded
 
 
-def _load_image(source: Source, camera: projection.Camera, layout: Layout, settings: ReadSettings) -> Loaded:
-    expected = settings.values or source.meaning or ""
-    if settings.detect and not expected:
-        expected = "brightness"
-    points = _POINTS.get(expected, projection.CENTRE)
-    mu, stored = projection.sample(source.pixels.read()[0], camera, layout, settings.limb_margin_deg, points)
+def _load_image(
+    source: Source, camera: projection.Camera, layout: Layout, settings: ReadSettings, may_thin: bool = True
+) -> Loaded:
+    """Brightness and fields are sampled on a few rows for each cell, whatever the format. Masks on all."""
+    expected = settings.values or source.meaning or ("brightness" if settings.detect else "")
+    points, step, cell = projection.CENTRE, 1, camera.pixels_in_a_cell(layout)
+    if expected in _POINTS and cell >= _PIXELS_IN_A_LARGE_CELL:
+        points, step = _POINTS[expected], max(1, int(cell / _ROWS_IN_A_CELL) if may_thin else 1)
+    image = source.pixels.thinned(step)
+    thinned = camera.thinned(image.rows, image.columns)
+    mu, stored = projection.sample(image.values, thinned, layout, settings.limb_margin_deg, points)
     values, fill, meaning, _ = _interpret(stored, source, settings)
     samples, shown = as_float(values, fill), ~np.isnan(mu)
     projected = np.full((1, *mu.shape), np.nan, samples.dtype)
@@ -136,7 +130,27 @@ def _load_image(source: Source, camera: projection.Camera, layout: Layout, setti
         projected[0, shown] = _median(samples)
     if meaning == "brightness" and settings.values is None:
         meaning = meaning_of_disk(samples[0])
+    if meaning == "field" or _is_brightness(meaning, settings):
+        _check_limb(image, camera, source, is_field=meaning == "field")
+    elif step > 1:
+        return _load_image(source, camera, layout, settings, may_thin=False)
     return _without_blanks(Loaded(projected, np.nan, meaning, mu), source, settings)
+
+
+def _check_limb(image: Thinned, camera: projection.Camera, source: Source, is_field: bool) -> None:
+    """An image that was cropped or shifted under its header would put every hole in the wrong place."""
+    down = math.ceil(max(len(image.rows), image.columns.stop / abs(image.rows.step)) / _THUMBNAIL_SIDE)
+    across = down * abs(image.rows.step) // image.columns.step
+    rows, columns = image.rows[::down], image.columns[::across]
+    thumbnail = source.encoding.floats(image.values[::down, ::across])
+    stated = camera.thinned(rows, columns).limb
+    if found := limb_elsewhere(abs(thumbnail) > 0 if is_field else thumbnail, stated):
+        right, up = (found.column - stated.column) * columns.step, (found.row - stated.row) * rows.step
+        raise InputError(
+            "its header contradicts the image: by its limb, the disk is elsewhere or of another size. "
+            f"If it was cropped or shifted, add {right:.1f} to CRPIX1 and {up:.1f} to CRPIX2. "
+            "If it was resized, correct CDELT1 and CDELT2 too, or get the original."
+        )
 
 
 def _median(samples: np.ndarray) -> np.ndarray:
@@ -152,10 +166,9 @@ def _median(samples: np.ndarray) -> np.ndarray:
 
 def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Loaded:
     values, fill = source.encoding.decode(stored, settings.fill)
-    hole_class = hole_class_of(source, settings)
-    if hole_class is not None:
+    if settings.hole_classes:
         unobserved = np.isnan(values) | (values == fill)
-        return Loaded(np.where(unobserved, np.int8(-1), values == hole_class), -1, "mask")
+        return Loaded(np.where(unobserved, np.int8(-1), np.isin(values, settings.hole_classes)), -1, "mask")
     return Loaded(values, fill, settings.values or meaning_of(values, fill, source, settings.detect))
 
 
@@ -171,7 +184,9 @@ def _combine(views: Views, loaded: list[Loaded], layout: Layout, settings: ReadS
         scales = [brightness_scale(source, meaning, settings) for source in views]
         maps = _on_one_scale(maps, mus, scales, layout)
     unobserved = np.isnan(maps) | ((maps < 0) & (meaning in ("mask", "labels")))
-    best = np.where(unobserved, -1, mus).argmax(axis=0)
+    # An image of one hole says nothing against the holes of the others.
+    is_own_hole = np.array([bool(source.hole) for source in views])[:, None, None] & (maps > 0)
+    best = np.where(unobserved, -1, mus + is_own_hole).argmax(axis=0)
     return Loaded(np.take_along_axis(maps, best[None], axis=0), np.nan, meaning)
 
 

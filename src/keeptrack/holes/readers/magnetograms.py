@@ -4,10 +4,10 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.inputs import Maps, open_inputs
+from keeptrack.holes.readers.meanings import gauss_per
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Timeline
-from keeptrack.holes.readers.units import gauss_per
 from keeptrack.holes.sphere.grid import Layout
 
 

@@ -140,4 +140,7 @@ def _attributes(series: Series, meaning: str | None, first: np.ndarray) -> dict[
         attrs |= {"units": source.units, "component": component}
     elif meaning in ("brightness", None):
         attrs |= {"units": source.units, "scale": settings.scale or source.scale}
+        channels = {channel for views in series.maps.groups for view in views for channel in view.channels}
+        if channels:
+            attrs["wavelength"] = f"{' '.join(f'{channel:g}' for channel in sorted(channels))} Angstrom"
     return {key: value for key, value in attrs.items() if value}

@@ -10,8 +10,8 @@ from keeptrack._util.text import printable
 from keeptrack.holes.readers.batch import Batch
 from keeptrack.holes.readers.description import describe, describe_fields
 from keeptrack.holes.readers.inputs import Maps, open_inputs
-from keeptrack.holes.readers.loading import brightness_scale
 from keeptrack.holes.readers.magnetograms import nearest_in_time
+from keeptrack.holes.readers.meanings import brightness_scale
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import BATCH_PIXELS, Source
 from keeptrack.holes.readers.timeline import Timeline

@@ -19,7 +19,7 @@ class ReadSettings(DetectionSettings):
     variable: str | None = None
     """The variable, FITS extension or WSA plane to read, where a file holds several."""
     values: str | None = None
-    """What the numbers mean: mask, labels, signed, class:N, brightness or field."""
+    """What the numbers mean: mask, labels, signed, class:N (or class:N,M), brightness or field."""
     fill: float | None = None
     """A number that means unobserved, besides those that the file declares."""
     scale: Literal["linear", "log"] | None = None
@@ -64,23 +64,23 @@ class ReadSettings(DetectionSettings):
     """Find the holes in maps of EUV brightness."""
 
     @property
-    def hole_class(self) -> int | None:
-        """The N of values = "class:N"."""
-        kind, _, number = (self.values or "").partition(":")
-        if kind != "class":
-            return None
-        return int(number)
+    def hole_classes(self) -> tuple[int, ...]:
+        """The numbers of values = "class:3,6"."""
+        return tuple(map(int, re.findall(r"-?\d+", self.values or "")))
 
     @field_validator("values", mode="before")
     @classmethod
     def _known_values(cls, given: object) -> str | None:
         if given is None:
             return None
-        text = str(given).strip().lower()
-        if number := re.fullmatch(r"(?:class\s*[:= ]?\s*)?(-?\d+)", text):
-            return f"class:{int(number[1])}"
+        text = (",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)).strip().lower()
+        numbers = re.sub(r"class(es)?\s*[:=]?", "", text)
+        if re.fullmatch(r"\s*-?\d+(\s*,\s*-?\d+)*", numbers):
+            return f"class:{','.join(map(str, sorted(set(map(int, numbers.split(','))))))}"
         if text not in MEANINGS:
-            raise ValueError(f"choose from {', '.join(MEANINGS)}, or class:N for the class number of holes")
+            raise ValueError(
+                f"choose from {', '.join(MEANINGS)}, or class:N or class:N,M for classes of holes"
+            )
         return text
 
     @field_validator("scale", "view", "lat_spacing", "range_marks", "realisation", mode="before")

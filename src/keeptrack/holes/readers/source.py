@@ -3,89 +3,20 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.encoding import Encoding
+from keeptrack.holes.readers.pixels import Derived, Pixels
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.projection import Camera
 
 MAX_MAPS = 5_000_000
 BATCH_PIXELS = 8_000_000
-
-
-class Axes(NamedTuple):
-    """Where time, latitude and longitude lie in a stored array. Any other axis has length one."""
-
-    time: int | None
-    lat: int
-    lon: int
-
-    def key(self, frames: np.ndarray | slice) -> tuple[Any, ...]:
-        """An index for these frames; a slice where possible, because that copies nothing."""
-        if self.time is None:
-            return (...,)
-        if isinstance(frames, np.ndarray) and (np.diff(frames) == 1).all():
-            frames = slice(int(frames[0]), int(frames[-1]) + 1)
-        return (slice(None),) * self.time + (frames,)
-
-    def arrange(self, stored: np.ndarray) -> np.ndarray:
-        """The array as (time, lat, lon)."""
-        maps = np.moveaxis(stored, (self.lat, self.lon), (-2, -1))
-        return maps.reshape(-1, *maps.shape[-2:])
-
-
-class Pixels(Protocol):
-    def take(self, frames: np.ndarray) -> "Pixels":
-        """These frames only, still unread."""
-
-    def read(self) -> np.ndarray:
-        """The stored numbers as (time, rows, columns)."""
-
-
-@dataclass(frozen=True)
-class InFile:
-    """Pixels that a picklable function reads, given frame numbers."""
-
-    reader: Callable[[np.ndarray], np.ndarray]
-    frames: np.ndarray = field(default_factory=lambda: np.arange(1))
-
-    def take(self, frames: np.ndarray) -> "InFile":
-        return InFile(self.reader, self.frames[frames])
-
-    def read(self) -> np.ndarray:
-        return self.reader(self.frames)
-
-
-@dataclass(frozen=True)
-class InMemory:
-    """Pixels of a NumPy array or an xarray variable."""
-
-    array: Any
-    axes: Axes
-
-    def take(self, frames: np.ndarray) -> "InMemory":
-        return InMemory(self.array[self.axes.key(frames)], self.axes)
-
-    def read(self) -> np.ndarray:
-        return self.axes.arrange(np.asarray(self.array))
-
-
-@dataclass(frozen=True)
-class Derived:
-    """One map that a picklable function makes from the planes of a cube."""
-
-    planes: Pixels
-    derive: Callable[[np.ndarray], np.ndarray]
-
-    def take(self, frames: np.ndarray) -> "Derived":
-        return self
-
-    def read(self) -> np.ndarray:
-        return self.derive(self.planes.read())
 
 
 @dataclass(frozen=True)
@@ -102,8 +33,10 @@ class Source:
     """Whether the meaning is from an attribute, which xarray passes on to whatever is computed."""
     scale: str | None = None
     units: str | None = None
-    hole_class: int | None = None
-    """The number that holes have in a map of classes."""
+    channels: tuple[float, ...] = ()
+    """The wavelengths of brightness, in Å."""
+    hole: str = ""
+    """For an image of one hole alone: what tells it from those of the other holes."""
     stonyhurst: bool = False
     """Whether the layout's longitudes count from the meridian that faces Earth."""
     component: str = "radial"
@@ -122,6 +55,11 @@ class Source:
         extras = {name: values[frames] for name, values in self.extras.items()}
         return replace(self, times=self.times[frames], pixels=self.pixels.take(frames), extras=extras)
 
+    def derived(self, derive: Callable[[np.ndarray], np.ndarray], fill: float | None = None) -> "Source":
+        """The one map that a picklable function makes of the decoded planes, which have NaN for `fill`."""
+        pixels = Derived(Derived(self.pixels, partial(self.encoding.floats, stated_fill=fill)), derive)
+        return replace(self, pixels=pixels, encoding=Encoding())
+
     def observers(self, view: str | None) -> np.ndarray:
         """Each map's observer, as Carrington latitude and longitude; NaN where neither it nor `view` says."""
         unknown = np.full(len(self.times), np.nan)
@@ -130,6 +68,15 @@ class Source:
             return stated.astype(float)
         days = sun.to_days(self.times)
         return np.where(np.isnan(stated), np.column_stack([sun.earth_lat(days), sun.earth_lon(days)]), stated)
+
+
+def member_or_mean(ensemble: Source, count: int, realisation: int | Literal["mean"]) -> Source:
+    """One map from a source whose pixels are several realisations of it."""
+    if realisation != "mean" and count > 1:
+        if realisation >= count:
+            raise InputError(f"it has no realisation {realisation}. Choose from 0 to {count - 1}, or 'mean'.")
+        ensemble = replace(ensemble, pixels=ensemble.pixels.take(np.array([realisation])))
+    return ensemble.derived(partial(np.mean, axis=0, keepdims=True))
 
 
 def check_count(maps: int) -> None:

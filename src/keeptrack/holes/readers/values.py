@@ -51,7 +51,10 @@ def check_mask(values: np.ndarray, fill: float, meaning: str | None) -> None:
             "If it was made from such an image, say what it holds with --values mask, labels or class:N."
         )
     if meaning == "field":
-        raise InputError("this is a magnetic field, not a mask of holes. Pass it with --br, beside a mask.")
+        raise InputError(
+            "this is a magnetic field, not a mask of holes. Pass it with --br, beside a mask. "
+            "If it is a map of open field, which is 0 outside holes, pass --values signed."
+        )
     if meaning is not None:
         return
     least, greatest, observed, faint, fractional, ones, rough = census(values, fill)

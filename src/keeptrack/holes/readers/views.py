@@ -23,13 +23,18 @@ class Image(NamedTuple):
     lon: float
     channel: float | None
     """The wavelength, for brightness."""
+    hole: str = ""
+    """For an image of one hole alone: what tells it from those of the other holes."""
 
     @property
     def key(self) -> tuple[str, int]:
         """The same for every copy of the image. Twin spacecraft share a name and a time, but not a place."""
-        return f"{self.instrument} {self.lon:.0f}", self.time_ns
+        return f"{self.instrument} {self.lon:.0f}{self.hole}", self.time_ns
 
     def shares_spacecraft(self, other: "Image") -> bool:
+        """Whether they are two looks from one spacecraft, rather than parts of one map."""
+        if self.hole and other.hole and self.time_ns == other.time_ns:
+            return self.hole == other.hole
         near = cosine_between(self.lat, self.lon, np.array(other.lat), np.array(other.lon))
         return self.instrument == other.instrument and bool(near > np.cos(np.radians(_SAME_PLACE_DEG)))
 
@@ -40,14 +45,14 @@ def image_of(source: Source) -> Image | None:
     if not isinstance(camera, Camera):
         return None
     time_ns, observer = int(sun.to_ns(source.times[0])), camera.observer
-    channel = camera.channel if source.meaning == "brightness" else None
-    return Image(time_ns, camera.instrument, float(observer.lat), float(observer.lon), channel)
+    channel = source.channels[0] if source.channels and source.meaning == "brightness" else None
+    return Image(time_ns, camera.instrument, float(observer.lat), float(observer.lon), channel, source.hole)
 
 
 def group_views(sources: list[Source], combine_minutes: float) -> list[Views]:
     """Every map stands alone. An image joins those just before it that other spacecraft took."""
     images = [(source, image) for source in sources if (image := image_of(source))]
-    images.sort(key=lambda pair: (pair[1].time_ns, pair[1].instrument, pair[1].lon))
+    images.sort(key=lambda pair: (pair[1].time_ns, pair[1].instrument, pair[1].lon, pair[1].hole))
     check_one_channel([(source.name, image) for source, image in images])
     groups: list[dict[Image, Source]] = []
     for source, image in images:

@@ -11,7 +11,7 @@ from keeptrack._util.formats import foreign_format
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source, blaming
 
-MAP_NAMES = re.compile(r".*\.(nc4?|netcdf|cdf|h5|hdf5?|he5|(fits?|fts)(\.gz|\.fz)?|fz|jp2)", re.IGNORECASE)
+MAP_NAMES = re.compile(r".*\.(nc4?|netcdf|cdf|h5|hdf5?|he5|(fits?|fts)(\.gz|\.fz)?|fz|jp2)", re.I | re.S)
 CONVERT = (
     "Save its maps as netCDF, with the coordinates time, lat and lon, or load them in Python and pass them "
     "as an xarray DataArray or a SunPy map."

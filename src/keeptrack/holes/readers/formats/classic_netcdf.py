@@ -9,9 +9,10 @@ import xarray as xr
 from keeptrack._util.errors import InputError
 from keeptrack._util.formats import leading_bytes
 from keeptrack.holes.readers.cube import Contents
-from keeptrack.holes.readers.formats import variables
+from keeptrack.holes.readers.formats.layouts import describe
+from keeptrack.holes.readers.pixels import Axes, InFile
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Axes, InFile, Source
+from keeptrack.holes.readers.source import Source
 
 
 def open_file(path: str, settings: ReadSettings) -> list[Source]:
@@ -22,7 +23,7 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
         raise InputError("it is in the CDF-5 form of netCDF. Convert it with 'nccopy -k nc4'.")
     with _opened(path) as dataset:
         stored = {str(name): variable for name, variable in dataset.variables.items()}
-        return [variables.describe(Contents(stored, dataset.attrs, pixels), settings)]
+        return [describe(Contents(stored, dataset.attrs, pixels), settings)]
 
 
 def _read(path: str, name: str, axes: Axes, frames: np.ndarray) -> np.ndarray:

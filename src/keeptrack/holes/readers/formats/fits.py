@@ -17,13 +17,16 @@ from astropy.io import fits
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import instruments
+from keeptrack.holes.readers.formats import rice
 from keeptrack.holes.readers.instruments.image import TIME_KEYS, Header, Image
+from keeptrack.holes.readers.pixels import InFile
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import InFile, Source
+from keeptrack.holes.readers.source import Source
 from keeptrack.holes.sphere.grid import MAX_PIXELS, check_size
 
 _BLOCK_BYTES = 2880
 _MAX_CUBE_PIXELS = 4 * MAX_PIXELS
+_MOST_CLASSES = 256
 _UNSCALED = {"do_not_scale_image_data": True, "ignore_blank": True, "uint": False}
 _warnings_lock = threading.RLock()
 
@@ -37,6 +40,7 @@ class _Unit(NamedTuple):
     header: Header
     span: tuple[int, int] | None
     """Where its bytes begin and end, unless the whole file is compressed."""
+    is_tiled: bool
 
 
 def open_file(path: str, settings: ReadSettings) -> list[Source]:
@@ -44,6 +48,7 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
         primary = _keywords(hdus[0].header)
         units = [_unit(index, hdu, primary) for index, hdu in enumerate(hdus) if _is_image(hdu)]
         _check_ending(path, hdus)
+        classes = _classes(hdus)
     if not units:
         raise InputError("it holds tables or spectra, but no image. Check that it is the right file.")
     named = [unit for unit in units if unit.name.lower() == (settings.variable or "?").lower()]
@@ -51,7 +56,7 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
         settings = settings.model_copy(update={"variable": None})
     sources = []
     for unit in named or _series(units):
-        source = instruments.describe(_image(path, unit, primary), settings)
+        source = instruments.describe(replace(_image(path, unit, primary), classes=classes), settings)
         if len(units) > 1 and unit.number:  # Of several images in a file, say which is read.
             source = replace(source, variable=unit.name)
         sources.append(source)
@@ -62,12 +67,27 @@ def _is_image(hdu: fits.ImageHDU) -> bool:
     return hdu.is_image and len(hdu.shape) >= 2 and all(hdu.shape)
 
 
+def _classes(hdus: fits.HDUList) -> dict[int, str]:
+    """A thematic map's table of numbers and their names."""
+    for hdu in hdus:
+        if not hdu.is_image and hdu.header.get("TFIELDS") == 2:
+            rows = [tuple(row) for row in hdu.data[:_MOST_CLASSES]]
+            classes = {
+                int(number): name
+                for number, name in rows
+                if isinstance(name, str) and str(number).isdecimal()
+            }
+            if re.search("thematic|coronal.?hole", f"{hdu.columns.names} {classes}".lower()):
+                return classes
+    return {}
+
+
 def _unit(index: int, hdu: fits.ImageHDU, primary: Header) -> _Unit:
     place, span = hdu.fileinfo(), None
     if not place["file"].compression:
         span = place["hdrLoc"], place["datLoc"] + place["datSpan"]
     header = _keywords(hdu.header) if index else primary
-    return _Unit(index, hdu.name, hdu.shape, header, span)
+    return _Unit(index, hdu.name, hdu.shape, header, span, isinstance(hdu, fits.CompImageHDU))
 
 
 def _series(units: list[_Unit]) -> list[_Unit]:
@@ -95,10 +115,10 @@ def _image(path: str, unit: _Unit, primary: Header) -> Image:
     # Some writers leave out the padding that fills the last block.
     if unit.span and unit.span[1] - _BLOCK_BYTES >= size:
         raise EOFError(f"it ends after {size:,} bytes, within its image")
-    inherited = primary
-    if unit.header.text(*TIME_KEYS):
-        inherited = Header({key: value for key, value in primary.items() if key not in TIME_KEYS})
+    inherited = primary.without("|".join(TIME_KEYS)) if unit.header.text(*TIME_KEYS) else primary
     pixels = InFile(partial(_read, path, unit.number, unit.span), np.arange(planes))
+    if unit.span and unit.is_tiled:
+        pixels = replace(pixels, shortcut=partial(rice.read_rows, path, unit.span[0]))
     header, encoding = Header({**inherited, **unit.header}), unit.header.encoding()
     in_bytes = header["BITPIX"] == 8 and not encoding.packing
     return Image(header, (rows, columns), pixels, encoding, planes, Path(path).name, in_bytes)

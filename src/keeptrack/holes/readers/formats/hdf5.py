@@ -17,9 +17,10 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.axes import text_of
 from keeptrack.holes.readers.cube import Contents
-from keeptrack.holes.readers.formats import variables
+from keeptrack.holes.readers.formats.layouts import describe
+from keeptrack.holes.readers.pixels import Axes, InFile
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import BATCH_PIXELS, Axes, InFile, Source
+from keeptrack.holes.readers.source import BATCH_PIXELS, Source
 
 SLAB_BYTES = 64_000_000
 
@@ -69,7 +70,7 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
 
     with h5py.File(path) as file:
         file.visititems(collect)
-        source = variables.describe(Contents(found, _attributes(file), pixels), settings)
+        source = describe(Contents(found, _attributes(file), pixels), settings)
     return [replace(source, chunk_frames=chunk_frames)]
 
 

@@ -12,8 +12,9 @@ from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import stated_layout
 from keeptrack.holes.readers.cube import pick_name
 from keeptrack.holes.readers.encoding import as_float
+from keeptrack.holes.readers.pixels import Axes, InFile, InMemory, Pixels
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Axes, InFile, InMemory, Pixels, Source, blaming, check_count
+from keeptrack.holes.readers.source import Source, blaming, check_count
 from keeptrack.holes.readers.times import NO_TIME
 
 MAX_ARCHIVE_BYTES = 2_000_000_000

@@ -7,15 +7,16 @@ from PIL.PngImagePlugin import PngImageFile
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import stated_layout
+from keeptrack.holes.readers.pixels import InFile
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import InFile, Source
+from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.times import NO_TIME
 
 
 def open_file(path: str, settings: ReadSettings) -> list[Source]:
     with PngImageFile(path) as picture:
         shape = picture.height, picture.width
-    numbered = settings.values == "labels" or settings.hole_class is not None
+    numbered = settings.values == "labels" or bool(settings.hole_classes)
     pixels = InFile(partial(_read, path, numbered))
     return [Source(stated_layout(shape, pixels, settings), np.array([NO_TIME]), pixels)]
 

@@ -6,9 +6,10 @@ import pandas as pd
 import xarray as xr
 
 from keeptrack.holes.readers.cube import Contents
-from keeptrack.holes.readers.formats import variables
+from keeptrack.holes.readers.formats.layouts import describe
+from keeptrack.holes.readers.pixels import Axes, InMemory
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Axes, InMemory, Source, blaming
+from keeptrack.holes.readers.source import Source, blaming
 
 
 def open_object(given: xr.DataArray | xr.Dataset, settings: ReadSettings) -> Source:
@@ -27,7 +28,7 @@ def open_object(given: xr.DataArray | xr.Dataset, settings: ReadSettings) -> Sou
 
     name = str(given.encoding.get("source", f"the {type(given).__name__}"))
     with blaming(name):
-        source = variables.describe(Contents(found, given.attrs, pixels, chosen), settings)
+        source = describe(Contents(found, given.attrs, pixels, chosen), settings)
     return replace(source, name=name)
 
 

@@ -1,29 +1,76 @@
-"""A module for each source of FITS headers, with `recognises(image)` and `describe(image, settings)`."""
+"""What an image under a FITS header is: first its header is repaired, then it is placed and interpreted."""
 
-from keeptrack.holes.readers.instruments import (
-    adapt,
-    aia,
-    eit,
-    euvi,
-    generic,
-    gong,
-    helioviewer,
-    jsoc,
-    pycatch,
-    spoca,
-    suvi,
-    wsa,
+import re
+
+import numpy as np
+
+from keeptrack._util.errors import InputError
+from keeptrack.holes.readers.coordinates import stated_layout
+from keeptrack.holes.readers.instruments.disk import camera_of, is_disk, time_of_exposure
+from keeptrack.holes.readers.instruments.heliographic import (
+    heliographic_layout,
+    is_heliographic,
+    is_stonyhurst,
 )
-from keeptrack.holes.readers.instruments.image import Image
+from keeptrack.holes.readers.instruments.image import Header, Image
+from keeptrack.holes.readers.instruments.products import as_product, is_pycatch
+from keeptrack.holes.readers.instruments.repairs import repaired
+from keeptrack.holes.readers.meanings import interpret_units, to_angstroms
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
-
-# Products come before what they are made from, whose keywords they copy.
-_IN_ORDER = (wsa, adapt, spoca, pycatch, gong, jsoc, aia, eit, euvi, suvi)
+from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.projection import Camera
 
 
 def describe(image: Image, settings: ReadSettings) -> Source:
-    module = next((module for module in _IN_ORDER if module.recognises(image)), generic)
-    if helioviewer.recognises(image):
-        return helioviewer.as_picture(module.describe(helioviewer.upright(image), settings), image)
-    return module.describe(image, settings)
+    """A heliographic map, a full-disk image, or bare pixels with stated coordinates."""
+    image = repaired(image)
+    header = image.header
+    time = header.time(lenient=settings.time is not None)
+    # By default pyCATCH saves only the part of the disk round the hole.
+    geometry = geometry_of(image, time, settings, cut_out=is_pycatch(image))
+    extras = {}
+    if isinstance(geometry, Camera):
+        observer = geometry.observer
+        extras = {"observer_lon": np.array([observer.lon]), "observer_lat": np.array([observer.lat])}
+    units = header.text("BUNIT", "PIXLUNIT") or None
+    meaning, scale = interpret_units(units)
+    source = Source(
+        geometry,
+        np.array([time]),
+        image.pixels,
+        image.encoding,
+        meaning=meaning,
+        scale=scale,
+        units=units,
+        channels=to_angstroms(header.number("WAVELNTH") or 0, header.text("WAVEUNIT")),
+        stonyhurst=is_stonyhurst(header),
+        component=_component(header),
+        extras=extras,
+    )
+    return as_product(source, image, settings)
+
+
+def geometry_of(image: Image, time: np.datetime64, settings: ReadSettings, cut_out: bool) -> Layout | Camera:
+    """Where the pixels of a repaired image lie on the Sun. A `cut_out` may show just a part of the disk."""
+    header = image.header
+    if is_disk(header):
+        return camera_of(image, time_of_exposure(header, time, settings.time), cut_out)
+    if is_heliographic(header):
+        return heliographic_layout(image)
+    if (kind := header.text("CTYPE1")) and settings.lon_range is None:
+        raise InputError(
+            f"CTYPE1 is {kind!r}, which is neither Carrington, Stonyhurst nor helioprojective. If it is a "
+            "map in Carrington longitude, state --lat-range and --lon-range. A full disk is HPLN-TAN."
+        )
+    return stated_layout(image.shape, image.pixels, settings)
+
+
+def _component(header: Header) -> str:
+    """Titles name a field's component as in "Synoptic Chart Of Br Field" or "Synoptic MAP (Ml)"."""
+    title = " ".join(map(header.text, ("CONTENT", "BTYPE"))).lower()
+    if re.search(r"\b[bm]_?l\b|\b(b_?)?los\b|line.of.sight", title) and "radial" not in title:
+        return "line-of-sight"
+    if re.search(r"\bb[tp]\b", title):
+        return "horizontal"
+    return "radial"

@@ -1,37 +1,38 @@
-"""Raw frames of a CCD: its offset, and blocks that were lost in telemetry."""
+"""Raw frames of EIT and EUVI: the CCD's offset, and blocks that were lost in telemetry."""
 
-from dataclasses import replace
+import re
 from functools import partial
 
 import numpy as np
 
 from keeptrack.holes.readers.blanks import solid
-from keeptrack.holes.readers.encoding import Encoding, as_float
+from keeptrack.holes.readers.instruments.image import Header
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Derived, Source
+from keeptrack.holes.readers.source import Source
 
-_LEAST_OFFSET_DN = 500  # EIT's is about 850 and EUVI's 700. Once calibrated, the sky's corners are near 0.
+_EIT_OFFSET_DN = 848.0
+_LEAST_OFFSET_DN = 500  # EUVI's is about 700. Once calibrated, the sky's corners are near 0.
 _DARKEST_PERCENT = 1
 _OFFSET_WITHIN = 0.1
 _SAMPLED_COLUMNS = 256
 _LEAST_LEVELS = 100
 
 
-def repaired(source: Source, settings: ReadSettings, offset_dn: float | None, blocks_lost: bool) -> Source:
-    """The source without its offset, which is `offset_dn` if that fits, and with lost blocks unobserved.
-
-    The pixels decide, because people calibrate images and make masks of them under an unchanged header.
-    """
+def without_offset(source: Source, header: Header, settings: ReadSettings) -> Source:
+    """The pixels decide, because people calibrate images and make masks of them under an unchanged header."""
     if settings.values not in (None, "brightness"):
         return source
-    repair = partial(_repair, source.encoding, settings.fill, offset_dn, blocks_lost)
-    return replace(source, pixels=Derived(source.pixels, repair), encoding=Encoding())
+    if header.mentions("EIT"):
+        # Level 0 counts its lost blocks in a comment.
+        in_comment = re.search(r"N_MISSING_BLOCKS\s*=\s*0*[1-9]", header.text("COMMENT").replace("\n", ""))
+        blocks_lost = bool(in_comment or header.number("MSBLOCKS", "N_MISSING_BLOCKS"))
+        return source.derived(partial(_repair, _EIT_OFFSET_DN, blocks_lost), settings.fill)
+    if (offset_dn := header.number("BIASMEAN")) and not header.number("OFFSETCR"):
+        return source.derived(partial(_repair, offset_dn, bool(header.number("NMISSING"))), settings.fill)
+    return source
 
 
-def _repair(
-    encoding: Encoding, fill: float | None, offset_dn: float | None, blocks_lost: bool, stored: np.ndarray
-) -> np.ndarray:
-    counts = as_float(*encoding.decode(stored, fill))
+def _repair(offset_dn: float, blocks_lost: bool, counts: np.ndarray) -> np.ndarray:
     step = max(1, counts.shape[-1] // _SAMPLED_COLUMNS)
     some = counts[0, ::step, ::step]
     lit = some[np.isfinite(some) & (some != 0)]
@@ -40,7 +41,7 @@ def _repair(
     darkest = float(np.percentile(lit, _DARKEST_PERCENT))
     if darkest > _LEAST_OFFSET_DN:
         # Summing on board multiplies the offset, which the header does not always follow.
-        if offset_dn is None or abs(darkest / offset_dn - 1) >= _OFFSET_WITHIN:
+        if abs(darkest / offset_dn - 1) >= _OFFSET_WITHIN:
             offset_dn = darkest
         return np.where(counts == 0, np.nan, counts - offset_dn)
     if blocks_lost:

@@ -1,16 +1,14 @@
-"""The camera of a full-disk image.
-
-The header is repaired here and read by Astropy's WCS. `sunpy.map` would do some of the repairs, but
-importing it doubles the time of a daily run: see `benchmarks/readers.py`.
-"""
+"""The camera of a full-disk image, by Astropy's WCS. Importing `sunpy.map` would double a daily run."""
 
 import re
+from typing import Any
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.instruments.observer import observer_of
+from keeptrack.holes.readers.times import STATE_A_TIME, parse_time, show_time
 from keeptrack.holes.sphere.projection import Camera, Observer
 
 _PROJECTIONS = ("TAN", "ARC", "SIN")
@@ -20,6 +18,7 @@ _LEAST_SHARE = 0.3
 _MOST_WIDTH = 1.1  # Of the image's.
 _POINTS_ACROSS = 21
 _RADIUS_WITHIN = 0.01
+_ONE_EXPOSURE = np.timedelta64(1, "h")
 
 
 def is_disk(header: Header) -> bool:
@@ -36,8 +35,8 @@ def camera_of(image: Image, time: np.datetime64, cut_out: bool) -> Camera:
     across = np.linspace(-1, 1, _POINTS_ACROSS)
     west, north = np.meshgrid(across, across)
     on_disk = np.hypot(west, north) <= 1
-    west, north = west[on_disk], north[on_disk]
-    x, y = _pixels_at(header, observer, west * observer.radius_deg, north * observer.radius_deg)
+    sky_deg = np.array([west[on_disk], north[on_disk]]) * observer.radius_deg
+    x, y = _wcs(header, observer).wcs_world2pix(*sky_deg, 0)
     inside = (x > -0.5) & (x < image.shape[1] - 0.5) & (y > -0.5) & (y < image.shape[0] - 0.5)
     width = float(np.hypot(np.ptp(x), np.ptp(y)) / np.sqrt(2))
     whole = inside.mean() >= _LEAST_SHARE and width <= _MOST_WIDTH * max(image.shape)
@@ -47,13 +46,28 @@ def camera_of(image: Image, time: np.datetime64, cut_out: bool) -> Camera:
             f"{inside.mean():.0%} of it in these {image.shape[1]} × {image.shape[0]} pixels. If it was "
             "resized, correct CDELT and CRPIX or get the original. Cut-outs cannot be read."
         )
-    name = header.text("OBSRVTRY", "TELESCOP", "INSTRUME")
-    return Camera.through(observer, image.shape, (west, north), (x, y), name, header.number("WAVELNTH"))
+    return Camera.through(
+        observer, sky_deg, np.array([x, y]), header.text("OBSRVTRY", "TELESCOP", "INSTRUME")
+    )
 
 
-def _pixels_at(
-    header: Header, observer: Observer, west_deg: np.ndarray, north_deg: np.ndarray
-) -> list[np.ndarray]:
+def time_of_exposure(header: Header, time: np.datetime64, stated: str | None) -> np.datetime64:
+    """The time places a disk on the Sun, so it must be known, and the same wherever it is stated."""
+    if np.isnat(time):
+        if stated is None:
+            raise InputError(STATE_A_TIME)
+        return parse_time(stated)
+    for key in ("DATE_OBS", "T_OBS"):
+        other = Header({key: header.text(key), "TIMESYS": header.text("TIMESYS")}).time(lenient=True)
+        if ":" in header.text(key) and abs(other - time) > _ONE_EXPOSURE:
+            raise InputError(
+                f"its header contradicts itself: it was taken at {show_time(time)}, but {key} says "
+                f"{show_time(other)}. Correct or remove whichever keyword is wrong."
+            )
+    return time
+
+
+def _wcs(header: Header, observer: Observer) -> Any:
     from astropy.wcs import WCS
 
     kind = header.text("CTYPE1").upper()
@@ -68,7 +82,7 @@ def _pixels_at(
     wcs.wcs.crpix = header.require("CRPIX1"), header.require("CRPIX2")
     wcs.wcs.crval = units_deg * [header.number("CRVAL1") or 0, header.number("CRVAL2") or 0]
     wcs.wcs.cd = units_deg[:, None] * header.steps()
-    return wcs.wcs_world2pix(west_deg, north_deg, 0)
+    return wcs
 
 
 def _unit_deg(header: Header, axis: int, observer: Observer) -> float:

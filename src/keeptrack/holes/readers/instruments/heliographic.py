@@ -32,8 +32,7 @@ def is_stonyhurst(header: Header) -> bool:
     return header.text("CTYPE1").upper().startswith("HGLN")
 
 
-def heliographic_layout(image: Image, chart: bool) -> Layout:
-    """A `chart` is of a kind that spans the whole Sun."""
+def heliographic_layout(image: Image) -> Layout:
     header, (rows, columns) = image.header, image.shape
     projection = re.fullmatch(r"\w{4}-+(\w{3})", header.text("CTYPE1").upper())
     steps = header.steps()
@@ -54,11 +53,11 @@ def heliographic_layout(image: Image, chart: bool) -> Layout:
         )
     lon = reference + _offsets(header, 1, columns) * _exact(step, 360, columns)
     lat, lat_share = _latitudes(header, rows, steps[1, 1], columns * abs(step))
-    _check_not_shrunk(image, np.array([columns * abs(step) / 360, lat_share]), chart)
-    return shared_layout(lat, wrapped(lon))
+    _check_not_shrunk(image, np.array([columns * abs(step) / 360, lat_share]))
+    return shared_layout(lat, _wrapped(lon))
 
 
-def _check_not_shrunk(image: Image, shares: np.ndarray, chart: bool) -> None:
+def _check_not_shrunk(image: Image, shares: np.ndarray) -> None:
     """A whole map that was shrunk under its header passes for a corner of the Sun, or for its middle.
 
     `shares` are those of the whole Sun that the header gives to the columns and to the rows.
@@ -68,7 +67,8 @@ def _check_not_shrunk(image: Image, shares: np.ndarray, chart: bool) -> None:
     short = shares < 1 - _WHOLE_WITHIN
     stale = short & np.isclose(2 * reference - 1, counts / shares, rtol=_WHOLE_WITHIN)
     centred = short & np.isclose(2 * reference - 1, counts, atol=2)
-    if stale.all() or (chart and (stale.any() or centred.all())):
+    is_whole_sun = image.header.mentions("GONG", "HMI", "MDI")
+    if stale.all() or (is_whole_sun and (stale.any() or centred.all())):
         raise InputError(
             f"its header contradicts the image: it describes a whole Sun of {counts[0] / shares[0]:.0f} × "
             f"{counts[1] / shares[1]:.0f} pixels, but there are {counts[0]} × {counts[1]}. Get the original. "
@@ -77,7 +77,7 @@ def _check_not_shrunk(image: Image, shares: np.ndarray, chart: bool) -> None:
         )
 
 
-def wrapped(lon: np.ndarray) -> np.ndarray:
+def _wrapped(lon: np.ndarray) -> np.ndarray:
     """Longitudes in 0…360, without the rounding that large reference values leave."""
     lon = np.round(lon - 360 * np.floor(np.round(lon.min(), 5) / 360), 5)
     if lon.min() == 0 and lon.max() <= 360:

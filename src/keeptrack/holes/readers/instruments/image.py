@@ -9,12 +9,12 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.encoding import Encoding
-from keeptrack.holes.readers.source import Pixels
+from keeptrack.holes.readers.pixels import Pixels
 from keeptrack.holes.readers.times import NO_TIME, decode_times, parse_time
 
 # Never DATE, which is when the file was written.
 TIME_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG", "MAPTIME", "OBSTIME", "T_REC")
-_NAME_KEYS = ("TELESCOP", "INSTRUME", "DETECTOR", "OBSRVTRY", "OBSERVAT", "MISSION", "CAMERA")
+_NAME_KEYS = ("TELESCOP", "INSTRUME", "DETECTOR", "OBSRVTRY", "OBSERVAT", "MISSION", "CAMERA", "SATELLIT")
 _ANGLES_DEG = {"deg": 1.0, "arcmin": 1 / 60, "arcsec": 1 / 3600, "mas": 1 / 3_600_000, "rad": 180 / np.pi}
 _STEPS_WITHIN = 0.02
 _CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?Z?")
@@ -47,25 +47,12 @@ class Header(dict[str, Any]):
     def has(self, key: str) -> bool:
         return self.number(key) is not None
 
-    def is_set(self, key: str) -> bool:
-        return self.text(key).upper() in ("T", "TRUE") or bool(self.number(key))
-
-    def only(self, *keys: str) -> "Header":
-        return Header({key: self[key] for key in keys if key in self})
+    def without(self, pattern: str) -> "Header":
+        return Header({key: value for key, value in self.items() if not re.fullmatch(pattern, key)})
 
     def mentions(self, *names: str) -> bool:
-        """Whether the keywords that name the observatory and instrument hold one of these names."""
-        named = " ".join(map(self.text, _NAME_KEYS)).upper()
-        return any(name in named for name in names)
-
-    def bad_quality(self, bad_bits: int) -> str | None:
-        """JSOC's QUALITY, if one of these bits is set in it."""
-        text, bits = self.text("QUALITY").lower(), int(self.number("QUALITY") or 0)
-        if text.startswith("0x"):
-            bits = int(text, 16)
-        if not bits & bad_bits:
-            return None
-        return f"QUALITY = {bits & 0xFFFFFFFF:#x}"
+        """Whether a word in the names of the observatory and instrument begins with one of these."""
+        return bool(re.search(f"(?<![A-Z])({'|'.join(names)})", " ".join(map(self.text, _NAME_KEYS)).upper()))
 
     def encoding(self) -> Encoding:
         fills: tuple[float, ...] = ()
@@ -161,6 +148,8 @@ class Image:
     planes: int = 1
     file_name: str = ""
     in_bytes: bool = False
+    classes: dict[int, str] = field(default_factory=dict)
+    """What its numbers stand for, if the file has a table of them."""
 
     def plane(self, wanted: str | int | None) -> Pixels:
         """One plane, counted from 0. An image with several needs the choice."""

@@ -1,8 +1,4 @@
-"""Where an image was taken from. Each place that a header states is checked against the others.
-
-Earth's place is the closed form in `sphere.sun`. SunPy's, asked for each image, slows a run on small
-images by over a quarter: see `benchmarks/readers.py`.
-"""
+"""Where an image was taken from. Each place that a header states is checked against the others."""
 
 import numpy as np
 
@@ -12,12 +8,26 @@ from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.projection import Observer
 
 _AT_L1 = ("SOHO", "EIT", "MDI", "LASCO", "ADITYA")
-_NEAR_EARTH = (
-    *_AT_L1,
-    *("SDO", "AIA", "HMI", "GOES", "SUVI", "PROBA", "SWAP", "HINODE", "YOHKOH", "SXT", "TRACE", "IRIS"),
-    *("RHESSI", "PUNCH", "ASO-S", "SUTRI"),
-    *("GONG", "SOLIS", "COSMO", "MLSO", "NRH", "BBSO", "KANZELH", "MEUDON"),
+_IN_ORBIT = (
+    *("SDO", "AIA", "HMI", "GOES", "SUVI", "SOLAR ULTRAVIOLET IMAGER", "PROBA", "SWAP", "HINODE", "YOHKOH"),
+    *("SXT", "TRACE", "IRIS", "RHESSI", "PUNCH", "ASO-S", "SUTRI", "CHASE", "CORONAS", "FY-?3", "FENGYUN"),
 )
+_ON_THE_GROUND = (
+    *(
+        "GONG",
+        "SOLIS",
+        "NSO",
+        "NATIONAL SOLAR",
+        "KITT PEAK",
+        "COSMO",
+        "MLSO",
+        "MAUNA LOA",
+        "BBSO",
+        "BIG BEAR",
+    ),
+    *("WILCOX", "KANZELH", "MEUDON", "NRH", "NOBEYAMA", "KODAIKANAL", "HUAIROU", "LEARMONTH", "CATANIA"),
+)
+_NEAR_EARTH = (*_AT_L1, *_IN_ORBIT, *_ON_THE_GROUND)
 _FAR_FROM_EARTH = ("STEREO", "SECCHI", "EUVI", "ORBITER", "SOLO", "PARKER")
 _PLACES_ON_EARTH = ("OBSGEO-X", "SITE-LAT", "GEOD_LAT")
 _VECTORS = {("HAEX_OBS", "HAEY_OBS", "HAEZ_OBS"): 1.0, ("HEC_X", "HEC_Y", "HEC_Z"): 1e3}  # Metres per unit.
@@ -27,6 +37,7 @@ _LIGHT_M_DAY = 299_792_458.0 * 86_400
 _AGREE_DEG = 2.0
 _AGREE_SHARE = 0.05
 _ROUNDED_AU_WITHIN = 1e-4
+_AS_EARTH_DEG, _AS_EARTH_SHARE = 0.05, 1e-3  # An orbit is this small.
 _LEAST_RADIUS, _MOST_RADIUS = 0.9, 2  # In nominal radii.
 _NEAREST_RADII, _FARTHEST_RADII = 2, 10_000
 _UNKNOWN = (
@@ -35,9 +46,15 @@ _UNKNOWN = (
 )
 
 
+def says_where(header: Header) -> bool:
+    """Whether it names a known observatory, or a place away from Earth's meridian."""
+    has_place = header.number("HGLN_OBS") or (header.number("CRLN_OBS") and header.number("DSUN_OBS"))
+    return bool(has_place) or header.mentions(*_NEAR_EARTH, *_FAR_FROM_EARTH)
+
+
 def observer_of(header: Header, time: np.datetime64) -> Observer:
     days = sun.to_days(np.asarray(time))
-    near_earth, earth_m = _is_near_earth(header), float(sun.earth_distance_m(days))
+    near_earth, earth_m = _is_near_earth(header, days), float(sun.earth_distance_m(days))
     radius_m = header.number("RSUN_REF") or 0.0
     if not _LEAST_RADIUS < radius_m / sun.RADIUS_M < _MOST_RADIUS:  # Missing, or in kilometres.
         radius_m = sun.RADIUS_M
@@ -87,12 +104,19 @@ def _stated_angles(
     return lats, lons
 
 
-def _is_near_earth(header: Header) -> bool:
+def _is_near_earth(header: Header, days: np.ndarray) -> bool:
+    """By its name or its site; or if it states no longitude but 0, and its other coordinates are Earth's."""
     if header.mentions(*_FAR_FROM_EARTH):
         return False
-    named = header.mentions(*_NEAR_EARTH) or "GONG" in header.text("ORIGIN")
-    only_in_line = header.number("HGLN_OBS") == 0 and header.number("HGLT_OBS", "CRLT_OBS") is None
-    return named or only_in_line or any(map(header.number, _PLACES_ON_EARTH))
+    if header.mentions(*_NEAR_EARTH) or any(map(header.number, _PLACES_ON_EARTH)):
+        return True
+    if header.number("HGLN_OBS") == 0 and header.number("HGLT_OBS", "CRLT_OBS") is None:
+        return True
+    lat, distance_m = header.number("HGLT_OBS", "CRLT_OBS", "SOLAR_B0"), header.number("DSUN_OBS")
+    if says_where(header) or lat is None or distance_m is None:
+        return False
+    is_as_far = abs(distance_m / sun.earth_distance_m(days) - 1) < _AS_EARTH_SHARE
+    return bool(is_as_far and abs(lat - sun.earth_lat(days)) < _AS_EARTH_DEG)
 
 
 def _agreed(what: str, angles: dict[str, float], otherwise: float | None) -> float:
