@@ -22,7 +22,7 @@ from keeptrack.holes.sphere.regrid import area_average, nearest
 _POINTS = {"field": projection.LATTICE, "brightness": projection.QUINCUNX}
 _PIXELS_IN_A_LARGE_CELL = 1.5
 _ROWS_IN_A_CELL = 3  # As many as the quincunx has.
-_THUMBNAIL_SIDE = 160
+_THUMBNAIL_SIDE = 200
 
 
 class Loaded(NamedTuple):
