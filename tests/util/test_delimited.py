@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -90,6 +92,18 @@ def test_unreadable_files_are_refused(tmp_path, monkeypatch):
         read_table(path)
     monkeypatch.setattr(delimited, "MAX_BYTES", 3)
     with pytest.raises(InputError, match="limit"):
+        read_table(path)
+
+
+def test_a_gzipped_table_is_read_up_to_the_limit(tmp_path, monkeypatch):
+    path, packed = tmp_path / "table.csv.gz", gzip.compress(b"a,b\n" + b"1,2\n" * 100)
+    path.write_bytes(packed)
+    assert read_table(path).numbers([1]).sum() == 200
+    monkeypatch.setattr(delimited, "MAX_BYTES", 2 * len(packed))
+    with pytest.raises(InputError, match="limit"):
+        read_table(path)
+    path.write_bytes(packed[:20])
+    with pytest.raises(InputError, match="gzip"):
         read_table(path)
 
 

@@ -1,7 +1,9 @@
 """Reading CSV as people, spreadsheets and solvers save it, and writing CSV that is safe to open."""
 
 import csv
+import gzip
 import re
+import zlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
@@ -66,7 +68,7 @@ def read_table(path: PathLike, names: Collection[str] = ()) -> Table:
     Parameters
     ----------
     path
-        A file in UTF-8.
+        A file in UTF-8, which may be gzipped.
     names
         Names that the header is likely to hold, in any letter case. They tell it from a title.
     """
@@ -132,15 +134,20 @@ def _plain_numbers(lines: list[str], delimiter: str, width: int) -> NDArray[np.f
 
 def read_lines(path: Path) -> list[str]:
     refuse_foreign(path, "Save it as CSV.")
-    if path.stat().st_size > MAX_BYTES:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            text = "" if path.stat().st_size > MAX_BYTES else file.read(MAX_BYTES)
+            is_too_long = file.read(1) != ""
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not text in UTF-8. Save it as 'CSV UTF-8'.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path} is not a whole gzip file. Copy it again.") from None
+    if is_too_long:
         raise InputError(
             f"{path} is over the limit of {MAX_BYTES // 10**6} MB for CSV. Split it, or use netCDF."
         )
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.readlines()
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not text in UTF-8. Save it as 'CSV UTF-8'.") from None
+    return re.findall(r".*\n|.+", text)
 
 
 def _padded(body: list[Row], width: int, path: Path, delimiter: str) -> list[list[str]]:
