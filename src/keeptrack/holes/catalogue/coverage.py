@@ -4,15 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.catalogue.map_range import MapRange
+from keeptrack.holes.catalogue.map_range import MapRange, batches
 from keeptrack.holes.catalogue.rasters import pixels_at
 from keeptrack.holes.regions.looks import look_weight
 from keeptrack.holes.sphere.grid import Grid
 
 GOOD_WEIGHT = 0.5
 """A look of this weight would show a hole, and roughly where it lies."""
-
-_MAPS_AT_ONCE = 1024
 
 
 class Coverage(NamedTuple):
@@ -45,17 +43,20 @@ def coverage_of(maps: MapRange, frames: np.ndarray) -> Coverage:
     """Of some of these maps' frames, in ascending order."""
     grid = maps.layout.grid
     height, width = grid.shape
-    by_map: list[np.ndarray] = []
-    bounds = [np.zeros(0, int)]
-    for start in range(0, len(frames), _MAPS_AT_ONCE):
-        some = frames[start : start + _MAPS_AT_ONCE]
+    viewpoints: list[np.ndarray] = []
+    bounds = []
+    for some in batches(frames):
         shapes = maps.shapes_of(some)
-        by_map += maps.viewpoints(some, shapes)
-        place = start + np.arange(len(some)).repeat(np.diff(shapes.unseen_starts))
+        place = len(viewpoints) + np.arange(len(some)).repeat(np.diff(shapes.unseen_starts))
         row_starts = (place * height + shapes.unseen[:, 0]) * width
         bounds.append((row_starts[:, None] + shapes.unseen[:, 1:]).ravel())
+        viewpoints += maps.viewpoints(some, shapes)
+    return Coverage(grid, maps.days[frames - maps.span.start], stacked(viewpoints), np.concatenate(bounds))
 
-    viewpoints = np.full((max([1, *map(len, by_map)]), 2, len(frames)), np.nan)
-    for place, own in enumerate(by_map):
-        viewpoints[: len(own), :, place] = own
-    return Coverage(grid, maps.days[frames - maps.span.start], viewpoints, np.concatenate(bounds))
+
+def stacked(viewpoints: list[np.ndarray]) -> np.ndarray:
+    """Each map's viewpoints in one array, as `Coverage` has them."""
+    array = np.full((max([1, *map(len, viewpoints)]), 2, len(viewpoints)), np.nan)
+    for place, own in enumerate(viewpoints):
+        array[: len(own), :, place] = own
+    return array

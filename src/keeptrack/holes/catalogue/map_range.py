@@ -16,6 +16,13 @@ from keeptrack.holes.regions import looks
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.sphere import sun
 
+_MAPS_AT_ONCE = 1024
+
+
+def batches(frames: np.ndarray) -> list[np.ndarray]:
+    """A few of these frames at a time, for work in bounded memory. There is always at least one batch."""
+    return np.split(frames, range(_MAPS_AT_ONCE, len(frames), _MAPS_AT_ONCE))
+
 
 class Opened(NamedTuple):
     """What the file held when it was opened. A run may have added maps since."""
@@ -68,7 +75,7 @@ class MapRange:
         """Any frames of the file."""
         return type(self)(self.database, span, self.opened)
 
-    def pieces(self, maps: int = 1024) -> Iterator[Self]:
+    def pieces(self, maps: int = _MAPS_AT_ONCE) -> Iterator[Self]:
         """The catalogue a few maps at a time, for work in bounded memory. There is always at least one piece.
 
         Parameters

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.catalogue.map_range import MapRange
+from keeptrack.holes.catalogue.map_range import MapRange, batches
 from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed, pixels_at
 from keeptrack.holes.regions.looks import look_weight
 from keeptrack.holes.sphere.grid import Grid
@@ -20,8 +20,6 @@ FADING_DAYS = 3.0
 MEMORY_DAYS = 60
 """Older maps are not read. One observer sees every longitude twice in this time."""
 
-_HOURS_APART = 6  # Maps that come more often than this add time but no knowledge.
-_MAPS_AT_ONCE = 1024
 _LEAST_WEIGHT = 0.05  # Whatever was observed is remembered, until a better look comes.
 
 
@@ -75,17 +73,19 @@ def remember(looks: Iterable[Look], now: float, fading_days: float = FADING_DAYS
         return Remembered(np.minimum(holes / expected, 1), weight, aged / weight, ids)
 
 
-def looks_of(maps: MapRange, grid: Grid | None = None) -> Iterator[Look]:
-    """These maps as looks, in order of time, at the pixel centres of `grid` or else of their own."""
+def looks_of(maps: MapRange, grid: Grid | None = None, hours_apart: int = 6) -> Iterator[Look]:
+    """These maps as looks, in order of time, at the pixel centres of `grid` or else of their own.
+
+    Maps that come more often than `hours_apart` are thinned, since they would add time but little knowledge.
+    """
     own = maps.layout.grid
     grid = grid or own
     rows, columns = pixels_at(own, grid.lat, grid.lon)
     is_on_map = (grid.lat >= own.lat_edges[0]) & (grid.lat <= own.lat_edges[-1])
     day_before = -np.inf
-    for piece in maps.pieces(_MAPS_AT_ONCE):
-        frames = piece.sample(_HOURS_APART)
-        shapes = piece.shapes_of(frames)
-        for index, viewpoints in enumerate(piece.viewpoints(frames, shapes)):
+    for frames in batches(maps.sample(hours_apart)):
+        shapes = maps.shapes_of(frames)
+        for index, viewpoints in enumerate(maps.viewpoints(frames, shapes)):
             one_map, day = shapes.between(index, index + 1), shapes.days[index]
             ids = paint_labels(one_map, own)[0, rows].take(columns, axis=1) * is_on_map[:, None]
             observed = paint_observed(one_map, own)[0, rows].take(columns, axis=1) & is_on_map[:, None]

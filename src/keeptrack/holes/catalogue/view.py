@@ -205,9 +205,9 @@ class Catalogue(MapRange):
                 return rasters.stack(self, "labels", target)
             return rasters.stack(finding.nearest_map(self, time), "labels", target).isel(time=0)
 
-        from keeptrack.holes.catalogue.sky import labels_on
+        from keeptrack.holes.catalogue.sky import labels_on, repaired
 
-        chosen = finding.nearest_map(self, like.date.utc.isot if time is None else time)
+        chosen = finding.nearest_map(self, repaired(like).date.utc.isot if time is None else time)
         return labels_on(like, self.shapes(chosen.span.start, chosen.span.stop), self.layout)
 
     def observed(self) -> "xr.DataArray":

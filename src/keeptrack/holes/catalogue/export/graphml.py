@@ -10,6 +10,7 @@ from keeptrack.holes.catalogue.export.contract import Exportable
 from keeptrack.holes.catalogue.lineage import edges_of, nodes_of
 
 _TYPES = {"i": "long", "f": "double"}
+_RENAMED = {"id": "hole_id"}  # igraph keeps a node's own key under the name "id".
 _START = """<?xml version="1.0" encoding="utf-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 """
@@ -20,13 +21,13 @@ def write_graph(catalogue: Exportable, path: Path) -> None:
     nodes = nodes_of(first.regions)
     with path.open("w", encoding="utf-8") as file:
         file.write(_START)
-        file.writelines(_keys("node", nodes))
+        file.writelines(_keys("node", nodes.rename(columns=_RENAMED)))
         file.writelines(_keys("edge", edges_of(nodes["id"], first.links)))
         file.write('<graph edgedefault="directed">\n')
         ids_by_piece = []
         for piece in catalogue.pieces():
             nodes = nodes_of(piece.regions)
-            file.writelines(_elements("node", 'id="{}"', nodes))
+            file.writelines(_elements("node", 'id="{}"', nodes.rename(columns=_RENAMED)))
             ids_by_piece.append(nodes["id"].copy())
         ids = pd.concat(ids_by_piece)  # All that is kept, because a link may reach back any distance.
         for piece in catalogue.pieces():

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from keeptrack.holes.catalogue.export.contract import Exportable
 from keeptrack.holes.regions.tracing import Polygons, polygons_of
@@ -26,8 +27,9 @@ def write_outlines(catalogue: Exportable, path: Path) -> None:
 
 
 def _features(piece: Exportable) -> Iterator[str]:
-    shapes, table = piece.shapes(piece.span.start, piece.span.stop), piece.regions[_PROPERTIES]
-    table = table.assign(time=np.datetime_as_string(table["time"].to_numpy(), "s", timezone="UTC"))
+    shapes = piece.shapes(piece.span.start, piece.span.stop)
+    times = np.datetime_as_string(shapes.times, "s", timezone="UTC").repeat(np.diff(shapes.region_starts))
+    table = pd.DataFrame(shapes.table).assign(time=times)[_PROPERTIES]
     geometries = _geometries(polygons_of(shapes.runs, shapes.run_starts, piece.layout.grid))
     for properties, geometry in zip(table.to_dict("records"), geometries, strict=True):
         members = f'"id": {properties["region"]}, "properties": {json.dumps(properties)}'

@@ -88,7 +88,7 @@ def _votes(survey: Survey) -> pd.DataFrame:
 
     view = places["weight"].clip(_LEAST_VISIBLE) ** _VIEW_POWER * np.where(places["cut"], _CUT_WEIGHT, 1)
     say = (view * places["own_area_sr"] ** 2).to_numpy() / (np.abs(wait) + _NEAREST_DAYS) ** _NEARNESS_POWER
-    places = places.assign(period_days=period)[["id", *_MEANS]].assign(seen_day=seen_day)
+    places = places.assign(period_days=period)[["id", "from_meridian", *_MEANS]].assign(seen_day=seen_day)
     votes = pd.concat([places, places]).assign(day=(seen_day + wait).ravel(), say=say.ravel())
     return votes.sort_values(["id", "day"], ignore_index=True)
 
@@ -116,7 +116,7 @@ def _elected(votes: pd.DataFrame, survey: Survey) -> pd.DataFrame:
 
     # What shows of a hole in the east is its leading part, so the crossing can be no sooner than that says.
     latest = votes.loc[voters["seen_day"].idxmax()].set_axis(crossings.index)
-    is_in_east = (latest["day"] - latest["seen_day"]).between(0, sun.SYNODIC_DAYS / 4)
+    is_in_east = (latest["from_meridian"] < 0) & (latest["day"] > latest["seen_day"])
     is_final = latest["seen_day"] == crossings["last_day"]
     return crossings.assign(day=np.fmax(crossings["day"], latest["day"].where(is_in_east & is_final)))
 

@@ -7,6 +7,7 @@ Earth is the part at low latitudes, and one cap may have several.
 import numpy as np
 import pandas as pd
 
+from keeptrack.holes.catalogue.map_range import batches
 from keeptrack.holes.catalogue.tables.sightings import SIGHTING, Survey, with_views
 from keeptrack.holes.catalogue.tables.totals import row_heights
 from keeptrack.holes.regions.priors import EXTENSION_LAT_DEG
@@ -15,7 +16,6 @@ APART_DEG = 45.0
 """Low parts with this much longitude between them are different extensions."""
 
 _LEAST_AREA_SR = 0.01  # Less is only the ragged edge of a wide cap.
-_MAPS_AT_ONCE = 1024
 
 
 def extensions_of(survey: Survey) -> pd.DataFrame:
@@ -26,8 +26,7 @@ def extensions_of(survey: Survey) -> pd.DataFrame:
     frames = holes["frame"].unique()
     if len(frames) == 0:
         return holes.assign(own_area_sr=0.0)
-    batches = np.split(frames, range(_MAPS_AT_ONCE, len(frames), _MAPS_AT_ONCE))
-    parts = pd.concat(_measured(_low_runs(survey, holes, some)) for some in batches)
+    parts = pd.concat(_measured(_low_runs(survey, holes, some)) for some in batches(frames))
     parts = parts[parts["own_area_sr"] >= _LEAST_AREA_SR]
     moved = parts.merge(holes.drop(columns=parts.columns.difference(SIGHTING), errors="ignore"), on=SIGHTING)
     return with_views(moved, survey.maps, survey.coverage)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue.coverage import coverage_of
-from keeptrack.holes.catalogue.map_range import MapRange
+from keeptrack.holes.catalogue.coverage import stacked
+from keeptrack.holes.catalogue.map_range import MapRange, batches
 from keeptrack.holes.catalogue.tables.regions import history_table
 from keeptrack.holes.catalogue.tables.sightings import SIGHTING, Survey, signed_angle
 from keeptrack.holes.regions.looks import view_deg
@@ -28,12 +28,10 @@ def passages_table(survey: Survey) -> pd.DataFrame:
 
 def _viewpoints(maps: MapRange) -> np.ndarray:
     """Of every map, as `Coverage` has them. A map of the whole Sun is judged from Earth."""
-    parts = [coverage_of(piece, np.array(piece.span, int)).viewpoints for piece in maps.pieces()]
-    viewpoints = np.full((max(map(len, parts)), 2, len(maps)), np.nan)
-    start = 0
-    for part in parts:
-        viewpoints[: len(part), :, start : start + part.shape[2]] = part
-        start += part.shape[2]
+    by_batch = (
+        maps.viewpoints(frames, maps.shapes_of(frames)) for frames in batches(np.array(maps.span, int))
+    )
+    viewpoints = stacked([own for batch in by_batch for own in batch])
     earth = [sun.earth_lat(maps.days), sun.earth_lon(maps.days)]
     viewpoints[0] = np.where(np.isnan(viewpoints[0]), earth, viewpoints[0])
     return viewpoints

@@ -17,8 +17,6 @@ from keeptrack.holes.sphere import sun
 SIGHTING = ["frame", "id"]
 """The columns that say which sighting a region belongs to."""
 
-_MAPS_AT_ONCE = 2048
-
 
 class Survey(NamedTuple):
     """What tracks, crossings and the outlook rest on. It is much smaller than the maps' regions."""
@@ -37,18 +35,21 @@ class Survey(NamedTuple):
 
 def survey_of(maps: MapRange) -> Survey:
     coverage = coverage_of(maps, maps.sample())
-    pieces = (sightings_of(stored_regions(piece)) for piece in maps.pieces(_MAPS_AT_ONCE))
+    pieces = (sightings_of(stored_regions(piece)) for piece in maps.pieces())
     sightings = pd.concat((with_views(some, maps, coverage) for some in pieces), ignore_index=True)
     return Survey(maps, sightings, coverage)
 
 
 def stored_regions(maps: MapRange, frames: np.ndarray | None = None) -> pd.DataFrame:
-    """The stored rows of these maps or of any `frames`. A region is `polar` if it reaches a pole."""
+    """The stored rows of these maps or of any `frames`."""
     with maps.reading() as database:
         if frames is None:
-            records = queries.regions(database, maps.span)
-        else:
-            records = queries.regions_of_frames(database, frames)
+            return as_regions(queries.regions(database, maps.span))
+        return as_regions(queries.regions_of_frames(database, frames))
+
+
+def as_regions(records: np.ndarray) -> pd.DataFrame:
+    """REGION records as a table. A region is `polar` if it reaches a pole."""
     columns = {name: records[name] for name in records.dtype.names or ()}
     # A region whose contacts are unknown touches no other.
     columns["contact"] = np.where(records["contact"] < 0, -1 - records["region"], records["contact"])

@@ -5,7 +5,7 @@ import pandas as pd
 
 from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.tables.frames import frames_table
-from keeptrack.holes.catalogue.tables.sightings import SIGHTING, sightings_of, stored_regions
+from keeptrack.holes.catalogue.tables.sightings import SIGHTING, as_regions, sightings_of
 from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.regions.priors import EXTENSION_LAT_DEG
 from keeptrack.holes.sphere import sun
@@ -19,7 +19,7 @@ _LEAST_SLICE_OBSERVED = 0.5
 
 def totals_table(maps: MapRange) -> pd.DataFrame:
     shapes, grid = maps.shapes(maps.span.start, maps.span.stop), maps.layout.grid
-    frames, holes = frames_table(maps).set_index("frame"), _holes(stored_regions(maps), shapes, grid)
+    frames, holes = frames_table(maps).set_index("frame"), _holes(shapes, grid)
     counts = holes.groupby("frame")[["id", "net_flux_mx"]].count().reindex(frames.index, fill_value=0)
 
     areas = _divided(holes, holes["area_sr"], holes["north_area_sr"]).reindex(frames.index, fill_value=0.0)
@@ -41,8 +41,9 @@ def row_heights(grid: Grid, south: float = -90, north: float = 90) -> np.ndarray
     return np.diff(np.sin(np.radians(grid.lat_edges.clip(south, north))))
 
 
-def _holes(regions: pd.DataFrame, shapes: Regions, grid: Grid) -> pd.DataFrame:
+def _holes(shapes: Regions, grid: Grid) -> pd.DataFrame:
     """Sightings, with their flux, the parts that lie north, and the share of each that is a cap."""
+    regions = as_regions(shapes.table)
 
     def area_between(south: float, north: float) -> np.ndarray:
         of_runs = _widths(shapes.runs, grid) * row_heights(grid, south, north)[shapes.runs[:, 0]]
