@@ -24,6 +24,8 @@ LEAST_GAIN_KM_S = {4: 6, 10: 3.5, 24: 2.4}  # By lead in days.
 HOUR, DAY = pd.Timedelta(hours=1), pd.Timedelta(days=1)
 FITTED_HOURS_APART = 5
 FAST_FORECAST_KM_S = 450
+STREAM_KM_S, STREAM_RISE_KM_S, STREAM_SMOOTHING_HOURS = 500, 100, 12
+STREAM_LEADS_DAYS, STREAM_WITHIN = (3, 7), 2 * DAY
 
 # The baseline: the wind of 650 hours before, smoothed over a day and drawn towards the mean.
 BASELINE_LAG_HOURS, BASELINE_SMOOTHING_HOURS, BASELINE_RECORD_HOURS = 650, 24, 81 * 24
@@ -143,3 +145,44 @@ def scores(rows):
     table = {f"{lead} days": figures(part, "baseline") for lead, part in rows.groupby("lead")}
     table["4 days, on Collin et al."] = figures(rows[rows["lead"] == 4].dropna(subset="collin"), "collin")
     return pd.DataFrame(table).T
+
+
+def measured_streams(speeds):
+    """Those whose mean over half a day passes 500 km/s."""
+    smooth = speeds.asfreq("h").rolling(STREAM_SMOOTHING_HOURS, center=True, min_periods=1).mean()
+    table = peaks.find_streams(smooth.fillna(BASELINE_MEAN_KM_S), STREAM_KM_S, STREAM_RISE_KM_S)
+    return table.assign(speed=smooth[table["peak"]].to_numpy())
+
+
+def stream_scores(rows, measured, *thresholds):
+    """Each stream counts once for each forecast that was issued 3 to 7 days before its peak."""
+    due, announced = [], []
+    for issue, part in rows.groupby("issue"):
+        hours = part.set_index("time")
+        found = peaks.find_streams(hours["speed_km_s"], *thresholds)
+        found = found.join(hours[["speed_km_s", "low_km_s", "high_km_s"]], on="peak")
+        leads = [issue + lead * DAY for lead in STREAM_LEADS_DAYS]
+        due.append(_paired(measured[measured["peak"].between(*leads)], found))
+        announced.append(_paired(found[found["peak"].between(*leads)], measured))
+    due, announced = pd.concat(due), pd.concat(announced)
+    hits = due.dropna(subset="peak_other")
+    late_hours = (hits["arrival_other"] - hits["arrival"]) / HOUR
+    return pd.Series(
+        {
+            "streams": due["peak"].nunique(),
+            "hits": len(hits),
+            "misses": len(due) - len(hits),
+            "false alarms": announced["peak_other"].isna().sum(),
+            "arrival's median error, hours": late_hours.abs().median(),
+            "arrival's median lateness, hours": late_hours.median(),
+            "peak's mean error, km/s": (hits["speed_km_s"] - hits["speed"]).mean(),
+        }
+    )
+
+
+def _paired(streams, others):
+    """Each stream beside the other whose peak is nearest, if that is near enough."""
+    others = others.assign(peak_other=others["peak"])
+    return pd.merge_asof(
+        streams, others, on="peak", direction="nearest", tolerance=STREAM_WITHIN, suffixes=("", "_other")
+    )

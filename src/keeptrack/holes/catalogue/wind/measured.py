@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -72,7 +73,7 @@ def _from_series(series: pd.Series) -> pd.Series:
 
 
 def _from_file(path: PathLike) -> pd.Series:
-    if not os.path.isfile(path):
+    if not Path(path).is_file():
         raise InputError(f"{path}: there is no such file of wind speeds. {_ADVICE}")
     table = read_table(path, (*_TIME_NAMES, *_SPEED_NAMES, "year"))
     words = [re.findall(r"[a-z]+", name.lower()) for name in table.header]

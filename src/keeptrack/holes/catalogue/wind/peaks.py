@@ -1,45 +1,65 @@
 """The streams in an hourly forecast: when each arrives, how fast it gets, and which hole it comes from."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
-from scipy.signal import find_peaks
 
 from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.remembered import MEMORY_DAYS
 from keeptrack.holes.catalogue.store import queries
 
-LEAST_PEAK_KM_S, LEAST_RISE_KM_S = 430, 25
+_LEAST_PEAK_KM_S, _LEAST_RISE_KM_S = 430, 25
 _SLOW_KM_S = 370
-_COLUMNS = ["id", "arrival", "peak", "end", "speed_km_s", "low_km_s", "high_km_s"]
 
 
 def streams(maps: MapRange, rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each stream of a forecast, in order of time. See `docs/wind.md`."""
-    table = find_streams(rows)
-    return table.assign(polarity=_polarities(maps.between(None, rows["time"].iloc[0]), table["id"]))
+    hours = rows.set_index("time")
+    table = find_streams(hours["speed_km_s"])
+    table = table.join(hours[["speed_km_s", "low_km_s", "high_km_s"]], on="peak")
+    ids = [_main_hole(hours["id"].loc[stream.arrival : stream.end]) for stream in table.itertuples()]
+    table.insert(0, "id", np.array(ids, int))
+    table["polarity"] = _polarities(maps.between(None, hours.index[0]), table["id"])
+    return table.assign(under_way=table["arrival"] == hours.index[0])
 
 
-def find_streams(rows: pd.DataFrame) -> pd.DataFrame:
+def find_streams(
+    speeds: pd.Series, least_peak_km_s: float = _LEAST_PEAK_KM_S, least_rise_km_s: float = _LEAST_RISE_KM_S
+) -> pd.DataFrame:
+    """The `arrival`, `peak` and `end` of each stream in hourly speeds. It lasts while it is half its height."""
     # Slow wind at both ends makes a peak of a stream that is cut short.
-    speed = np.pad(rows["speed_km_s"].to_numpy(), 1, constant_values=_SLOW_KM_S)
-    peaks, _ = find_peaks(speed, height=LEAST_PEAK_KM_S, prominence=LEAST_RISE_KM_S)
-    bounds = [0, *peaks, len(speed) - 1]
-    found = []
-    for before, peak, after in zip(bounds, peaks, bounds[2:], strict=False):
-        first = peak - _hours_above_half(speed[before : peak + 1][::-1])
-        last = peak + _hours_above_half(speed[peak : after + 1])
-        hours, top = rows.iloc[first - 1 : last], rows.iloc[peak - 1]
-        times = {"arrival": hours["time"].iloc[0], "peak": top["time"], "end": hours["time"].iloc[-1]}
-        named = hours.loc[hours["id"] > 0, "id"]
-        found.append({**top, **times, "id": top["id"] or named.mode().get(0, 0)})
-    table = pd.DataFrame(found, columns=_COLUMNS)
-    types = dict(zip(_COLUMNS, [int, *["M8[ns]"] * 3, *[float] * 3], strict=True))
-    return table.astype(types).assign(under_way=lambda table: table["arrival"] == rows["time"].iloc[0])
+    padded = np.pad(speeds.to_numpy(), 1, constant_values=_SLOW_KM_S)
+    peaks = [peak for peak in _peaks(padded, least_rise_km_s) if padded[peak] >= least_peak_km_s]
+    bounds = [0, *peaks, len(padded) - 1]
+    hours = np.zeros((len(peaks), 3), int)
+    for row, before, peak, after in zip(hours, bounds, peaks, bounds[2:], strict=False):
+        rising, falling = padded[before : peak + 1], padded[peak : after + 1]
+        row[:] = peak - _hours_above_half(rising[::-1]), peak, peak + _hours_above_half(falling)
+    return pd.DataFrame(speeds.index.to_numpy()[hours - 1], columns=["arrival", "peak", "end"])
+
+
+def _peaks(values: np.ndarray, least_rise: float) -> Iterator[int]:
+    """By hysteresis. Importing SciPy's `find_peaks` would take longer than the rest of a daily run."""
+    lowest, top = values[0], None
+    for index, value in enumerate(values):
+        if top is None:
+            lowest = min(lowest, value)
+            top = index if value >= lowest + least_rise else None
+        elif value > values[top]:
+            top = index
+        elif value <= values[top] - least_rise:
+            yield top
+            lowest, top = value, None
 
 
 def _hours_above_half(flank: np.ndarray) -> int:
     """How long the wind stays above halfway from the peak, where the flank starts, to its trough."""
     return int(np.argmax(flank < (flank[0] + max(flank.min(), _SLOW_KM_S)) / 2)) - 1
+
+
+def _main_hole(ids: pd.Series) -> int:
+    return ids[ids > 0].mode().get(0, 0)
 
 
 def _polarities(maps: MapRange, ids: pd.Series) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import gaussian_filter1d
 
 USUAL_KM_S = 415
 """The mean speed at Earth."""
@@ -42,8 +41,7 @@ def recurrence(speeds: pd.Series, hours: pd.DatetimeIndex) -> dict[str, np.ndarr
 def _smoothed(record: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """The Gaussian mean of the hours that were measured, and their share of the weight."""
     values = record.interpolate(limit=_BRIDGED_HOURS // 2, limit_direction="both", limit_area="inside")
-    total, coverage = (
-        gaussian_filter1d(part.to_numpy(float), _SMOOTHING_HOURS, mode="constant")
-        for part in (values.fillna(0), values.notna())
-    )
+    kernel = np.exp(-0.5 * np.linspace(-4, 4, 8 * _SMOOTHING_HOURS + 1) ** 2)
+    total = np.convolve(values.fillna(0), kernel / kernel.sum(), "same")
+    coverage = np.convolve(values.notna(), kernel / kernel.sum(), "same")
     return total / np.where(coverage > 0, coverage, 1), coverage
