@@ -24,6 +24,7 @@ LEAST_GAIN_KM_S = {4: 6, 10: 3.5, 24: 2.4}  # By lead in days.
 HOUR, DAY = pd.Timedelta(hours=1), pd.Timedelta(days=1)
 FITTED_HOURS_APART = 5
 FAST_FORECAST_KM_S = 450
+PEAK_QUANTILES = {"peak_km_s": 0.5, "peak_low_km_s": 0.1, "peak_high_km_s": 0.9}
 STREAM_KM_S, STREAM_RISE_KM_S, STREAM_SMOOTHING_HOURS = 500, 100, 12
 STREAM_LEADS_DAYS, STREAM_WITHIN = (3, 7), 2 * DAY
 
@@ -93,14 +94,28 @@ def fit(replays):
     no_spread = dict.fromkeys(model.spread_terms(rows, 1), 0)
 
     def error(persistence_days):
-        return rms_error(foresee(Model(speed, no_spread, no_spread, persistence_days), rows, latest))
+        return rms_error(foresee(Model(speed, no_spread, no_spread, persistence_days, {}), rows, latest))
 
-    plain = Model(speed, no_spread, no_spread, minimize_scalar(error, bounds=(0.2, 5)).x)
+    plain = Model(speed, no_spread, no_spread, minimize_scalar(error, bounds=(0.2, 5)).x, {})
     both = pd.concat([foresee(plain, rows, latest), foresee(plain, *without_wind(rows, latest))])
     terms = pd.DataFrame(model.spread_terms(both, both["speed_km_s"].to_numpy()))
     # With no weights, the interval's half is the share of the spread that the latest measurement leaves.
     misses = ((both["speed"] - both["speed_km_s"]) / (both["high_km_s"] - both["speed_km_s"])).to_numpy()
-    return plain._replace(below=_fit_side(terms, -misses), above=_fit_side(terms, misses))
+    fitted = plain._replace(below=_fit_side(terms, -misses), above=_fit_side(terms, misses))
+    streams = pd.concat(announced_streams(fitted, *replayed) for replayed in replays)
+    widths = (streams["highest"] - streams["speed_km_s"]) / (streams["high_km_s"] - streams["low_km_s"])
+    return fitted._replace(peak={name: widths.quantile(share) for name, share in PEAK_QUANTILES.items()})
+
+
+def announced_streams(fitted, rows, latest):
+    """Those of every forecast, with the `highest` speed that was measured while each was said to last."""
+    tables = []
+    for issue, part in foresee(fitted, rows, latest).groupby("issue"):
+        hours = part.set_index("time")
+        table = peaks.forecast_streams(hours, fitted)
+        highest = [hours["speed"].loc[stream.arrival : stream.end].max() for stream in table.itertuples()]
+        tables.append(table.assign(issue=issue, highest=np.array(highest, float)))
+    return pd.concat(tables, ignore_index=True)
 
 
 def _fit_side(terms, misses, quantile=0.9):
@@ -154,30 +169,38 @@ def measured_streams(speeds):
     return table.assign(speed=smooth[table["peak"]].to_numpy())
 
 
-def stream_scores(rows, measured, *thresholds):
-    """Each stream counts once for each forecast that was issued 3 to 7 days before its peak."""
-    due, announced = [], []
-    for issue, part in rows.groupby("issue"):
-        hours = part.set_index("time")
-        found = peaks.find_streams(hours["speed_km_s"], *thresholds)
-        found = found.join(hours[["speed_km_s", "low_km_s", "high_km_s"]], on="peak")
-        leads = [issue + lead * DAY for lead in STREAM_LEADS_DAYS]
+def stream_scores(announced, issues, measured):
+    """A stream counts once for each forecast that was issued 3 to 7 days before its peak."""
+    due, fast = [], []
+    for issue in issues:
+        found, leads = (
+            announced[announced["issue"] == issue],
+            [issue + lead * DAY for lead in STREAM_LEADS_DAYS],
+        )
         due.append(_paired(measured[measured["peak"].between(*leads)], found))
-        announced.append(_paired(found[found["peak"].between(*leads)], measured))
-    due, announced = pd.concat(due), pd.concat(announced)
-    hits = due.dropna(subset="peak_other")
+        fast.append(
+            _paired(found[found["peak"].between(*leads) & (found["peak_km_s"] > STREAM_KM_S)], measured)
+        )
+    due, fast = pd.concat(due), pd.concat(fast)
+    hits, announced = due.dropna(subset="peak_other"), announced.dropna(subset="highest")
     late_hours = (hits["arrival_other"] - hits["arrival"]) / HOUR
-    return pd.Series(
-        {
-            "streams": due["peak"].nunique(),
-            "hits": len(hits),
-            "misses": len(due) - len(hits),
-            "false alarms": announced["peak_other"].isna().sum(),
-            "arrival's median error, hours": late_hours.abs().median(),
-            "arrival's median lateness, hours": late_hours.median(),
-            "peak's mean error, km/s": (hits["speed_km_s"] - hits["speed"]).mean(),
-        }
-    )
+    return {
+        "measured streams over 500 km/s": due["peak"].nunique(),
+        "hits": len(hits),
+        "misses": len(due) - len(hits),
+        "streams announced over 500 km/s": len(fast),
+        "false alarms among them": fast["peak_other"].isna().sum(),
+        "median error of the hits' arrival, hours": late_hours.abs().median(),
+        "median lateness of the hits' arrival, hours": late_hours.median(),
+        "median error of the announced peaks at any lead, km/s": (
+            announced["peak_km_s"] - announced["highest"]
+        )
+        .abs()
+        .median(),
+        "share of them within their interval": announced["highest"]
+        .between(announced["peak_low_km_s"], announced["peak_high_km_s"])
+        .mean(),
+    }
 
 
 def _paired(streams, others):
@@ -186,3 +209,42 @@ def _paired(streams, others):
     return pd.merge_asof(
         streams, others, on="peak", direction="nearest", tolerance=STREAM_WITHIN, suffixes=("", "_other")
     )
+
+
+def show(title, replays, models, measured):
+    """The figures of each series by its own model, taken together."""
+    rows = pd.concat(foresee(models[name], *replayed) for name, replayed in replays.items())
+    announced = pd.concat(announced_streams(models[name], *replayed) for name, replayed in replays.items())
+    issues, table = rows["issue"].unique(), scores(rows)
+    print(f"{title}: {len(issues)} forecasts\n{table.round(2).to_string()}")
+    for name, figure in stream_scores(announced, issues, measured).items():
+        report(name, figure)
+    return table
+
+
+def main(refit=False):
+    if not DATA.is_dir():
+        print("  (no sample data: the wind is scored on real maps only)")
+        return
+    wind = read_wind()
+    measured = measured_streams(read_speeds(wind["speed"]))
+    replays = {name: replay(track(name), wind) for name in SERIES}
+    if refit:
+        store(fit(list(replays.values())))
+
+    others = {name: fit([replays[other] for other in SERIES if other != name]) for name in SERIES}
+    show("Each series by a fit to the others", replays, others, measured)
+    for name, replayed in replays.items():
+        gains = scores(foresee(others[name], *replayed))["gain"]
+        print(f"  {name}: gains of {', '.join(f'{gain:.1f}' for gain in gains.dropna())} km/s")
+    alone = {name: without_wind(*replayed) for name, replayed in replays.items()}
+    show("The same, from the maps alone", alone, others, measured)
+
+    stored = dict.fromkeys(SERIES, model.fitted_model())
+    table = show("By the stored model, which has seen them all", replays, stored, measured)
+    for (name, gain), least in zip(table["gain"].items(), [*LEAST_GAIN_KM_S.values(), 0], strict=True):
+        report(f"gain at {name}, km/s", gain, at_least=least)
+
+
+if __name__ == "__main__":
+    main(refit="--refit" in sys.argv[1:])

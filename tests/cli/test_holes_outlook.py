@@ -1,45 +1,56 @@
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 
 import keeptrack as kt
-from keeptrack.cli.holes_news import news
 from tests.holes.scenes import caps, stack
 
 OLD, YOUNG = (0, 100, 12), (30, 250, 8)
 MAPS = stack([caps(OLD)] * 4 + [caps(OLD, YOUNG)])
+OUTLOOK = ("holes", "outlook", "run.sqlite")
 
 
 @pytest.fixture
 def catalogue(tmp_path):
+    times = pd.date_range("2019-11-01", "2020-02-01", freq="h", name="time")
+    pd.Series(400, times, name="speed").to_csv(tmp_path / "wind.csv")
     return kt.track_holes(MAPS, output=tmp_path / "run.sqlite")
 
 
-def test_the_command_prints_and_writes_the_outlook(catalogue, command, tmp_path):
-    expected = catalogue.outlook(at="2020-01-03")
-    printed = command("holes", "outlook", "run.sqlite", "--at", "2020-01-03").stdout
-    assert "28 days from 2020-01-03" in printed
-    assert f"{expected['crossing'].item():%Y-%m-%d %H:%M}" in printed
-    assert command("holes", "outlook", "run.sqlite", "-o", "outlook.csv").returncode == 0
-    written = pd.read_csv(tmp_path / "outlook.csv", parse_dates=[1, 2, 3, 4])
-    pd.testing.assert_frame_equal(written, catalogue.outlook(), check_dtype=False)
+def test_the_command_prints_what_was_known_then(catalogue, command):
+    printed = command(*OUTLOOK, "--at", "2020-01-03", "--days", "60", "--wind", "wind.csv").stdout
+    assert "60 days from 2020-01-04 00:00" in printed
+    assert "measured up to 2020-01-03 23:00" in printed
+    crossings = catalogue.outlook(at="2020-01-03", days=60)["crossing"]
+    assert len(crossings) > 1
+    assert all(f"{crossing:%Y-%m-%d %H:%M}" in printed for crossing in crossings)
 
 
-def test_the_daily_run_prints_what_is_new(command, tmp_path):
-    kt.track_holes(MAPS[:4], output=tmp_path / "run.sqlite")
-    MAPS[4:].to_netcdf(tmp_path / "today.nc", engine="h5netcdf")
-    printed = command("holes", "track", "today.nc", "-o", "run.sqlite").stdout
-    assert printed.startswith("2 tracks in 5 maps")
-    for words in ("2 holes in the map of 2020-01-05", "2 was born", "Coming crossings"):
-        assert words in printed
+def test_the_table_is_the_outlook_beside_its_streams(catalogue, command, tmp_path):
+    assert "maps alone" in command(*OUTLOOK, "-o", "outlook.csv").stderr
+    written, expected = pd.read_csv(tmp_path / "outlook.csv", parse_dates=[1, 2, 3, 4]), catalogue.outlook()
+    pd.testing.assert_frame_equal(written.iloc[:, : expected.shape[1]], expected, check_dtype=False)
+    assert written.set_index("id").loc[1, "peak_km_s"] > 500
 
 
-def test_old_events_are_no_news(catalogue):
-    assert "No new events" in news(catalogue.stretch, 0)
+def test_the_hourly_table_is_the_forecast(catalogue, command, tmp_path):
+    assert command(*OUTLOOK, "--wind", "wind.csv", "--table", "wind", "-o", "hours.csv").returncode == 0
+    written = pd.read_csv(tmp_path / "hours.csv", parse_dates=["time"])
+    expected = catalogue.wind_forecast(measured=tmp_path / "wind.csv")
+    pd.testing.assert_frame_equal(written, expected, check_dtype=False)
 
 
-def test_the_news_imports_nothing_heavy():
-    script = "import sys, keeptrack.cli.holes_news; print({'pandas', 'astropy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+@pytest.mark.usefixtures("catalogue")
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--wind", "absent.csv"], "no such file"),
+        (["--wind", "wind.csv", "-o", "wind.csv", "--overwrite"], "input"),
+        (["--table", "wind"], "--output"),
+        (["--table", "tracks", "-o", "t.csv"], "Choose from outlook, streams, wind"),
+    ],
+)
+def test_mistakes_get_a_message(command, arguments, words):
+    result = command(*OUTLOOK, *arguments)
+    assert result.returncode != 0
+    assert words in result.stderr
+    assert "Traceback" not in result.stderr

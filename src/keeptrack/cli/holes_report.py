@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from keeptrack._util.errors import InputError
-from keeptrack.cli.holes_options import CataloguePath, End, Start
+from keeptrack.cli.holes_options import CataloguePath, End, Start, Wind
 from keeptrack.cli.options import Overwrite
 from keeptrack.cli.progress import progress_bar
 
@@ -22,14 +22,17 @@ def report(
     variable: Annotated[
         str | None, typer.Option(metavar="V", help="The variable of the EUV files, if there are several.")
     ] = None,
+    wind: Wind = None,
     start: Start = None,
     end: End = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write one HTML page, which opens offline, of the maps, outlook and tracks; or a GIF of the maps."""
+    """Write one HTML page, which opens offline, of the maps, wind and tracks; or a GIF of the maps."""
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", ".gif"):
         raise InputError(f"{output}: a report is a page or a film. End its name with .html or .gif.")
+    if wind and suffix == ".gif":
+        raise InputError("a film shows the maps alone. Leave out --wind, or write an .html page.")
     if variable and not euv:
         raise InputError("--variable chooses among the variables of EUV files. Give them with --euv.")
     from keeptrack.holes.catalogue.view import open_catalogue
@@ -46,9 +49,15 @@ def report(
         if shown < len(chosen):
             thinned = f", with {shown:,} of the {len(chosen):,} maps. Choose a part with --start and --end."
     else:
-        from keeptrack.report.holes.page import write_holes_report
+        from keeptrack.report.holes import write_holes_report
 
         write_holes_report(
-            chosen, output, euv=euv or None, variable=variable, title=catalogue.name, overwrite=overwrite
+            chosen,
+            output,
+            euv=euv or None,
+            variable=variable,
+            wind=wind,
+            title=catalogue.name,
+            overwrite=overwrite,
         )
     print(f"Wrote {output}{thinned}", file=sys.stderr)

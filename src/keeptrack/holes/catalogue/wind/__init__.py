@@ -1,7 +1,7 @@
 """The solar wind's speed at Earth, from the remembered Sun and the wind of the last rotation."""
 
-from keeptrack.holes.catalogue.wind.hourly import forecast
+from keeptrack.holes.catalogue.wind.hourly import USUAL_DAYS, forecast
 from keeptrack.holes.catalogue.wind.measured import read_speeds
 from keeptrack.holes.catalogue.wind.peaks import streams
 
-__all__ = ["forecast", "read_speeds", "streams"]
+__all__ = ["USUAL_DAYS", "forecast", "read_speeds", "streams"]

@@ -32,6 +32,8 @@ class Model(NamedTuple):
     """Of `spread_terms`. They give the logarithms of the distances to the 10% and 90% quantiles."""
     persistence_days: float
     """The error at the latest measurement fades by a factor of e in this time."""
+    peak: Weights
+    """How far a stream's highest hour lies above the forecast's peak, in widths of the interval there."""
 
 
 @cache

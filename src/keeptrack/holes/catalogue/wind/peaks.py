@@ -8,6 +8,7 @@ import pandas as pd
 from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.remembered import MEMORY_DAYS
 from keeptrack.holes.catalogue.store import queries
+from keeptrack.holes.catalogue.wind.model import Model, fitted_model
 
 _LEAST_PEAK_KM_S, _LEAST_RISE_KM_S = 430, 25
 _SLOW_KM_S = 370
@@ -16,12 +17,18 @@ _SLOW_KM_S = 370
 def streams(maps: MapRange, rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each stream of a forecast, in order of time. See `docs/wind.md`."""
     hours = rows.set_index("time")
-    table = find_streams(hours["speed_km_s"])
-    table = table.join(hours[["speed_km_s", "low_km_s", "high_km_s"]], on="peak")
+    table = forecast_streams(hours, fitted_model())
     ids = [_main_hole(hours["id"].loc[stream.arrival : stream.end]) for stream in table.itertuples()]
     table.insert(0, "id", np.array(ids, int))
     table["polarity"] = _polarities(maps.between(None, hours.index[0]), table["id"])
     return table.assign(under_way=table["arrival"] == hours.index[0])
+
+
+def forecast_streams(hours: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """A forecast is blunted by its doubt about timing, so a stream's highest hour is forecast apart."""
+    table = find_streams(hours["speed_km_s"]).join(hours[["speed_km_s", "low_km_s", "high_km_s"]], on="peak")
+    width = table["high_km_s"] - table["low_km_s"]
+    return table.assign(**{name: table["speed_km_s"] + widths * width for name, widths in model.peak.items()})
 
 
 def find_streams(
