@@ -30,8 +30,8 @@ def export(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="regions (the default), history, tracks, passages, links, events, crossings, outlook, totals, "
-            "rotations, frames, corrections or skipped.",
+            help="regions (the default), history, tracks, passages, links, events, crossings, outlook, "
+            "totals, rotations, frames, corrections or skipped.",
         ),
     ] = None,
     start: Start = None,

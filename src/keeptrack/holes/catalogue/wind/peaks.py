@@ -34,7 +34,7 @@ def forecast_streams(hours: pd.DataFrame, model: Model) -> pd.DataFrame:
 def find_streams(
     speeds: pd.Series, least_peak_km_s: float = _LEAST_PEAK_KM_S, least_rise_km_s: float = _LEAST_RISE_KM_S
 ) -> pd.DataFrame:
-    """The `arrival`, `peak` and `end` of each stream in hourly speeds. It lasts while it is half its height."""
+    """The `arrival`, `peak` and `end` of each stream in hourly speeds: it begins and ends at half height."""
     # Slow wind at both ends makes a peak of a stream that is cut short.
     padded = np.pad(speeds.to_numpy(), 1, constant_values=_SLOW_KM_S)
     peaks = [peak for peak in _peaks(padded, least_rise_km_s) if padded[peak] >= least_peak_km_s]
