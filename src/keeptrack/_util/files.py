@@ -14,6 +14,7 @@ PathLike = str | os.PathLike[str]
 
 _SCRATCH_PREFIX = ".keeptrack-"
 _LOCK_NAME = ".in-use"
+_LOCKED_MARK = ".was-locked"
 
 locked_files: set[tuple[int, int]] = set()
 """The `identity` of each file that this process has locked. To open and close one would drop the lock."""
@@ -81,11 +82,31 @@ def whole_file(
         tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=path.parent) as folder,
         FileLock(Path(folder, _LOCK_NAME)),
     ):
+        Path(folder, _LOCKED_MARK).touch()
         scratch = Path(folder, path.name)
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
-        scratch.replace(check_destination(path, overwrite))  # Another run may have made it meanwhile.
+        if overwrite:
+            scratch.replace(path)
+        else:
+            _move_unless_taken(scratch, path)
+
+
+def _move_unless_taken(scratch: Path, path: Path) -> None:
+    """A link cannot replace a file, so of two runs that finish at once, exactly one succeeds."""
+    try:
+        path.hardlink_to(scratch)
+    except OSError:  # Not every file system has links.
+        if path.exists():
+            raise made_meanwhile(path) from None
+        scratch.replace(path)
+
+
+def made_meanwhile(path: Path) -> InputError:
+    return InputError(
+        f"{path} already exists: another run has just made it. Wait for that, and run this again."
+    )
 
 
 @contextmanager
@@ -105,6 +126,6 @@ def _clear_abandoned_scratch(folder: Path) -> None:
     """A killed run cannot tidy up, but its lock goes with it."""
     from filelock import FileLock
 
-    for lock in folder.glob(f"{_SCRATCH_PREFIX}*/{_LOCK_NAME}"):
-        with suppress(OSError), FileLock(lock, timeout=0):
-            shutil.rmtree(lock.parent)
+    for mark in folder.glob(f"{_SCRATCH_PREFIX}*/{_LOCKED_MARK}"):
+        with suppress(OSError), FileLock(mark.with_name(_LOCK_NAME), timeout=0):
+            shutil.rmtree(mark.parent)

@@ -46,25 +46,19 @@ def retrack(
         )
     print(f"Wrote {output}", file=sys.stderr)
     print_summary(result)
-    for key in result.corrections.query("not applied")["correction"]:
-        print(f"Correction {key} is unapplied: no hole is at its time and place.")
 
 
 def remove(
     catalogue: CataloguePath,
     time: Annotated[
-        str | None,
-        typer.Argument(metavar="TIME", help="The map's time, or its date if it is that day's only."),
-    ] = None,
-    time_option: Annotated[str | None, typer.Option("--time", metavar="TIME", help="The same.")] = None,
+        str,
+        typer.Argument(metavar="TIME", help="The map's time, or its minute or date if it is the only one."),
+    ],
 ) -> None:
     """Take one map out of a catalogue, and track again from there as if it had never been added."""
-    when = time or time_option
-    if when is None or (time and time_option):
-        raise InputError("give the time of one map, as in `keeptrack holes remove run.sqlite 2105-01-01`.")
-    with _tracker(catalogue) as tracker:
-        update = tracker.remove(when)
-    print(f"Removed the map for {when} from {catalogue}.", file=sys.stderr)
+    with _tracker(catalogue) as tracker, progress_bar("Tracking maps again") as progress:
+        update = tracker.remove(time, progress=progress)
+    print(f"Removed the map for {time} from {catalogue}.", file=sys.stderr)
     print(update.describe_replay())
 
 

@@ -142,5 +142,5 @@ def _print_update(update: "Update", output: Path, br_max_hours: float) -> None:
             f"{br_max_hours:g} hours (br_max_hours). A later run with --br completes them."
         )
     print(*notes, sep="\n", file=sys.stderr)
-    if update.changes is not None:
+    if update.changed is not None:
         print(update.describe_replay())

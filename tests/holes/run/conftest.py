@@ -9,4 +9,4 @@ def path(tmp_path):
 @pytest.fixture
 def near_checkpoints(monkeypatch):
     """So that short series replay from a stored memory too."""
-    monkeypatch.setattr("keeptrack.holes.run.solver.CHECKPOINT_MAPS", 4)
+    monkeypatch.setattr("keeptrack.holes.run.solving.CHECKPOINT_MAPS", 4)

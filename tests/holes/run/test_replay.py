@@ -94,7 +94,7 @@ def test_a_misdated_map_is_removed_as_the_refusal_says_and_stays_out(path, tmp_p
     daily, direct = kt.open_catalogue(path), kt.track_holes(files[1:])
     assert_same_tables(daily, direct)
     pd.testing.assert_frame_equal(daily.frames, direct.frames)
-    assert len(kt.track_holes(files, output=path, insert_late=True)) == 6
+    assert len(kt.track_holes(files[0], output=path, insert_late=True)) == 6
 
 
 def test_a_removal_names_one_map():

@@ -21,7 +21,7 @@ _TYPES = {
 
 
 def corrections_table(database: Database) -> pd.DataFrame:
-    renames = {rename.correction: rename for rename in corrections.renames(database)}
+    renames = corrections.first_renames(database)
     rows = []
     for key, kind, place, other_place, _ in corrections.standing(database):
         row = {"correction": key, "kind": kind, "applied": key in renames}

@@ -31,7 +31,7 @@ class EarthSideGuard:
         """Why the maps plainly show Earth's side only."""
         self.says_so = False
         """Whether the last map marks the far side as unobserved."""
-        self._grid = grid
+        self.grid = grid
         shape = _CELLS.grid.shape
         self._last_seen_deg = np.full(shape, np.nan)
         self._was_empty_behind = np.zeros(shape, bool)
@@ -40,7 +40,7 @@ class EarthSideGuard:
     def see(self, days: float, holes: np.ndarray, unobserved: np.ndarray) -> None:
         """Take in one map. Its holes and its unobserved part are flat indices into the grid."""
         earth = float(sun.earth_lat(np.asarray(days))), float(sun.earth_lon(np.asarray(days)))
-        angles = _angles_deg(*earth, self._grid.lat[:, None], self._grid.lon).ravel()
+        angles = _angles_deg(*earth, self.grid.lat[:, None], self.grid.lon).ravel()
         behind = angles > _FAR_DEG
         self.says_so = bool(behind[unobserved].sum() > behind.sum() / 2)
         if behind[holes].any() or (self.says_so and len(holes)):
@@ -51,7 +51,7 @@ class EarthSideGuard:
             self.evidence = "holes come and go at the limb"
 
     def _has_a_rim(self, holes: np.ndarray, angles: np.ndarray) -> bool:
-        grid, reach = self._grid, angles.max()
+        grid, reach = self.grid, angles.max()
         step = max(1.0, np.median(np.diff(grid.lat_edges)), np.median(np.diff(grid.lon_edges)))
         rings = ((reach - angles) / step).astype(int)
         lengths_deg = np.degrees(np.bincount(rings, grid.areas_sr().take(holes), 4) / np.radians(step))
@@ -65,9 +65,9 @@ class EarthSideGuard:
 
     def _count_passages(self, earth: tuple[float, float], holes: np.ndarray) -> int:
         """How often a hole was near the limb just before or after its place was empty on the far side."""
-        rows, columns = np.divmod(holes, len(self._grid.lon))
-        cell_rows = np.searchsorted(_CELLS.grid.lat_edges[1:-1], self._grid.lat[rows])
-        cell_columns = np.searchsorted(_CELLS.grid.lon_edges[1:-1], self._grid.lon[columns])
+        rows, columns = np.divmod(holes, len(self.grid.lon))
+        cell_rows = np.searchsorted(_CELLS.grid.lat_edges[1:-1], self.grid.lat[rows])
+        cell_columns = np.searchsorted(_CELLS.grid.lon_edges[1:-1], self.grid.lon[columns])
         in_hole = np.zeros(_CELLS.grid.shape, bool)
         in_hole[cell_rows, cell_columns] = True
         angles = _angles_deg(*earth, _CELLS.lat[:, None], _CELLS.lon)

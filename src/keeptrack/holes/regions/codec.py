@@ -1,4 +1,4 @@
-"""The stored form of a map's runs: about two bytes a run. `docs/catalogue.md` gives the format."""
+"""The stored form of a map's runs: about two bytes a run. `docs/catalogue-file.md` gives the format."""
 
 import numpy as np
 

@@ -8,6 +8,7 @@ import numpy as np
 from keeptrack.holes.regions.frames import starts_of
 from keeptrack.holes.regions.geometry import Geometry
 from keeptrack.holes.sphere import sun
+from keeptrack.holes.sphere.grid import Grid
 
 DEPTH_STEPS = 8
 """Depths are held as whole numbers, this many to a spread of the quiet Sun."""
@@ -125,12 +126,24 @@ def run_lengths(runs: np.ndarray) -> np.ndarray:
     return (runs[:, 2] - runs[:, 1]).astype(np.int64)
 
 
+def runs_where(chosen: np.ndarray) -> np.ndarray:
+    """The runs of one map's true pixels."""
+    rows, columns = np.diff(chosen, prepend=False, append=False).nonzero()
+    return np.column_stack([rows[::2], columns[::2], columns[1::2]]).astype(np.int16)
+
+
 def pixels_of(runs: np.ndarray, columns: int) -> np.ndarray:
     """The place of each pixel of the runs in a flattened map."""
     lengths = run_lengths(runs)
     first_pixels = runs[:, 0].astype(np.int64) * columns + runs[:, 1]
     pixels_before = np.cumsum(lengths) - lengths
     return (first_pixels - pixels_before).repeat(lengths) + np.arange(lengths.sum())
+
+
+def areas_of(runs: np.ndarray, grid: Grid) -> np.ndarray:
+    """The solid angle of each run."""
+    sr_per_deg = np.radians(np.diff(np.sin(np.radians(grid.lat_edges))))
+    return sr_per_deg.take(runs[:, 0]) * (grid.lon_edges.take(runs[:, 2]) - grid.lon_edges.take(runs[:, 1]))
 
 
 def pixel_areas(pixels: np.ndarray, geometry: Geometry) -> np.ndarray:

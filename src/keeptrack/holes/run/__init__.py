@@ -1,1 +1,5 @@
-"""A run: reading what is new, and replaying the method over it."""
+"""From files to a catalogue.
+
+`tracker` takes the call, `planning.plan` says which maps are wanted, and `adding` carries that out:
+`intake` has `observing` make runs of each map's pixels, and `solving` has the method give them IDs.
+"""

@@ -1,4 +1,4 @@
-"""The maps of a plan on their way into a catalogue: checked against what is stored, and observed in order."""
+"""Reading the maps of a plan in order of time, and leaving out those that are unfit."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -9,143 +9,62 @@ from typing import TypeVar
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack._util.text import printable
-from keeptrack.holes.catalogue.store import observations, sources
-from keeptrack.holes.catalogue.store.blobs import pack_observers
-from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.catalogue.store.schema import FORMAT_VERSION
-from keeptrack.holes.catalogue.store.sources import Origin
-from keeptrack.holes.detection import REVISION
 from keeptrack.holes.readers import Batch
 from keeptrack.holes.readers.times import show_time
-from keeptrack.holes.readers.views import image_of
-from keeptrack.holes.run.given import described
 from keeptrack.holes.run.observing import AmbiguousMap, Observed, fingerprint, observe
-from keeptrack.holes.run.plan import Plan
-from keeptrack.holes.run.recipes import Recipe
+from keeptrack.holes.run.planning.plan import Plan
 from keeptrack.holes.run.workers import Workers
-from keeptrack.holes.settings import Settings
 
 Result = TypeVar("Result")
+Arrival = tuple[Batch, Observed]
+
+_ALL_HOLE = "nearly all that it shows is hole, which the Sun never is. It may be blank or inverted."
 
 
 class Intake:
-    """Each mask has an entry for every map of the series."""
+    """Each `wanted` is a mask with an entry for every map of the plan's series."""
 
-    def __init__(self, plan: Plan, settings: Settings, workers: Workers) -> None:
-        self._plan, self._series, self._settings, self._workers = plan, plan.series, settings, workers
-        self._listed = {entry.path: entry.listed for entry in plan.given.entries if entry.listed is not None}
-        self.times_ns = plan.series.times.astype("datetime64[ns]").view(np.int64)
-        self._displacements = plan.series.positions - np.arange(len(self.times_ns))
-        self.completing = np.isin(self.times_ns, list(plan.completes))
-        self.new = ~self.completing & ~np.isin(self.times_ns, plan.stored.times_ns)
-        self.late = self.new & (self.times_ns < plan.stored.times_ns.max(initial=sources.NO_TIME))
+    def __init__(self, plan: Plan, workers: Workers) -> None:
+        self._plan, self._workers = plan, workers
+        self.skipped = list(plan.skipped)
+        self.to_retry: set[str] = set()
+        """The files that were not wholly read, so that the next run must open them again."""
 
-    @property
-    def appending(self) -> np.ndarray:
-        """The new maps that follow the catalogue's last."""
-        return self.new & ~self.late
+    def observed(self, wanted: np.ndarray) -> Generator[Arrival, None, None]:
+        """An unreadable map is skipped, or raises in its turn."""
+        return self._each(observe, wanted)
 
-    def observed(self, wanted: np.ndarray) -> Generator[tuple[Batch, Observed], None, None]:
-        """The wanted maps in order of time. An unreadable one is skipped, or raises in its turn."""
-        yield from self._each(observe, wanted)
+    def plausible(self, wanted: np.ndarray, is_first_run: bool = False) -> Generator[Arrival, None, None]:
+        """Without the maps that are all hole, which would make all holes one, unless there are no others."""
+        times, left_out = self._plan.series.times, []
+        with closing(self.observed(wanted)) as arrivals:
+            for batch, observed in arrivals:
+                left_out += [(_name(batch, time), _ALL_HOLE) for time in batch.times[observed.is_all_hole]]
+                if observed.is_all_hole.all() and is_first_run:
+                    continue
+                self.skipped += left_out
+                is_first_run, left_out = False, []
+                if observed.is_all_hole.any():
+                    yield from self.observed(np.isin(times, batch.times[~observed.is_all_hole]))
+                else:
+                    yield batch, observed
+        if left_out:
+            yield from self.observed(wanted)
 
-    def check_against_stored(self, database: Database) -> None:
-        """Raise if a fresh input has another map for a stored time."""
-        stored = self._plan.stored
-        places = np.searchsorted(stored.times_ns, self.times_ns)
-        doubtful = np.isin(self.times_ns, stored.times_ns) & np.isin(self.times_ns, self._plan.fresh_ns)
-        doubtful &= ~np.isin(self.times_ns, list(self._plan.gains_a_view))
-        if self._settings.detect:  # Format 1 kept nothing of the brightness to compare with.
-            doubtful[doubtful] = stored.maps["format"][places[doubtful]] > 1
-        for batch, digests in self._each(fingerprint, doubtful):
-            indices = np.searchsorted(self._series.times, batch.times)
-            for index in indices[stored.maps["digest"][places[indices]] != digests].tolist():
-                when = show_time(self._series.times[index])
-                if stored.is_of_format_1(places[index]):
-                    self._plan.leave_unused(f"{batch.name} at {when}", places[index])
-                elif not self._shows_the_same_holes(database, index):
-                    raise InputError(
-                        f"{batch.name}: the content of the map for {when} has changed: it differs from the "
-                        f"one already in {database.name}. Leave it out, or first take the stored one away "
-                        f"with `keeptrack holes remove {database.name} {when}`."
-                    )
-
-    def leave_out_removed(self) -> None:
-        """A file that is still among the inputs must not bring back a map that the user removed."""
-        removed = self._plan.removed
-        for batch, digests in self._each(fingerprint, self.new & np.isin(self.times_ns, list(removed))):
-            for index, digest in zip(np.searchsorted(self._series.times, batch.times), digests, strict=True):
-                if batch.files and digest == removed[self.times_ns[index]][0]:
-                    self.new[index] = self.late[index] = False
-
-    def refuse_late(self, database: Database) -> None:
-        """Raise if a readable new map is older than the catalogue's last."""
-        with closing(self.observed(self.late)) as late:
-            for batch, _ in late:
-                last = show_time(self._plan.stored.times_ns[-1].astype("datetime64[ns]"))
-                raise InputError(
-                    f"{batch.name}: the map for {show_time(batch.times[0])} is older than the last in "
-                    f"{database.name}, {last}. To put it in and track again from its time, which may change "
-                    "IDs, pass --insert-late (insert_late=True). If it is the last map that has the wrong "
-                    f"time, take that away with `keeptrack holes remove {database.name} {last}`."
-                )
-        self.new &= ~self.late
-        self.late[:] = False
-
-    def store(
-        self, database: Database, batch: Batch, observed: Observed, chosen: list[int] | None = None
-    ) -> None:
-        """Store observations, all or the `chosen` of the batch, with where they came from."""
-        name = printable(" and ".join(batch.files) or batch.name)
-        input = sources.input_number(database, name, self._recipe(batch)._asdict())
-        displacements = self._displacements[np.searchsorted(self._series.times, batch.times)].tolist()
-        origins = []
-        for index, magnetogram in enumerate(batch.magnetograms):
-            field_name = field_time_ns = None
-            if magnetogram:
-                field_name = printable(magnetogram[0])
-                field_time_ns = magnetogram[1].astype("datetime64[ns]").item()
-            time_ns, digest = observed.rows[index][0], observed.digests[index]
-            field = field_name, field_time_ns, observed.field_digests[index]
-            look = (
-                pack_observers(observed.observations.observers[index]),
-                REVISION if batch.settings.detect else None,
-            )
-            origins.append(
-                Origin(time_ns, digest, input, displacements[index], *field, FORMAT_VERSION, *look)
-            )
-        chosen = list(range(len(origins))) if chosen is None else chosen
-        sources.put_origins(database, [origins[index] for index in chosen])
-        observations.put(database, [observed.rows[index] for index in chosen])
-        sources.clear_skipped(database, map(printable, [name, *(source.name for source in batch.views)]))
-
-    def _recipe(self, batch: Batch) -> Recipe:
-        listed = {path: str(self._listed[path]) for path in batch.files if path in self._listed}
-        for path in batch.files:
-            if earlier := self._plan.stored.recipes_used.get(path):
-                listed |= {path: time for path, time in earlier.files if time}
-        images = [image for image in map(image_of, batch.views) if image]
-        return Recipe([(path, listed.get(path)) for path in batch.files], described(batch.settings), images)
-
-    def _shows_the_same_holes(self, database: Database, index: int) -> bool:
-        """The same brightness in another type of number has another digest."""
-        time_ns = int(self.times_ns[index])
-        (stored,) = observations.rows_between(database, time_ns, time_ns)
-        return all(seen.rows[0][1] == stored[1] for _, seen in self.observed(self.times_ns == time_ns))
-
-    def _batches(self, wanted: np.ndarray) -> Iterator[Batch]:
-        """A file that an earlier run was given is read as that run described it."""
-        for batch in self._series.batches(wanted):
-            recipe = self._plan.stored.recipes_used.get(batch.views[0].path)
-            yield replace(batch, settings=recipe.settings(self._settings)) if recipe else batch
+    def digests(self, wanted: np.ndarray) -> Iterator[tuple[Batch, int, int]]:
+        """For each map: its batch, its index in the series, and a hash of its content."""
+        for batch, digests in self._each(fingerprint, wanted):
+            indices = np.searchsorted(self._plan.series.times, batch.times).tolist()
+            for index, digest in zip(indices, digests, strict=True):
+                yield batch, index, digest
 
     def _each(
         self, work: Callable[[Batch, float], Result], wanted: np.ndarray
-    ) -> Iterator[tuple[Batch, Result]]:
+    ) -> Generator[tuple[Batch, Result], None, None]:
         if not wanted.any():
             return
-        job = partial(_try, work, hole_threshold=self._settings.hole_threshold)
+        settings = self._plan.settings
+        job = partial(_try, work, hole_threshold=settings.hole_threshold)
         with closing(self._workers.map(job, self._batches(wanted))) as results:
             for batch, result in results:
                 if not isinstance(result, InputError):
@@ -154,12 +73,22 @@ class Intake:
                     raise result
                 elif len(batch.times) > 1:  # Save the sound maps round a damaged one.
                     for time in batch.times:
-                        yield from self._each(work, self._series.times == time)
-                elif self._settings.skip_unreadable:
-                    self._plan.skipped.append((f"{batch.name} at {show_time(batch.times[0])}", str(result)))
-                    self._plan.given.retry(batch.files)
+                        yield from self._each(work, self._plan.series.times == time)
+                elif settings.skip_unreadable:
+                    self.skipped.append((_name(batch, batch.times[0]), str(result)))
+                    self.to_retry.update(batch.files)
                 else:
                     raise result
+
+    def _batches(self, wanted: np.ndarray) -> Iterator[Batch]:
+        """A file that only an earlier run was given is read as that run described it."""
+        for batch in self._plan.series.batches(wanted):
+            recipe = self._plan.completions.recipes.get(batch.views[0].path)
+            yield replace(batch, settings=recipe.settings(self._plan.settings)) if recipe else batch
+
+
+def _name(batch: Batch, time: np.datetime64) -> str:
+    return f"{batch.name} at {show_time(time)}"
 
 
 def _try(work: Callable[[Batch, float], Result], batch: Batch, hole_threshold: float) -> Result | InputError:

@@ -12,14 +12,24 @@ from keeptrack.holes.readers import Batch, Block
 from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.readers.values import check_mask, limits_for
 from keeptrack.holes.regions.extraction import digests, find_runs, round_field
-from keeptrack.holes.regions.observations import BARE, DEPTH_STEPS, Observations, Underlay, pixels_of
-from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.regions.observations import (
+    BARE,
+    DEPTH_STEPS,
+    Observations,
+    Underlay,
+    areas_of,
+    pixels_of,
+)
+from keeptrack.holes.sphere import sun
+from keeptrack.holes.sphere.grid import Grid, Layout
 
 if TYPE_CHECKING:
     from keeptrack.holes.detection.growing import Detection
 
 _RIM, _FRINGE = 1, 2  # In a detection's `edges`.
 _DIGEST_FACTOR = 31
+_NEARLY_ALL = 0.9
+_LARGER_THAN_ANY_HOLE = 0.2  # Of the sphere. A smaller view may well lie within one.
 
 
 class AmbiguousMap(InputError):
@@ -32,6 +42,9 @@ class Observed(NamedTuple):
     """The same, as the catalogue stores them."""
     digests: list[int]
     field_digests: list[int | None]
+    seen_shares: np.ndarray
+    """How much of the sphere each map shows."""
+    is_all_hole: np.ndarray
 
 
 def observe(batch: Batch, hole_threshold: float) -> Observed:
@@ -48,7 +61,27 @@ def observe(batch: Batch, hole_threshold: float) -> Observed:
     observers = [batch.observers(frame) for frame in range(len(batch.times))]
     observations = replace(observations, observers=observers)
     field_digests = [None if field is None else field_digest(field) for field in fields]
-    return Observed(observations, pack(observations), content, field_digests)
+    seen, holes = _shares_of_sphere(observations, batch.layout.grid)
+    return Observed(observations, pack(observations), content, field_digests, seen, _is_all_hole(seen, holes))
+
+
+def is_all_hole(observations: Observations, grid: Grid) -> np.ndarray:
+    return _is_all_hole(*_shares_of_sphere(observations, grid))
+
+
+def _is_all_hole(seen: np.ndarray, holes: np.ndarray) -> np.ndarray:
+    return (seen > _LARGER_THAN_ANY_HOLE) & (holes > _NEARLY_ALL * seen)
+
+
+def _shares_of_sphere(observations: Observations, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """For each map: the share that it shows, and the share that is hole."""
+
+    def of_each_map(runs: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        return np.diff(np.append(0, areas_of(runs, grid).cumsum())[starts]) / (4 * np.pi)
+
+    covered = np.ptp(np.sin(np.radians(grid.lat_edges))) / 2
+    seen = covered - of_each_map(observations.unseen, observations.unseen_starts)
+    return seen, of_each_map(observations.holes, observations.hole_starts)
 
 
 def fingerprint(batch: Batch, hole_threshold: float) -> list[int]:
@@ -68,9 +101,8 @@ def _brightness_digests(block: Block) -> list[int]:
 
 
 def _run_digests(observations: Observations) -> list[int]:
-    with np.errstate(
-        over="ignore"
-    ):  # A hash overflows on purpose, which NumPy notices if it is not compiled.
+    # A hash overflows on purpose, which NumPy notices if it is not compiled.
+    with np.errstate(over="ignore"):
         of_holes = digests(observations.holes, observations.hole_starts)
         of_unseen = digests(observations.unseen, observations.unseen_starts)
     return (of_holes * _DIGEST_FACTOR + of_unseen).tolist()
@@ -89,7 +121,7 @@ def _masks(batch: Batch, block: Block, hole_threshold: float) -> Observations:
             check_mask(maps[frame], block.fill, block.meaning)
         except InputError as error:
             raise AmbiguousMap(f"{batch.name}, at {show_time(batch.times[frame])}: {error}") from None
-    return Observations(_times_ns(batch), hole_starts, holes, unseen_starts, unseen, [BARE] * len(maps))
+    return Observations(sun.to_ns(batch.times), hole_starts, holes, unseen_starts, unseen, [BARE] * len(maps))
 
 
 def _read_only(maps: np.ndarray) -> np.ndarray:
@@ -97,10 +129,6 @@ def _read_only(maps: np.ndarray) -> np.ndarray:
     view = maps.view()
     view.flags.writeable = False
     return view
-
-
-def _times_ns(batch: Batch) -> np.ndarray:
-    return batch.times.astype("datetime64[ns]").view(np.int64)
 
 
 def _under_masks(
@@ -139,7 +167,7 @@ def _detected(batch: Batch, block: Block, fields: list[np.ndarray | None]) -> Ob
         holes.append(own_holes)
         unseen.append(own_unseen)
         underlays.append(_under_detection(found, field, own_holes))
-    return Observations.of_maps(_times_ns(batch), holes, unseen, underlays)
+    return Observations.of_maps(sun.to_ns(batch.times), holes, unseen, underlays)
 
 
 def _runs_of(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

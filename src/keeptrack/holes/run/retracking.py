@@ -4,20 +4,22 @@ import logging
 import os
 from dataclasses import replace
 
-import numpy as np
-
 from keeptrack._util.files import PathLike, check_destination
 from keeptrack._util.interrupts import interruptible
 from keeptrack._util.version import __version__
-from keeptrack.holes.catalogue.store import observations, sources
+from keeptrack.holes.catalogue.store import corrections, sources
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.store.writer import Writer
 from keeptrack.holes.catalogue.view import Catalogue, open_catalogue
 from keeptrack.holes.methods.registry import method_name
-from keeptrack.holes.run.replay import Progress, replay
-from keeptrack.holes.run.rules import settings_to_retrack
-from keeptrack.holes.run.solver import MAPS_AT_ONCE
+from keeptrack.holes.run.planning.settings import settings_to_retrack
+from keeptrack.holes.run.revising.changes import Earlier, keep_numbers
+from keeptrack.holes.run.revising.corrections import note_what_is_meant
+from keeptrack.holes.run.revising.replay import Progress, replay
+from keeptrack.holes.run.solving import MAPS_AT_ONCE
+from keeptrack.holes.run.update import describe_unapplied
 from keeptrack.holes.settings import GivenSettings
+from keeptrack.holes.sphere import sun
 
 _log = logging.getLogger("keeptrack")
 
@@ -35,7 +37,7 @@ def retrack(
 ) -> Catalogue:
     """Track a catalogue's maps again, into a new catalogue. No input file is needed.
 
-    Its corrections are carried over, and applied by time and place.
+    Its corrections are carried over, to the sightings that they mean.
 
     Parameters
     ----------
@@ -46,7 +48,7 @@ def retrack(
     method
         "persistent" or "published". By default the catalogue's own.
     hindsight
-        Use later maps too, for a final catalogue. It takes no new maps.
+        Use later maps too, for a final catalogue. Its holes keep their numbers, and it takes no new maps.
     settings
         A `Settings`, a mapping or a TOML file. What they do not state is as stored. Settings for reading
         and detection cannot change, because they need the inputs.
@@ -84,21 +86,26 @@ def retrack(
 
 
 def _fill(database: Database, source: Catalogue, progress: Progress | None) -> None:
+    times_ns = sun.to_ns(source.times)
     with source.reading() as stored:
-        sources.copy_ledger(stored, database, with_files=len(source) == stored.frame_count())
-    for start in source.span[::MAPS_AT_ONCE]:
+        sources.copy_notes(stored, database, with_files=len(source) == stored.frame_count())
+        note_what_is_meant(stored, database)
+        renames, highest_number = corrections.first_renames(stored), corrections.highest_number(stored)
+    for start in range(0, len(source), MAPS_AT_ONCE):
+        period = times_ns[start : start + MAPS_AT_ONCE][[0, -1]].tolist()
         with source.reading() as stored:
-            _copy_maps(stored, database, start, min(start + MAPS_AT_ONCE, source.span.stop))
-    if old_maps := np.count_nonzero(sources.maps(database)["format"] == 1):
+            sources.put_maps(
+                database, sources.origins_between(stored, *period), stored.observation_rows(*period)
+            )
+    if sealed := sources.maps(database)["is_sealed"].sum():
         _log.warning(
             "%s maps were stored under catalogue format 1, so only their stored regions are tracked again: "
             "smaller pieces are lost, and flux is NaN for any region that is not one of those.",
-            f"{old_maps:,}",
+            f"{sealed:,}",
         )
-    replay(database, int(sources.NO_TIME), progress)
 
-
-def _copy_maps(source: Database, target: Database, start: int, stop: int) -> None:
-    times_ns = source.times_ns(start, stop).tolist()
-    sources.put_origins(target, sources.origins_between(source, times_ns[0], times_ns[-1]))
-    observations.put(target, observations.rows_between(source, times_ns[0], times_ns[-1]))
+    replay(database, 0, progress)
+    if database.header.hindsight:
+        keep_numbers(database, Earlier(source.span.start, times_ns, source.shapes, renames, highest_number))
+    for key in corrections.unapplied(database):
+        _log.warning("%s", describe_unapplied(key))

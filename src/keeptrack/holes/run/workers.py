@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import pkgutil
 import signal
 import sys
 import threading
@@ -18,6 +19,7 @@ from multiprocessing.connection import wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.version import __version__
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -113,8 +115,25 @@ def _cluster(address: str) -> Iterator[tuple[Submit, Callable[[], int]]]:
                 f"no Dask scheduler answers at {address} ({error}). Check the address."
             ) from None
         with _explaining_losses(client, address):
+            _check_installed(client, address)
             # Asked anew each time, because a batch system's workers come and go.
             yield partial(client.submit, pure=False), lambda: max(sum(client.nthreads().values()), 1)
+
+
+def _check_installed(client: "Client", address: str) -> None:
+    """Dask's scheduler unpickles each task too, so it needs all that the workers do."""
+    need = f"Install keeptrack {__version__} in the Python of the scheduler and of every worker."
+    for who, run in (("scheduler", client.run_on_scheduler), ("workers", client.run)):
+        try:
+            run(pkgutil.resolve_name, "keeptrack.holes.run.intake:__name__")
+            found = run(pkgutil.resolve_name, "keeptrack._util.version:__version__")
+        except (ImportError, AttributeError) as error:
+            raise InputError(
+                f"the Dask {who} at {address} cannot import keeptrack ({error}). {need}"
+            ) from None
+        for version in found.values() if isinstance(found, dict) else [found]:
+            if version != __version__:
+                raise InputError(f"the Dask {who} at {address} would run keeptrack {version}. {need}")
 
 
 @contextmanager

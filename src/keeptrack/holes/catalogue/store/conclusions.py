@@ -8,7 +8,7 @@ import numpy as np
 from keeptrack.holes.catalogue.store import blobs, corrections
 from keeptrack.holes.catalogue.store.corrections import Rename, renamed
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.records import CANDIDATE, EVENT, Kind, State, record
+from keeptrack.holes.records import CANDIDATE, EVENT, Kind, State
 
 _BEGINNINGS = {Kind.BIRTH: "id", Kind.SPLIT: "other_id"}
 _ENDINGS = {Kind.DEATH: "id", Kind.MERGE: "other_id"}
@@ -19,10 +19,7 @@ def states_at(database: Database, frame: int, ids: Iterable[int]) -> np.ndarray:
     ids = np.fromiter(ids, np.int64)
     renames = [rename for rename in corrections.renames(database) if rename.frame <= frame]
     own_ids = np.union1d(ids, [rename.old_id for rename in renames]).astype(np.int64)
-    query = (
-        """SELECT value FROM json_each(?) WHERE value NOT IN (SELECT number FROM corrections WHERE number)"""
-    )
-    own_ids = database.array(record("id"), query, json.dumps(own_ids.tolist()))["id"]
+    own_ids = np.setdiff1d(own_ids, corrections.separated_ids(database))
     # A hole that is joined to another, but still to come, keeps nothing open.
     involved = {id for rename in renames for id in (rename.old_id, rename.new_id)}
     own_ids = np.setdiff1d(own_ids, [id for id in involved if not _is_seen_by(database, id, frame)])

@@ -5,6 +5,7 @@ import sqlite3
 import time
 import weakref
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -12,9 +13,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.files import identity
 
 READER_PATIENCE_SECONDS = 600.0
-"""A replay of many maps keeps readers out until it is complete."""
+"""Only a commit keeps readers out, but that of a long replay may be slow."""
 _SILENT_SECONDS = 2.0
 _RETRY_SECONDS = 0.002
 _PRIMARY_CODE = 0xFF
@@ -33,6 +35,7 @@ class Connection:
 
     def __init__(self, uri: str, name: str) -> None:
         self.name = name
+        self._opened: tuple[Path, tuple[int, int] | None] | None = None
         # SQLite's own waiting is deaf to Ctrl-C, so it gets no time for that.
         options: dict[str, Any] = {"timeout": 0, "isolation_level": None, "check_same_thread": False}
         self.sqlite = self._attempt(lambda: sqlite3.connect(uri, uri=True, **options))
@@ -42,7 +45,9 @@ class Connection:
     def to_file(cls, path: Path, create: bool = False, name: str | None = None) -> Self:
         # Never read-only: after a kill, it is the first reader that rolls the unfinished batch back.
         mode = "rwc" if create else "rw"
-        return cls(f"{path.absolute().as_uri()}?mode={mode}", name or str(path))
+        connection = cls(f"{path.absolute().as_uri()}?mode={mode}", name or str(path))
+        connection._opened = path.absolute(), identity(path)
+        return connection
 
     def rows(self, query: str, *parameters: Any, patience: float = READER_PATIENCE_SECONDS) -> list[Any]:
         return self._attempt(lambda: self.sqlite.execute(query, parameters).fetchall(), patience)
@@ -74,6 +79,8 @@ class Connection:
         return copy
 
     def _attempt(self, action: Callable[[], Result], patience: float = READER_PATIENCE_SECONDS) -> Result:
+        if self._opened and not self.sqlite.in_transaction:
+            self._notice_replacement(*self._opened)
         start, announced = time.monotonic(), False
         while True:
             try:
@@ -89,6 +96,19 @@ class Connection:
                 _log.warning("Waiting for another program to let go of %s…", self.name)
                 announced = True
             time.sleep(_RETRY_SECONDS)
+
+    def _notice_replacement(self, path: Path, opened: tuple[int, int] | None) -> None:
+        """If another file has taken this one's name, go on reading the old one, but leave journals alone.
+
+        SQLite finds a journal by name, and would take the new file's for one that a killed run has left.
+        """
+        if identity(path) in (opened, None):
+            return
+        self._opened = None
+        with closing(Connection.to_file(path)) as successor:
+            with suppress(InputError):  # While it is read, its journal cannot look like such a one.
+                successor.run_script("BEGIN; PRAGMA schema_version")
+            self.run_script("PRAGMA main.locking_mode = EXCLUSIVE; PRAGMA schema_version")
 
     def _explained(self, error: sqlite3.DatabaseError, code: int) -> Exception:
         if code == sqlite3.SQLITE_NOTADB:

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from keeptrack.holes.catalogue.store import blobs
 from keeptrack.holes.catalogue.store.database import Database
+from keeptrack.holes.records import record
 
 JOIN, SEPARATE = "join", "separate"
 
 
 class Place(NamedTuple):
-    """A point inside a hole, in one map."""
+    """A point inside a hole, in one map, by which a user can tell what a correction is about."""
 
     time_ns: int
     lat: float
@@ -44,10 +46,38 @@ class Rename(NamedTuple):
         return self.frame == 0
 
 
+class Meant(NamedTuple):
+    """One sighting of a hole that a correction names."""
+
+    time_ns: int
+    runs: np.ndarray
+
+
 def add(database: Database, kind: str, place: Place, other: Place | None, number: int | None) -> int:
     """Store a correction, and return its key."""
     database.connection.insert("corrections", [(None, kind, *place, *(other or (None,) * 3), number, False)])
     return database.value("SELECT max(correction) FROM corrections")
+
+
+def add_meant(database: Database, correction: int, side: int, sightings: list[Meant]) -> None:
+    for time_ns, runs in sightings:
+        (stored,) = blobs.pack_runs(runs, np.array([0, len(runs)]))
+        database.connection.insert("meant", [(correction, side, time_ns, stored)])
+
+
+def meant(database: Database, correction: int, side: int) -> list[Meant]:
+    """In order of time. Side 0 is the hole that keeps its ID, and side 1 the one that gets another."""
+    query = "SELECT time_ns, runs FROM meant WHERE correction = ? AND side = ? ORDER BY time_ns"
+    shape = database.header.layout.grid.shape
+    with database.unpacking():
+        rows = database.rows(query, correction, side)
+        return [Meant(time_ns, blobs.unpack_runs([runs], 1, shape)[0]) for time_ns, runs in rows]
+
+
+def redate(database: Database, old_ns: int, new_ns: int) -> None:
+    """Follow a map to which a further view has given another time."""
+    for table, column in (("meant", "time_ns"), ("corrections", "time_ns"), ("corrections", "other_time_ns")):
+        database.rows(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?", new_ns, old_ns)
 
 
 def withdraw(database: Database, correction: int) -> None:
@@ -70,15 +100,41 @@ def reserved_numbers(database: Database) -> list[int]:
 
 
 def highest_number(database: Database) -> int:
-    """Of those that are in use, retired or reserved."""
+    """Of those that are in use, retired or reserved, here or in the catalogue whose numbers it keeps."""
     query = """SELECT max(number) FROM (SELECT max(id) AS number FROM regions
-        UNION ALL SELECT old_id FROM renames UNION ALL SELECT number FROM corrections)"""
+        UNION ALL SELECT old_id FROM renames UNION ALL SELECT number FROM corrections
+        UNION ALL SELECT CAST(value AS INTEGER) FROM meta WHERE key = 'highest_number')"""
     return database.value(query) or 0
 
 
+def ids_in_use(database: Database) -> list[int]:
+    """Ascending, with those that joins have retired."""
+    return [
+        id for (id,) in database.rows("SELECT id FROM regions UNION SELECT old_id FROM renames ORDER BY 1")
+    ]
+
+
+def reserve_numbers(database: Database, highest: int) -> None:
+    database.rows("REPLACE INTO meta VALUES ('highest_number', ?)", highest)
+
+
 def renames(database: Database) -> list[Rename]:
-    query = "SELECT correction, old_id, new_id, frame FROM renames ORDER BY correction"
+    query = "SELECT correction, old_id, new_id, frame FROM renames ORDER BY correction, rowid"
     return [Rename(*row) for row in database.rows(query)]
+
+
+def first_renames(database: Database) -> dict[int, Rename]:
+    """By the key of each correction that is applied: the rename that stands for it."""
+    return {rename.correction: rename for rename in reversed(renames(database))}
+
+
+def unapplied(database: Database) -> list[int]:
+    return sorted({one.correction for one in standing(database)} - first_renames(database).keys())
+
+
+def separated_ids(database: Database) -> list[int]:
+    """Those that only a correction gives, and the method knows nothing of."""
+    return [cut.new_id for cut in renames(database) if not cut.is_join and cut.new_id != cut.old_id]
 
 
 def renamed(ids: np.ndarray, frames: np.ndarray | int, renames: list[Rename]) -> np.ndarray:
@@ -95,15 +151,12 @@ def frames_seen(database: Database, id: int) -> tuple[int, int] | None:
     return None if first is None else (first, last)
 
 
-def largest_region(database: Database, id: int, frames: tuple[int, int]) -> tuple[int, int]:
-    """The frame and the key of a hole's largest region within these frames, both included."""
-    query = "SELECT frame, region FROM regions WHERE id = ? AND frame BETWEEN ? AND ? ORDER BY area_sr DESC"
-    return database.rows(f"{query} LIMIT 1", id, *frames)[0]
-
-
-def first_frame_from(database: Database, id: int, frame: int) -> int | None:
-    """The first frame that shows a hole, from this one on."""
-    return database.value("SELECT min(frame) FROM regions WHERE id = ? AND frame >= ?", id, frame)
+def regions_of(database: Database, id: int, after: list[Rename]) -> np.ndarray:
+    """The regions that have an ID after just these renames: their key, frame, method's ID and area."""
+    query = """SELECT region, frame, coalesce(own_id, id), area_sr FROM regions
+        WHERE id IN (SELECT ? UNION SELECT new_id FROM renames) ORDER BY region"""
+    regions = database.array(record("region frame own_id", "area_sr"), query, id)
+    return regions[renamed(regions["own_id"], regions["frame"], after) == id]
 
 
 def apply(database: Database, rename: Rename) -> None:

@@ -3,13 +3,21 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.catalogue.store import blobs, observations, old_formats
+from keeptrack.holes.catalogue.store import blobs, old_formats
 from keeptrack.holes.catalogue.store.connection import Connection, damaged, no_catalogue
+from keeptrack.holes.catalogue.store.observations import (
+    Row,
+    observers_of,
+    row_from_regions,
+    unpack,
+    without_far_side,
+)
 from keeptrack.holes.catalogue.store.schema import APPLICATION_ID, FORMAT_VERSION, REGION_COLUMNS
 from keeptrack.holes.records import REGION, record
 from keeptrack.holes.regions.frames import Regions, starts_of
@@ -129,7 +137,33 @@ class Database:
 
     def observations(self, start: int, stop: int) -> Observations:
         """What these frames showed. There must be at least one."""
-        return observations.read(self, self.times_ns(start, stop))
+        return self.observations_between(*self.times_ns(start, stop)[[0, -1]].tolist())
+
+    def observations_between(self, first_ns: int, last_ns: int) -> Observations:
+        """What the maps between two times showed, both included, whether or not they have a frame yet."""
+        query = "SELECT time_ns, observers, view_deg FROM maps WHERE time_ns BETWEEN ? AND ? ORDER BY time_ns"
+        looks, layout = self.rows(query, first_ns, last_ns), self.header.layout
+        rows = self.observation_rows(first_ns, last_ns)
+        with self.unpacking():
+            observers = [observers_of(*look) for look in looks]
+            for index, (_, _, view_deg) in enumerate(looks):
+                if view_deg is not None:
+                    rows[index] = without_far_side(rows[index], layout, observers[index], view_deg)
+            return replace(unpack(rows, layout.grid.shape), observers=observers)
+
+    def observation_rows(self, first_ns: int, last_ns: int) -> list[Row]:
+        """As they are stored. A map that has only regions gets its row from those."""
+        query = """SELECT * FROM (SELECT time_ns FROM maps WHERE time_ns BETWEEN ? AND ?)
+            LEFT JOIN observations USING (time_ns) ORDER BY time_ns"""
+        rows, columns = [], len(self.header.layout.grid.lon)
+        with self.unpacking():
+            for time_ns, runs, *underlay in self.rows(query, first_ns, last_ns):
+                if runs is None:
+                    frame = self.frame_at(time_ns)
+                    rows.append(row_from_regions(self.regions(frame, frame + 1), columns))
+                else:
+                    rows.append((time_ns, blobs.restored(runs), *underlay))
+        return rows
 
     def regions(self, start: int, stop: int, prefix: str = "", corrected: bool = True) -> Regions:
         """Consecutive maps with their runs. `prefix` selects tables that were set aside.

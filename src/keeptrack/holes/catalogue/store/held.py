@@ -1,4 +1,4 @@
-"""Carrying the solution of maps stored under format 1 through a replay. Only its numbering changes."""
+"""Carrying the solution of maps without observations through a replay. Only its numbering changes."""
 
 import numpy as np
 

@@ -1,18 +1,23 @@
-"""The layer of observations: what each map showed. It changes only with the inputs."""
-
-from functools import cached_property
-from typing import TYPE_CHECKING
+"""What each map showed, to and from the rows of `observations`. This needs no catalogue."""
 
 import numpy as np
 
 from keeptrack.holes.catalogue.store import blobs
-from keeptrack.holes.records import PARCEL, record
-from keeptrack.holes.regions.frames import starts_of
-from keeptrack.holes.regions.observations import BARE, Observations, Underlay, run_lengths, union_of
+from keeptrack.holes.readers.blanks import near_side
+from keeptrack.holes.records import PARCEL
+from keeptrack.holes.regions.frames import Regions, starts_of
+from keeptrack.holes.regions.observations import (
+    BARE,
+    Observations,
+    Underlay,
+    pixels_of,
+    run_lengths,
+    runs_where,
+    union_of,
+)
 from keeptrack.holes.regions.underlay import parcels_of
-
-if TYPE_CHECKING:
-    from keeptrack.holes.catalogue.store.database import Database
+from keeptrack.holes.sphere import sun
+from keeptrack.holes.sphere.grid import Layout
 
 Row = tuple
 """The columns of `observations` for one map."""
@@ -21,75 +26,52 @@ _NO_UNDERLAY = (None,) * 7
 
 
 def pack(observations: Observations) -> list[Row]:
-    """This needs no catalogue, so any worker can do it."""
     unseen = blobs.pack_runs(observations.unseen, observations.unseen_starts)
     holes = blobs.pack_runs(observations.holes, observations.hole_starts)
     maps = zip(observations.times_ns.tolist(), unseen, holes, observations.underlays, strict=True)
     return [(time_ns, unseen + holes, *_pack_underlay(underlay)) for time_ns, unseen, holes, underlay in maps]
 
 
-def put(database: "Database", rows: list[Row]) -> None:
-    if database.path:
-        rows = [(time_ns, blobs.shrunk(runs), *underlay) for time_ns, runs, *underlay in rows]
-    database.connection.insert("observations", rows, verb="REPLACE")
+def unpack(rows: list[Row], shape: tuple[int, int]) -> Observations:
+    runs, starts = blobs.unpack_runs([row[1] for row in rows], 2 * len(rows), shape)
+    is_holes = np.arange(len(starts) - 1) % 2 == 1
+    holes, hole_starts = blobs.choose_lists(runs, starts, is_holes)
+    unseen, unseen_starts = blobs.choose_lists(runs, starts, ~is_holes)
+    pixels = np.diff(starts_of(run_lengths(holes))[hole_starts]).tolist()
+    underlays = [_unpack_underlay(row[2:], count, shape) for row, count in zip(rows, pixels, strict=True)]
+    times_ns = np.array([row[0] for row in rows], np.int64)
+    return Observations(times_ns, hole_starts, holes, unseen_starts, unseen, underlays)
 
 
-def rows_between(database: "Database", first_ns: int, last_ns: int) -> list[Row]:
-    """A row for each map between two times, both included. One that has only regions gets it from those."""
-    query = """SELECT * FROM (SELECT time_ns FROM maps WHERE time_ns BETWEEN ? AND ?)
-        LEFT JOIN observations USING (time_ns) ORDER BY time_ns"""
-    rows = []
-    with database.unpacking():
-        for time_ns, runs, *underlay in database.rows(query, first_ns, last_ns):
-            if runs is None:
-                rows.append(_row_from_regions(database, database.frame_at(time_ns)))
-            else:
-                rows.append((time_ns, blobs.restored(runs), *underlay))
-    return rows
-
-
-def read(database: "Database", times_ns: np.ndarray) -> Observations:
-    """The consecutive maps of these times."""
-    span, shape = (int(times_ns[0]), int(times_ns[-1])), database.header.layout.grid.shape
-    rows = rows_between(database, *span)
-    looks = database.rows("SELECT observers FROM maps WHERE time_ns BETWEEN ? AND ? ORDER BY time_ns", *span)
-    with database.unpacking():
-        runs, starts = blobs.unpack_runs([row[1] for row in rows], 2 * len(times_ns), shape)
-        is_holes = np.arange(len(starts) - 1) % 2 == 1
-        holes, hole_starts = blobs.choose_lists(runs, starts, is_holes)
-        unseen, unseen_starts = blobs.choose_lists(runs, starts, ~is_holes)
-        pixels = np.diff(starts_of(run_lengths(holes))[hole_starts]).tolist()
-        underlays = [_unpack_underlay(row[2:], count, shape) for row, count in zip(rows, pixels, strict=True)]
-        observers = [blobs.unpack_observers(stored) for (stored,) in looks]
-    return Observations(times_ns, hole_starts, holes, unseen_starts, unseen, underlays, observers)
-
-
-def _row_from_regions(database: "Database", frame: int) -> Row:
-    regions = database.regions(frame, frame + 1)
-    holes = union_of(regions.runs, database.header.layout.grid.shape[1])
-    underlay = Underlay(parcels=parcels_of(regions))
+def row_from_regions(regions: Regions, columns: int) -> Row:
+    """All that can be recovered of one map of which only the regions were stored."""
+    holes, underlay = union_of(regions.runs, columns), Underlay(parcels=parcels_of(regions))
     return pack(Observations.of_maps(regions.times_ns, [holes], [regions.unseen], [underlay]))[0]
 
 
-class StoredMaps:
-    """A catalogue's maps in order of time, whether or not they have a solution yet."""
+def observers_of(time_ns: int, stored: bytes | None, view_deg: float | None) -> np.ndarray:
+    """From these columns of `maps`."""
+    if stored is None and view_deg is not None:
+        days = sun.to_days(sun.from_ns(time_ns))
+        return np.array([[sun.earth_lat(days), sun.earth_lon(days) % 360]])
+    return blobs.unpack_observers(stored)
 
-    def __init__(self, database: "Database") -> None:
-        self._database = database
 
-    @cached_property
-    def times_ns(self) -> np.ndarray:
-        return self._database.array(record("time_ns"), "SELECT time_ns FROM maps ORDER BY time_ns")["time_ns"]
+def without_far_side(row: Row, layout: Layout, observers: np.ndarray, view_deg: float) -> Row:
+    """The row that reading the map with view = "earth" would have given."""
+    grid = layout.grid
+    whole = unpack([row], grid.shape)
+    hole_pixels, mask = pixels_of(whole.holes, len(grid.lon)), np.zeros(grid.shape)
+    mask.flat[hole_pixels] = 1
+    mask.flat[pixels_of(whole.unseen, len(grid.lon))] = np.nan
+    mask = layout.to_grid(near_side(layout.from_grid(mask)[None], layout, observers[:1], view_deg)[0])
 
-    def held(self) -> np.ndarray:
-        """Which maps were stored under format 1, and so keep the solution that they have."""
-        query = """SELECT time_ns FROM maps WHERE format = 1
-            AND NOT EXISTS (SELECT 1 FROM observations WHERE time_ns = maps.time_ns)"""
-        return np.isin(self.times_ns, self._database.array(record("time_ns"), query)["time_ns"])
-
-    def observations(self, start: int, stop: int) -> Observations:
-        """The frames from `start` up to `stop`, none of which is held."""
-        return read(self._database, self.times_ns[start:stop])
+    (underlay,), is_kept = whole.underlays, mask.flat[hole_pixels] == 1
+    for name in ("field", "signs", "depth"):
+        if (values := getattr(underlay, name)) is not None:
+            underlay = underlay._replace(**{name: values[is_kept]})
+    holes, unseen = runs_where(mask == 1), runs_where(np.isnan(mask))
+    return pack(Observations.of_maps(whole.times_ns, [holes], [unseen], [underlay]))[0]
 
 
 def _pack_underlay(underlay: Underlay) -> tuple:

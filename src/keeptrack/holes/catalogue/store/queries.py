@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from keeptrack.holes.catalogue.store.blobs import unpack_observers
 from keeptrack.holes.catalogue.store.database import Database
+from keeptrack.holes.catalogue.store.observations import observers_of
 from keeptrack.holes.catalogue.store.schema import REGION_COLUMNS
 from keeptrack.holes.catalogue.store.sources import NO_TIME
 from keeptrack.holes.records import LINK, REGION, record
@@ -30,9 +30,10 @@ def frames(database: Database, span: range) -> list[Any]:
 
 def observers(database: Database, frames: np.ndarray) -> list[np.ndarray]:
     """The stated observers of ascending frames, as rows of latitude and longitude."""
-    query = f"SELECT observers FROM frames JOIN maps USING (time_ns) WHERE frame IN {_LIST} ORDER BY frame"
+    query = f"""SELECT time_ns, observers, view_deg FROM frames JOIN maps USING (time_ns)
+        WHERE frame IN {_LIST} ORDER BY frame"""
     with database.unpacking():
-        return [unpack_observers(stored) for (stored,) in database.rows(query, _listed(frames))]
+        return [observers_of(*look) for look in database.rows(query, _listed(frames))]
 
 
 def places_in_input(database: Database, span: range) -> np.ndarray:

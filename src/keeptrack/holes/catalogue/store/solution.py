@@ -9,7 +9,7 @@ from keeptrack.holes.catalogue.store import blobs
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.store.schema import REGION_FIELDS
 from keeptrack.holes.methods.contract import Memory, Solution
-from keeptrack.holes.records import EVENT, State
+from keeptrack.holes.records import CANDIDATE, EVENT, State
 
 _SET_ASIDE = {
     "frames": ("frame", "frame"),
@@ -20,6 +20,13 @@ _SET_ASIDE = {
     "states": ("frame", "frame"),
 }
 """For each table: the column that orders its rows, and what that column counts."""
+_ID_COLUMNS = {
+    "regions": ("id", "own_id"),
+    "events": ("id", "other_id"),
+    "pending_events": ("id", "other_id"),
+    "states": ("id",),
+    "renames": ("old_id", "new_id"),
+}
 
 
 def append(database: Database, solution: Solution, first_frame: int) -> None:
@@ -74,6 +81,25 @@ def set_aside(database: Database, frame: int) -> None:
 def mark_revised(database: Database) -> None:
     """Tell open readers that what they have read no longer holds."""
     database.rows("UPDATE meta SET value = value + 1 WHERE key = 'revision'")
+
+
+def renumber(database: Database, numbers: np.ndarray) -> None:
+    """Give the hole with ID i the number `numbers[i]`, wherever it is named."""
+    database.rows("CREATE TEMP TABLE numbers (old INTEGER PRIMARY KEY, new INTEGER)")
+    database.connection.insert("numbers", list(enumerate(numbers.tolist())))
+    for table, columns in _ID_COLUMNS.items():
+        for column in columns:  # By way of negative numbers, since no two rows may share a key meanwhile.
+            new = f"(SELECT new FROM numbers WHERE old = {column})"
+            database.rows(f"UPDATE {table} SET {column} = -{new} WHERE {column} > 0")
+            database.rows(f"UPDATE {table} SET {column} = -{column} WHERE {column} < 0")
+    database.rows("DROP TABLE temp.numbers")
+    for frame in range(database.frame_count()):
+        stored = database.value("SELECT candidates FROM shapes WHERE frame = ?", frame)
+        candidates = np.frombuffer(blobs.restored(stored), CANDIDATE).copy()
+        candidates["id"] = numbers[candidates["id"]]
+        database.rows(
+            "UPDATE shapes SET candidates = ? WHERE frame = ?", blobs.shrunk(candidates.tobytes()), frame
+        )
 
 
 def last_id(database: Database) -> int:

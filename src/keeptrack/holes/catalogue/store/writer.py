@@ -7,11 +7,11 @@ other writers out for the whole run, lets readers in, and goes with the process 
 import sqlite3
 import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from keeptrack._util.errors import InputError
-from keeptrack._util.files import identity, locked_files, whole_file
+from keeptrack._util.files import identity, locked_files, made_meanwhile, whole_file
 from keeptrack.holes.catalogue.store import old_formats
 from keeptrack.holes.catalogue.store.connection import Connection, Locked
 from keeptrack.holes.catalogue.store.database import Database, connect
@@ -20,11 +20,14 @@ from keeptrack.holes.catalogue.store.schema import APPLICATION_ID, PAGE_BYTES, S
 COMMIT_PATIENCE_SECONDS = 30.0
 """How long a commit waits for readers to finish."""
 _RELOCK_SECONDS = 1.0
+_UNSPILLED_PAGES = 60_000
+"""About a gigabyte of changes waits in memory for the commit, because writing any locks readers out."""
 
 
 class Writer:
     def __init__(self, connection: Connection, path: Path | None) -> None:
         self._connection = connection
+        connection.rows(f"PRAGMA cache_spill = {_UNSPILLED_PAGES}")
         self._begin(patience=0)
         self._data_version = connection.value("PRAGMA data_version")
         self.database = Database(connection, path)
@@ -51,7 +54,13 @@ class Writer:
     @contextmanager
     def whole(cls, path: Path, header: Header, overwrite: bool) -> Iterator["Writer"]:
         """A new catalogue, which takes the place of whatever is at `path` only if the block succeeds."""
-        with keeping_writers_out(path), whole_file(path, overwrite) as scratch:
+        is_replacing = path.exists()
+        if is_replacing and not overwrite:
+            raise made_meanwhile(path)
+        with (
+            keeping_writers_out(path) if is_replacing else nullcontext(),
+            whole_file(path, is_replacing) as scratch,
+        ):
             connection = Connection.to_file(scratch, create=True, name=str(path))
             try:
                 writer = cls(_lay_out(connection, header), scratch)
@@ -60,13 +69,21 @@ class Writer:
                     writer.commit()
             finally:
                 connection.close()
-            # A killed run's journal would be played back into the new file.
-            Path(f"{path}-journal").unlink(missing_ok=True)
+            # A killed run's journal would be played back into the new file. A rival's must stay.
+            journal = Path(f"{path}-journal")
+            if journal.exists() and (is_replacing or not path.exists()):
+                journal.unlink(missing_ok=True)
 
     @property
     def has_changes(self) -> bool:
-        """Whether anything has been written since the last commit, a migration apart."""
+        """Whether anything has been written since the last commit, an upgrade apart."""
         return self._connection.sqlite.total_changes > self._changes_before
+
+    def change_header(self, header: Header) -> None:
+        if not header.layout.matches(self.database.header.layout):
+            self._connection.rows("DELETE FROM meant")  # They are runs of the old grid.
+        self._connection.insert("meta", header.to_rows(), verb="REPLACE")
+        self.database.header = header
 
     def commit(self) -> None:
         if not self.has_changes:
@@ -84,6 +101,7 @@ class Writer:
         with suppress(InputError):  # The error that led here matters more.
             self._release()
             self._relock()
+            self.database.header = old_formats.read_header(self._connection)
 
     def close(self) -> None:
         """Let go of the lock. What was not committed is dropped. A catalogue in memory stays readable."""

@@ -4,30 +4,64 @@ This one mechanism serves late maps and magnetograms, removals, other settings a
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from keeptrack.holes.catalogue.store import corrections, solution
+from keeptrack.holes.catalogue.store import corrections, solution, sources
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.store.held import HeldMaps
-from keeptrack.holes.catalogue.store.observations import StoredMaps
 from keeptrack.holes.methods.registry import METHODS
 from keeptrack.holes.records import EVENT
-from keeptrack.holes.run.correcting import apply_corrections
-from keeptrack.holes.run.solver import MAPS_AT_ONCE, Solver
+from keeptrack.holes.regions.observations import Observations
+from keeptrack.holes.run.revising.changes import Earlier, changed_ids, keep_numbers
+from keeptrack.holes.run.revising.corrections import apply_corrections, note_what_is_meant
+from keeptrack.holes.run.solving import MAPS_AT_ONCE, Solver
 
 Progress = Callable[[int, int], None]
 """Called with the number of maps done, and the number in all."""
 
 
-def replay(database: Database, earliest_ns: int, progress: Progress | None = None) -> int:
-    """Bring the solution up to date with observations that changed at or after this time.
+class _Archive(NamedTuple):
+    """A catalogue's maps in order of time, whether or not they have a solution yet."""
 
-    Returns the first frame that was solved again. The old solution from there on stays set aside.
+    database: Database
+    times_ns: np.ndarray
+
+    def observations(self, start: int, stop: int) -> Observations:
+        return self.database.observations_between(*self.times_ns[start:stop][[0, -1]].tolist())
+
+
+def revise(
+    database: Database, earliest_ns: int, progress: Progress | None, new_times: dict[int, int] | None = None
+) -> tuple[pd.DataFrame, list[int]]:
+    """Replay a catalogue in place. Returns the IDs that changed, and the corrections that are not applied.
+
+    `new_times` gives, by its former time, that of each map to which a further view has given another.
     """
-    maps = StoredMaps(database)
-    start, is_held = _start(database, earliest_ns), maps.held()
+    start = _start(database, earliest_ns)
+    old_ns = database.times_ns(start, database.frame_count()).tolist()
+    earlier = Earlier(
+        start,
+        np.array([(new_times or {}).get(time_ns, time_ns) for time_ns in old_ns], np.int64),
+        partial(database.regions, prefix="old_"),
+        corrections.first_renames(database),
+        corrections.highest_number(database),
+    )
+    note_what_is_meant(database, database)
+    replay(database, start, progress)
+    if database.header.hindsight:
+        keep_numbers(database, earlier)
+    return changed_ids(database, start, earlier), corrections.unapplied(database)
+
+
+def replay(database: Database, start: int, progress: Progress | None) -> None:
+    """Solve the stored observations from this frame on. The old solution from there stays set aside."""
+    maps = _Archive(database, sources.maps(database)["time_ns"])
+    is_held = np.isin(maps.times_ns, sources.times_without_observations(database))
     old_pending, old_count = solution.pending_events(database), database.frame_count()
     old_last_ns = database.times_ns(old_count - 1, old_count)
     solution.set_aside(database, start)
@@ -53,7 +87,6 @@ def replay(database: Database, earliest_ns: int, progress: Progress | None = Non
     else:
         solution.put_pending_events(database, np.zeros(0, EVENT))
     apply_corrections(database)
-    return start
 
 
 def _start(database: Database, earliest_ns: int) -> int:

@@ -5,11 +5,11 @@ import numpy as np
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
 from keeptrack.holes.readers.views import NS_PER_MINUTE, Image, check_one_channel, image_of
-from keeptrack.holes.run.reopening import StoredInputs
+from keeptrack.holes.run.planning.stored import StoredMaps
 
 
 class LateViews:
-    def __init__(self, stored: StoredInputs, fresh: list[Source], combine_minutes: float) -> None:
+    def __init__(self, stored: StoredMaps, fresh: list[Source], combine_minutes: float) -> None:
         self._stored, self._reach_ns = stored, round(combine_minutes * NS_PER_MINUTE)
         self.touched: dict[int, list[Image]] = {}
         """By place: the images of each stored map that a fresh image is, or could become, a part of."""
@@ -18,9 +18,9 @@ class LateViews:
         for image in images.values():
             for place in self._near(image.time_ns):
                 same = at_time.get(int(stored.times_ns[place]))
-                is_lone_old_map = stored.is_of_format_1(place) and len(stored.recipe(place).files) == 1
-                theirs = [same] if same and is_lone_old_map else stored.images(place)
-                if _could_join(image, theirs, stored.is_of_format_1(place)):
+                is_lone_sealed_map = stored.is_sealed[place] and len(stored.recipe(place).files) == 1
+                theirs = [same] if same and is_lone_sealed_map else stored.images(place)
+                if _could_join(image, theirs, stored.is_sealed[place]):
                     self.touched[place] = theirs
         if images and len(stored.maps):
             last = stored.recipe(len(stored.maps) - 1).images
@@ -67,9 +67,9 @@ def _images(views: Views) -> list[Image]:
     return [image for image in map(image_of, views) if image]
 
 
-def _could_join(image: Image, theirs: list[Image], is_of_format_1: bool) -> bool:
+def _could_join(image: Image, theirs: list[Image], is_sealed: bool) -> bool:
     if not theirs:
-        return is_of_format_1  # Its images are gone, so nothing says that they were of this spacecraft.
+        return is_sealed  # Its images are gone, so nothing says that they were of this spacecraft.
     if any(image.key == other.key for other in theirs):
-        return len(theirs) > 1 or is_of_format_1
+        return len(theirs) > 1 or is_sealed
     return not any(image.shares_spacecraft(other) for other in theirs)

@@ -21,6 +21,8 @@ def settings_to_add(
     settings = Settings.load_over(
         header.settings.model_dump(exclude=set(own)), given, keywords, header.retired
     )
+    if settings.grid == (len(header.layout.lon), len(header.layout.lat)):
+        own |= {"grid"}  # To state the catalogue's own grid accepts that finer maps are put on it.
     differences = _differences(header.settings, settings, Settings.model_fields.keys() - DESCRIBING - own)
     if method is not None and method_name(method) != header.method:
         differences.insert(0, f"method = {header.method!r}, not {method_name(method)!r}")

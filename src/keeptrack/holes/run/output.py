@@ -1,0 +1,82 @@
+"""The catalogue that a tracker writes, which need not exist yet."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from keeptrack._util.errors import InputError
+from keeptrack._util.files import made_meanwhile
+from keeptrack._util.interrupts import interruptible
+from keeptrack.holes.catalogue.store.database import Database
+from keeptrack.holes.catalogue.store.schema import Header
+from keeptrack.holes.catalogue.store.writer import Writer, keeping_writers_out
+from keeptrack.holes.run.solving import Solver
+
+
+class Output:
+    def __init__(self, path: Path | None, overwrite: bool) -> None:
+        """Without a `path`, the catalogue is kept in memory."""
+        exists = path is not None and path.exists()
+        self.path, self.is_replacing = path, exists and overwrite
+        self._writer = Writer.open(path) if path and exists and not overwrite else None
+        self.solver: Solver | None = None
+        """Kept from one call to the next, for as long as maps are only appended."""
+        self._is_closed = False
+        if path and self.is_replacing:
+            with keeping_writers_out(path):
+                pass
+
+    @property
+    def exists(self) -> bool:
+        return self._writer is not None
+
+    @property
+    def writer(self) -> Writer:
+        if self._writer is None:
+            name = self.path or "the tracker"
+            raise InputError(f"{name}: there is no catalogue yet. Add a map first, or check the name.")
+        return self._writer
+
+    @property
+    def database(self) -> Database:
+        return self.writer.database
+
+    @contextmanager
+    def creating(self, header: Header) -> Iterator[None]:
+        """A file appears with what the block has written, and only if it succeeds."""
+        if self.path is None:
+            self._writer = Writer.in_memory(header)
+            yield
+            return
+        try:
+            with Writer.whole(self.path, header, self.is_replacing) as self._writer:
+                yield
+                written = self.database.frame_count()
+        finally:
+            self._writer = self.solver = None
+        self._writer, self.is_replacing = Writer.open(self.path), False
+        if self.database.frame_count() != written:
+            raise made_meanwhile(self.path)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commit what the block leaves, or drop that."""
+        if self._is_closed:
+            raise InputError("this tracker is closed. Open another on the same catalogue to carry on.")
+        with interruptible():
+            try:
+                if self._writer:
+                    self._writer.check_lock()
+                yield
+                if self._writer:
+                    self._writer.commit()
+            except BaseException:
+                self.solver = None
+                if self._writer:
+                    self._writer.roll_back()
+                raise
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._writer:
+            self._writer.close()
