@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from keeptrack._util.errors import InputError
 from keeptrack._util.text import printable
 from keeptrack.cli.options import Config, Overwrite
 from keeptrack.cli.progress import progress_bar
@@ -29,7 +30,8 @@ def track(
     method: Annotated[str | None, _option("M", "persistent (the default), or published: CHMAP's.")] = None,
     variable: Annotated[str | None, _option("V", "The variable to read, if there are several.")] = None,
     values: Annotated[
-        str | None, _option("KIND", "What the numbers mean: mask, labels, signed, class:N or brightness.")
+        list[str] | None,
+        _option("KIND", "What the numbers mean: mask, labels, signed, class:N[,N...] or brightness."),
     ] = None,
     fill: Annotated[float | None, _option("N", "A number that means unobserved.")] = None,
     view: Annotated[
@@ -66,6 +68,8 @@ def track(
     """
     from keeptrack.holes.run.tracker import HoleTracker
 
+    if values and len(set(values)) > 1:
+        raise InputError("--values was given twice. For several classes of hole, write --values class:3,6.")
     tracker = HoleTracker(
         output,
         method,
@@ -74,7 +78,7 @@ def track(
         scheduler=scheduler,
         overwrite=overwrite,
         variable=variable,
-        values=values,
+        values=values[0] if values else None,
         fill=fill,
         view=view,
         detect=detect or None,
