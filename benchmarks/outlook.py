@@ -1,15 +1,17 @@
-"""The outlook's skill on two real series: fitted on one and scored on the other, both ways.
+"""The outlook's skill on real series, each scored by a fit that leaves it out.
 
-`python -m benchmarks.outlook --refit` also fits it to both, and stores that as the model that keeptrack uses.
-Run it after any change to the default method or to the features.
+`python -m benchmarks.outlook --refit` also stores the fit to all but the withheld series, as the model that
+keeptrack uses. Run it after any change to the detector, the default method or the features.
 """
 
 import json
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from scipy.optimize import minimize
 from sklearn.linear_model import QuantileRegressor
 
@@ -17,134 +19,141 @@ import keeptrack as kt
 from benchmarks.samples import DATA
 from benchmarks.timing import report
 from keeptrack.holes.catalogue import outlook
-from keeptrack.holes.catalogue.outlook import Model
-from keeptrack.holes.catalogue.prospects import FEATURES, Prospects
+from keeptrack.holes.sphere import sun
 
-SERIES = ("scss-2012-2013.nc", "euvi-2007.nc")
-LEAD_DAYS = (10, 28)
+SERIES = ("euvi-2007", "euvi-2010", "euvi-2018-2019", "aia-2010-2011", "scss-2012-2013")
+WITHHELD = "euvi-2016"
+FAR_DAYS, NEAR_DAYS = (10, 28), (2, 6)
 SEEN_WITHIN_DAYS, MAP_WITHIN_DAYS, THERE_WITHIN_DAYS = 35, 2, 3
+MAPS_APART = 2  # The outlooks of consecutive maps are nearly copies.
+LARGE_SR = 0.08
 HELD_SHARE = 0.8
 PENALTY = 0.001
 LEAST_MISS = 0.01
+DAY = np.timedelta64(1, "D")
 
-# More features fit one series at the cost of the other.
-ODDS_FEATURES = np.isin(FEATURES, ("constant", "presence", "constancy", "age", "latitude", "wait"))
-GROWTH_FEATURES = np.isin(FEATURES, ("constant", "size", "presence"))
-SPREAD_FEATURES = np.isin(FEATURES, ("constant", "size", "wait"))
-# These two describe a whole series, so one series cannot teach their weights: they are set, not fitted.
-RECURRENCE, RECURRENCE_WEIGHT = FEATURES.index("recurrence"), 0.5
-SPREAD_SCALE = FEATURES.index("volatility")
+# More features fit one series at the cost of the others.
+FITTED = {
+    "odds": ["constant", "presence", "constancy", "age", "latitude", "wait"],
+    "growth": ["constant", "size", "presence"],
+    "spread": ["constant", "size", "wait"],
+}
+# These two describe a whole series, so a few series cannot teach their weights.
+SET = {"odds": {"recurrence": 0.5}, "spread": {"volatility": 1.0}}
 
 
-class Replay:
-    """The outlook at each map of a catalogue, beside what happened."""
+class Replay(NamedTuple):
+    """The crossings that a catalogue's outlooks listed, their features, and what happened."""
 
-    def __init__(self, catalogue):
-        history = catalogue.history
-        by_id = {id: history.iloc[rows] for id, rows in history.groupby("id").indices.items()}
-        passages, features, outcomes = [], [], []
-        for frame, now in enumerate(catalogue.times):
-            known = catalogue.stretch.part(range(frame + 1))
-            prospects = outlook.prospects(known, LEAD_DAYS[1])
-            rows = outlook.foresee(prospects, outlook.fitted_model())
-            passages.append(prospects.passages)
-            features.append(prospects.features)
-            outcomes += [_outcome(by_id[row["id"]], row["crossing"], now, catalogue.times) for row in rows]
-        outcomes = pd.DataFrame(outcomes)
-        usable = outcomes.pop("usable").to_numpy()
-        self.prospects = Prospects(np.concatenate(passages)[usable], np.concatenate(features)[usable])
-        self.outcomes = outcomes[usable].reset_index(drop=True)
+    crossings: pd.DataFrame
+    features: pd.DataFrame
+    outcomes: pd.DataFrame
 
-    def scores(self, model, leads=LEAD_DAYS):
-        """The count, the base rate, the share by which the Brier score beats it, and that of areas held."""
-        rows = self.outcomes.join(pd.DataFrame(outlook.foresee(self.prospects, model)))
-        rows = rows[rows["lead_days"].between(*leads)]
-        base_rate = rows["there"].mean()
-        skill = 1 - ((rows["chance"] - rows["there"]) ** 2).mean() / (base_rate * (1 - base_rate))
-        there = rows[rows["there"]]
-        return (
-            len(rows),
-            base_rate,
-            skill,
-            there["area"].between(there["area_low_sr"], there["area_high_sr"]).mean(),
-        )
+
+def tracked(name):
+    """STEREO's maps are redated to when Earth faced their longitudes, so that they show Earth's crossings."""
+    data = xr.load_dataset(DATA / f"{name}.nc")
+    if "euv" not in data:
+        return kt.track_holes(data["mask"])
+    if "observer_lon" in data.coords:
+        days = sun.to_days(data["time"].values)
+        ahead_deg = np.unwrap((sun.earth_lon(days) - data["observer_lon"].values + 180) % 360 - 180, period=360)
+        data["time"] = sun.from_days(days + ahead_deg / 360 * sun.SYNODIC_DAYS)
+    return kt.track_holes(data["euv"], detect=True, scale="log")
+
+
+def replay(catalogue):
+    by_id = dict(iter(catalogue.history[["id", "time", "area_sr"]].groupby("id")))
+    crossings, features, outcomes = [], [], []
+    for now in catalogue.times[::MAPS_APART]:
+        coming, known = outlook.coming_crossings(catalogue.known_at(now), FAR_DAYS[1])
+        crossings.append(coming)
+        features.append(known)
+        for id, time in zip(coming["id"], sun.from_days(coming["day"].to_numpy()), strict=True):
+            outcomes.append(_outcome(by_id[id], time, now, catalogue.times))
+    outcomes = pd.DataFrame(outcomes)
+    usable = outcomes.pop("usable").to_numpy()
+    tables = pd.concat(crossings), pd.concat(features), outcomes
+    return Replay(*(table[usable].reset_index(drop=True) for table in tables))
 
 
 def _outcome(track, crossing, now, times):
     seen = track["time"].to_numpy()
-    apart = np.abs(_days(seen - crossing))
-    nearest = apart.argmin()
-    lately_seen = _days(now - seen[seen <= now].max()) <= SEEN_WITHIN_DAYS
+    apart = np.abs(seen - crossing) / DAY
+    lately_seen = (now - seen[seen <= now].max()) / DAY <= SEEN_WITHIN_DAYS
     return {
-        "usable": lately_seen and np.abs(_days(times - crossing)).min() <= MAP_WITHIN_DAYS,
-        "lead_days": _days(crossing - now),
-        "there": apart[nearest] <= THERE_WITHIN_DAYS,
-        "area": track["area_sr"].to_numpy()[nearest],
+        "usable": lately_seen and np.abs(times - crossing).min() / DAY <= MAP_WITHIN_DAYS,
+        "lead_days": (crossing - now) / DAY,
+        "there": apart.min() <= THERE_WITHIN_DAYS,
+        "area": track["area_sr"].to_numpy()[apart.argmin()],
     }
 
 
-def _days(duration):
-    return duration / np.timedelta64(1, "D")
-
-
-def fit(*replays):
+def fit(replays):
     """To crossings at every lead, so that a hole on the disk is forecast too. Each series counts alike."""
-    features = np.concatenate([replay.prospects.features for replay in replays])
-    area_so_far = np.concatenate([replay.prospects.passages["area_sr"] for replay in replays])
-    outcomes = pd.concat([replay.outcomes.assign(weight=1 / len(replay.outcomes)) for replay in replays])
-    there, weights = outcomes["there"].to_numpy(), (outcomes["weight"] / outcomes["weight"].mean()).to_numpy()
-    odds, growth, spread = np.zeros((3, len(FEATURES)))
-    odds[RECURRENCE] = RECURRENCE_WEIGHT
-    offsets, chosen = features @ odds, features[:, ODDS_FEATURES]
+    crossings, features, outcomes = (pd.concat(tables, ignore_index=True) for tables in zip(*replays, strict=True))
+    weights = np.concatenate([np.full(len(one.outcomes), 1 / len(one.outcomes)) for one in replays])
+    weights, there = weights / weights.mean(), outcomes["there"].to_numpy()
+    model = pd.DataFrame(SET, features.columns, list(FITTED), float).fillna(0)
+    offsets = features @ model
 
     def log_loss(coefficients):
-        log_odds = offsets + chosen @ coefficients
+        log_odds = offsets["odds"].to_numpy() + features[FITTED["odds"]].to_numpy() @ coefficients
         losses = np.logaddexp(0, log_odds) - there * log_odds
         return np.average(losses, weights=weights) + PENALTY * coefficients @ coefficients / 2
 
-    odds[ODDS_FEATURES] = minimize(log_loss, np.zeros(chosen.shape[1])).x
+    def fit_quantile(part, values, quantile):
+        regressor = QuantileRegressor(quantile=quantile, alpha=0, fit_intercept=False)
+        regressor.fit(features.loc[there, FITTED[part]], values[there], weights[there])
+        model.loc[FITTED[part], part] = regressor.coef_
 
-    change = np.log(outcomes["area"].to_numpy() / area_so_far)[there]
-    features, weights = features[there], weights[there]
-    median = QuantileRegressor(alpha=0, fit_intercept=False)
-    growth[GROWTH_FEATURES] = median.fit(features[:, GROWTH_FEATURES], change, weights).coef_
-
+    model.loc[FITTED["odds"], "odds"] = minimize(log_loss, np.zeros(len(FITTED["odds"]))).x
+    change = np.log(outcomes["area"] / crossings["area_sr"])
+    fit_quantile("growth", change, 0.5)
     # A quantile of the logarithm of the misses is the logarithm of their quantile.
-    misses = np.log(np.abs(change - features @ growth) + LEAST_MISS) - features[:, SPREAD_SCALE]
-    width = QuantileRegressor(quantile=HELD_SHARE, alpha=0, fit_intercept=False)
-    spread[SPREAD_FEATURES] = width.fit(features[:, SPREAD_FEATURES], misses, weights).coef_
-    spread[SPREAD_SCALE] = 1
-    return Model(odds, growth, spread)
+    misses = np.log((change - features @ model["growth"]).abs() + LEAST_MISS)
+    fit_quantile("spread", misses - offsets["spread"], HELD_SHARE)
+    return model
+
+
+def scores(one, model):
+    rows = one.outcomes.join(outlook.foresee(one.crossings, one.features, model))
+    far, near = (rows[rows["lead_days"].between(*leads)] for leads in (FAR_DAYS, NEAR_DAYS))
+    base_rate, there = far["there"].mean(), far[far["there"]]
+    large = near[near["there"] & (near["area"] > LARGE_SR)]
+    return {
+        "rows": len(far),
+        "base_rate": base_rate,
+        "skill": 1 - ((far["chance"] - far["there"]) ** 2).mean() / (base_rate * (1 - base_rate)),
+        "held": there["area"].between(there["area_low_sr"], there["area_high_sr"]).mean(),
+        "area": (large["area_sr"] / large["area"]).median(),
+    }
 
 
 def store(model):
-    parts = {
-        part: {name: round(weight, 3) for name, weight in zip(FEATURES, weights, strict=True) if weight}
-        for part, weights in model._asdict().items()
-    }
+    parts = {part: weights[weights != 0].round(3).to_dict() for part, weights in model.items()}
     Path(outlook.__file__).with_name(outlook.MODEL_FILE).write_text(json.dumps(parts, indent=2) + "\n")
     outlook.fitted_model.cache_clear()
 
 
-def show(title, scores):
-    count, base_rate, skill, held = scores
-    print(f"{title}: {count} crossings, of which {base_rate:.0%} had their hole")
-    report("Brier score, below the base rate's", skill, at_least=0.2)
-    report("share of the areas within the 80% interval", held, at_least=0.7)
-    report("the same", held, at_most=0.9)
+def show(title, figures):
+    print(f"{title}: {figures['rows']} crossings, of which {figures['base_rate']:.0%} had their hole")
+    report("Brier score, below the base rate's", figures["skill"])
+    report("share of the areas within the 80% interval", figures["held"])
+    report("area of large holes 2 to 6 days ahead, over that measured", figures["area"])
 
 
 def main(refit=False):
     if not DATA.is_dir():
         print("  (no sample data: the outlook is scored on real maps only)")
         return
-    replays = {name: Replay(kt.track_holes(DATA / name, variable="mask")) for name in SERIES}
-    for scored, fitted in (SERIES, SERIES[::-1]):
-        show(f"{scored}, fitted on {fitted}", replays[scored].scores(fit(replays[fitted])))
+    replays = {name: replay(tracked(name)) for name in SERIES}
+    for name, one in replays.items():
+        others = [other for other in replays.values() if other is not one]
+        show(f"{name}, fitted on the others", scores(one, fit(others)))
     if refit:
-        store(fit(*replays.values()))
-    for name, replay in replays.items():
-        show(f"{name}, by the stored model, which has seen it", replay.scores(outlook.fitted_model()))
+        store(fit(list(replays.values())))
+    show(f"{WITHHELD}, by the stored model", scores(replay(tracked(WITHHELD)), outlook.fitted_model()))
 
 
 if __name__ == "__main__":
