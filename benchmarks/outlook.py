@@ -57,7 +57,9 @@ def tracked(name):
         return kt.track_holes(data["mask"])
     if "observer_lon" in data.coords:
         days = sun.to_days(data["time"].values)
-        ahead_deg = np.unwrap((sun.earth_lon(days) - data["observer_lon"].values + 180) % 360 - 180, period=360)
+        ahead_deg = np.unwrap(
+            (sun.earth_lon(days) - data["observer_lon"].values + 180) % 360 - 180, period=360
+        )
         data["time"] = sun.from_days(days + ahead_deg / 360 * sun.SYNODIC_DAYS)
     return kt.track_holes(data["euv"], detect=True, scale="log")
 
@@ -91,7 +93,9 @@ def _outcome(track, crossing, now, times):
 
 def fit(replays):
     """To crossings at every lead, so that a hole on the disk is forecast too. Each series counts alike."""
-    crossings, features, outcomes = (pd.concat(tables, ignore_index=True) for tables in zip(*replays, strict=True))
+    crossings, features, outcomes = (
+        pd.concat(tables, ignore_index=True) for tables in zip(*replays, strict=True)
+    )
     weights = np.concatenate([np.full(len(one.outcomes), 1 / len(one.outcomes)) for one in replays])
     weights, there = weights / weights.mean(), outcomes["there"].to_numpy()
     model = pd.DataFrame(SET, features.columns, list(FITTED), float).fillna(0)

@@ -7,7 +7,7 @@ from pathlib import Path
 import keeptrack as kt
 from benchmarks.samples import repeated, two_hourly_maps
 from benchmarks.timing import best_seconds, report
-from keeptrack.cli.holes_news import headline, news
+from keeptrack.cli.bulletin import bulletin, headline
 
 SMALL, LARGE = 2_000, 20_000
 TABLES = ("regions", "history", "tracks", "crossings", "links", "events", "frames")
@@ -24,8 +24,9 @@ def questions(path):
         "lineage along 240 maps": lambda catalogue: catalogue.lineage(source, target),
         "during(240 maps).tracks": lambda catalogue: catalogue.during(start, end).tracks,
         "outlook": lambda catalogue: catalogue.outlook(),
+        "synoptic": lambda catalogue: catalogue.synoptic(),
         "explain": lambda catalogue: catalogue.explain(largest, end),
-        "the daily news": lambda catalogue: (headline(catalogue.stretch), news(catalogue.stretch, 12)),
+        "the daily bulletin": lambda catalogue: (headline(catalogue), bulletin(catalogue, None, new_maps=12)),
     }
 
 

@@ -5,7 +5,7 @@ import pytest
 import keeptrack as kt
 from keeptrack.holes.simulate import simulate_sun
 from keeptrack.holes.sphere import sun
-from tests.holes.scenes import cap, caps, stack
+from tests.holes.scenes import LAT, LON, START, cap, caps, stack
 
 TIMES = ["east_limb", "leading_edge", "crossing", "trailing_edge"]
 
@@ -84,3 +84,22 @@ def test_a_sun_without_holes_has_an_empty_outlook():
     assert catalogue.outlook().dtypes["crossing"] == "datetime64[ns]"
     assert [len(table) for table in (catalogue.outlook(), catalogue.tracks, catalogue.crossings)] == [0, 0, 0]
     assert catalogue.totals["area_sr"].tolist() == [0, 0]
+
+
+def test_a_passage_is_under_way_until_its_stream_has_passed_even_if_the_hole_has_died():
+    hole = cap(0, sun.earth_lon(sun.to_days(START) + 3), 13)  # Its trailing edge crosses on day 4.
+    catalogue = kt.track_holes(stack([hole & (day < 6) for day in range(11)]))
+    for day, count in ((2, 1), (5, 1), (8, 1), (10, 0)):
+        at = catalogue.times[day]
+        assert len(catalogue.outlook(at, days=10, under_way=True)) == count
+        assert len(catalogue.outlook(at, days=10)) == (day < 3)
+    assert catalogue.outlook(catalogue.times[8], under_way=True)["chance"].item() == 0.99
+
+
+def test_an_extension_has_its_own_area_beside_that_of_its_id():
+    finger = (LAT[:, None] > 5) & (np.abs(LON - 100) < 10)
+    catalogue = kt.track_holes(stack([cap(90, 0, 30) | finger] * 20), "published")
+    (row,) = catalogue.outlook(days=20).itertuples()
+    low_sr = np.radians(20) * (np.sin(np.radians(46)) - np.sin(np.radians(6)))
+    assert row.own_area_sr / row.area_sr == pytest.approx(low_sr / catalogue.history["area_sr"][0])
+    assert row.chance <= 0.99

@@ -4,8 +4,10 @@ import pytest
 
 import keeptrack as kt
 from keeptrack.holes.catalogue.tables import rates
+from keeptrack.holes.simulate import simulate_sun
+from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.sun import CARRINGTON_DEG_DAY
-from tests.holes.scenes import LAT, cap, caps, from_earth, stack
+from tests.holes.scenes import LAT, START, cap, caps, from_earth, stack
 
 RATE_COLUMNS = ["rate_deg_day", "rate_error_deg_day"]
 
@@ -83,3 +85,26 @@ def test_running_rates_know_nothing_later_and_agree_in_parts():
     pd.testing.assert_frame_equal(early, history[: len(early)], check_exact=True)
     pieces = pd.concat([piece.history for piece in catalogue.pieces(7)], ignore_index=True)
     pd.testing.assert_frame_equal(pieces, history, check_exact=True)
+
+
+def test_one_passage_gives_no_rate_and_the_next_a_true_one():
+    """The centroid runs ahead of the hole by a fifteenth of its angle from the meridian, as real ones do."""
+    days = np.arange(42)
+    west = (13.2 * (days - 6) + 180) % 360 - 180
+    lons = sun.earth_lon(sun.to_days(START) + 6) - 0.2 * days + west / 15
+    catalogue = kt.track_holes(from_earth(stack([cap(0, lon, 10) for lon in lons]), 75))
+    history = catalogue.history
+    assert history.loc[history["frame"] < 20, RATE_COLUMNS].isna().all(axis=None)
+    assert catalogue.during(None, catalogue.times[20]).tracks["rate_deg_day"].isna().all()
+    for table in (history, catalogue.tracks):
+        assert table["rate_deg_day"].iloc[-1] == pytest.approx(CARRINGTON_DEG_DAY - 0.2, abs=0.02)
+
+
+def test_errors_are_honest_where_the_limb_hides_holes():
+    scene = simulate_sun(150, seed=1, view_deg=75, hiding=0.1, lineage=0, flicker_deg=1, grid=(180, 90))
+    catalogue = kt.track_holes(scene.maps["mask"])
+    labels, truth = catalogue.labels().values, scene.maps["truth"].values
+    tracks = catalogue.tracks.dropna(subset="rate_deg_day")
+    true_rates = [scene.rates[np.bincount(truth[labels == id]).argmax()] for id in tracks["id"]]
+    assert len(tracks) >= 5
+    assert np.mean((tracks["rate_deg_day"] - true_rates).abs() < 2 * tracks["rate_error_deg_day"]) >= 0.85

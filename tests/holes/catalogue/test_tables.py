@@ -6,8 +6,9 @@ import pytest
 
 import keeptrack as kt
 from keeptrack.holes.catalogue.tables.classes import complexes
+from keeptrack.holes.detection import REVISION
 from keeptrack.holes.sphere import sun
-from tests.holes.scenes import LAT, LON, START, cap, caps, from_earth, restless, stack
+from tests.holes.scenes import LAT, LON, START, brightness, cap, caps, from_earth, restless, stack
 
 FACING = sun.earth_lon(sun.to_days(START))
 NORTH, SOUTH = cap(90, 0, 32), cap(-90, 0, 32)
@@ -110,3 +111,28 @@ def test_the_slice_may_lie_on_the_seam_and_what_is_unknown_is_nan():
     assert totals["meridian_fraction"][0] == pytest.approx(0.5)
     assert totals["meridian_disk_fraction"][0] == pytest.approx(1 / 3 + np.sqrt(3) / 2 / np.pi, abs=0.005)
     assert totals.loc[1, ["meridian_fraction", "open_flux_mx", "positive_area_sr"]].isna().all()
+
+
+def test_a_cap_that_touches_an_extension_keeps_its_area():
+    finger = (LAT[:, None] > 10) & (np.abs(LON - 100) < 8)
+    totals = kt.track_holes(stack([NORTH, NORTH | finger]), "published").totals
+    assert totals["polar_cap_area_sr"][0] == pytest.approx(totals["area_sr"][0])
+    low_sr = np.radians(16) * (np.sin(np.radians(45)) - np.sin(np.radians(10)))
+    assert totals["extension_area_sr"].tolist() == pytest.approx([0, low_sr])
+    assert totals["polar_cap_area_sr"][1] == pytest.approx(totals["area_sr"][1] - low_sr)
+
+
+def test_a_name_is_from_the_first_sighting_whichever_maps_are_chosen():
+    old, young = (cap(-30, 359.8 + day, 10) for day in (0, 2)), cap(20, 46, 10)
+    catalogue = kt.track_holes(stack([next(old), next(old) | young], [0.25, 1]), "published")
+    names = ["SOL2020-01-01T06:00:00L000C120", "SOL2020-01-02T00:00:00L046C070"]
+    assert (
+        catalogue.tracks["name"].tolist() == catalogue.during("2020-01-02").tracks["name"].tolist() == names
+    )
+
+
+def test_frames_name_the_detector():
+    masks = stack([caps((0, 100, 15))])
+    assert kt.track_holes(masks).frames["detector"].isna().all()
+    detected = kt.track_holes(brightness(masks), detect=True, scale="linear")
+    assert detected.frames["detector"].tolist() == [REVISION]

@@ -125,3 +125,23 @@ def test_a_catalogue_without_maps_has_empty_tables(catalogue):
     assert all(getattr(empty, name).empty for name in (*TABLES, "crossings", "totals", "frames"))
     assert all(table.empty for table in (empty.passages, empty.rotations))
     assert empty.outlook().empty
+
+
+def test_a_year_or_a_month_means_all_of_it():
+    catalogue = kt.track_holes(stack([caps()] * 6, [-0.5, 0, 31, 59.9, 365.9, 366]))
+    for period, frames in {"2020": range(1, 5), 2020: range(1, 5), "2020-02": range(2, 4)}.items():
+        assert catalogue.during(period).span == frames
+    assert catalogue.during("2019", "2020-02").span == range(4)
+    assert catalogue.during("2020", None).span == catalogue.during("2020-01-01").span == range(1, 6)
+    for wrong in ("2020-13", "0001", "2022"):
+        with pytest.raises(kt.InputError):
+            catalogue.during(wrong)
+
+
+@pytest.mark.parametrize("number", [2**70, -(2**70)])
+def test_an_absurd_id_or_key_gets_a_message(catalogue, number):
+    time = catalogue.times[0]
+    asks = catalogue.track, catalogue.explain, catalogue.hull, lambda id: catalogue.outline(id, time)
+    for ask in (*asks, lambda key: catalogue.lineage(key, 0)):
+        with pytest.raises(kt.InputError, match=str(number)):
+            ask(number)

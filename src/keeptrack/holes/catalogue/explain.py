@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from keeptrack.holes.catalogue.finding import nearest_sighting
+from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.moments import Moment
 from keeptrack.holes.catalogue.store import conclusions, corrections, queries
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.catalogue.stretch import Stretch
+from keeptrack.holes.catalogue.tables.sightings import sightings_of, stored_regions
 from keeptrack.holes.methods.contract import Numbers
 from keeptrack.holes.methods.published.method import Published
 from keeptrack.holes.records import Reason, State, Verdict
@@ -74,18 +75,21 @@ class Explanation:
         return "\n".join([*lines, self.reason])
 
 
-def explain(stretch: Stretch, id: int, time: Moment | None) -> list[Explanation]:
+def explain(maps: MapRange, id: int, time: Moment | None) -> list[Explanation]:
     """`Catalogue.explain` documents the parameters."""
-    frame = nearest_sighting(stretch, id, time)
-    one_map = stretch.part(range(frame, frame + 1))
-    earlier = stretch.part(range(frame)).last_days(_NEARBY_DAYS)
-    with stretch.reading() as database:
+    frame = nearest_sighting(maps, id, time)
+    one_map = maps.part(range(frame, frame + 1))
+    earlier = maps.part(range(frame)).last_days(_NEARBY_DAYS)
+    with maps.reading() as database:
         if database.header.method == "published":
             candidates = _published_candidates(database, frame)
         else:
             candidates = conclusions.candidates(database, frame)
+        regions = queries.regions(database, one_map.span)
+    last_seen = sightings_of(stored_regions(earlier)).drop_duplicates("id", keep="last").sort_values("id")
+    absent = _absences(last_seen, regions["id"], one_map, earlier)
     explanations = []
-    for region in one_map.regions[one_map.regions["id"] == id]:
+    for region in regions[regions["id"] == id]:
         own = candidates[candidates["region"] == region["region"]]
         explanation = Explanation(
             int(region["region"]),
@@ -94,16 +98,16 @@ def explain(stretch: Stretch, id: int, time: Moment | None) -> list[Explanation]
             float(region["lat"]),
             float(region["lon"]),
             float(region["area_sr"]),
-            _reason(stretch, region),
+            _reason(maps, region),
             _table(own),
-            _nearby(region, np.append(own["id"], id), one_map, earlier),
+            _nearby(region, np.append(own["id"], id), absent),
         )
         explanations.append(explanation)
     return explanations
 
 
-def _reason(stretch: Stretch, region: np.void) -> str:
-    with stretch.reading() as database:
+def _reason(maps: MapRange, region: np.void) -> str:
+    with maps.reading() as database:
         own_id = queries.id_before_correction(database, int(region["region"]))
     sentence = _REASONS[Reason(region["reason"])].format(id=region["id"])
     if own_id is None:
@@ -111,28 +115,26 @@ def _reason(stretch: Stretch, region: np.void) -> str:
     return f"{sentence} The method gave it the ID {own_id}, and a correction made that {region['id']}."
 
 
-def _nearby(region: np.void, considered: np.ndarray, one_map: Stretch, earlier: Stretch) -> pd.DataFrame:
-    """The holes of the `earlier` maps that were last seen near a region, and were not considered for it."""
-    backwards = earlier.sightings[::-1]
-    last = backwards[np.unique(backwards["id"], return_index=True)[1]]
-    cosine = cosine_between(region["lat"], region["lon"], last["lat"], last["lon"])
-    distance = np.degrees(np.arccos(cosine.clip(-1, 1)))
-    radii = np.degrees(np.sqrt(last["area_sr"] / np.pi) + np.sqrt(region["area_sr"] / np.pi))
-    near = (distance <= radii + _NEARBY_DEG) & ~np.isin(last["id"], considered)
-    last, distance = last[near], distance[near]
-
+def _absences(last: pd.DataFrame, present: np.ndarray, one_map: MapRange, earlier: MapRange) -> pd.DataFrame:
+    """Each hole's `last` sighting in the `earlier` maps, and why it would be no candidate in this one."""
+    ids = last["id"].to_numpy()
     reasons = {
-        "its track had ended": earlier.states(last["id"]) == State.ENDED,
-        "it had been missing for too long": one_map.states(last["id"]) == State.ENDED,
-        "it is another region of this map": np.isin(last["id"], one_map.regions["id"]),
+        "its track had ended": earlier.states(ids) == State.ENDED,
+        "it had been missing for too long": one_map.states(ids) == State.ENDED,
+        "it is another region of this map": np.isin(ids, present),
     }
-    columns = {
-        "id": last["id"],
-        "last_seen": earlier.times[last["frame"] - earlier.span.start],
-        "distance_deg": distance,
-        "why": np.select(list(reasons.values()), list(reasons), "it lay too far from this region's pixels"),
-    }
-    return pd.DataFrame(columns).sort_values("distance_deg", ignore_index=True)
+    why = np.select(list(reasons.values()), list(reasons), "it lay too far from this region's pixels")
+    return last.assign(last_seen=earlier.times[last["frame"] - earlier.span.start], why=why)
+
+
+def _nearby(region: np.void, considered: np.ndarray, absent: pd.DataFrame) -> pd.DataFrame:
+    """The holes that were last seen near a region, and were not considered for it."""
+    cosine = cosine_between(region["lat"], region["lon"], absent["lat"].to_numpy(), absent["lon"].to_numpy())
+    distance = np.degrees(np.arccos(cosine.clip(-1, 1)))
+    radii = np.degrees(np.sqrt(absent["area_sr"] / np.pi) + np.sqrt(region["area_sr"] / np.pi))
+    is_near = (distance <= radii + _NEARBY_DEG) & ~absent["id"].isin(considered)
+    near = absent.assign(distance_deg=distance).loc[is_near, ["id", "last_seen", "distance_deg", "why"]]
+    return near.sort_values("distance_deg", ignore_index=True)
 
 
 def _published_candidates(database: Database, frame: int) -> np.ndarray:

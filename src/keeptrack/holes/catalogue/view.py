@@ -298,7 +298,7 @@ class Catalogue(MapRange):
         """
         from keeptrack.holes.catalogue.explain import explain
 
-        return explain(self.stretch, int(id), time)
+        return explain(self, int(id), time)
 
     def export(self, path: PathLike, table: str | None = None, *, overwrite: bool = False) -> None:
         """Write a table, the labels, the outlines or the graph.
