@@ -128,7 +128,7 @@ def _passage_table(passages: pd.DataFrame, now: pd.Timestamp | None) -> list[str
     for passage in passages.to_dict("records"):
         row = {
             "hole": str(passage["id"]),
-            "lat": f"{'N' if passage['lat'] >= 0 else 'S'}{abs(passage['lat']):02.0f}",
+            "lat": f"{'N' if passage['lat'] > -0.5 else 'S'}{abs(passage['lat']):02.0f}",
         }
         if now is None:
             row["east limb"] = shown(passage["east_limb"], year=False)

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,6 +13,7 @@ import pandas as pd
 from keeptrack._util.delimited import Table, read_table
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
+from keeptrack._util.numerals import is_number
 from keeptrack.holes.readers.times import day_comes_first, parse_time
 
 Measured: TypeAlias = "pd.Series | PathLike"
@@ -21,7 +23,10 @@ _NINES_KM_S = 999, 999.9, 999.99  # The only fill values that a real wind could 
 _MOST_KINDS_OF_FILL = 2
 
 _OMNI2_LEAST_COLUMNS, _OMNI2_SPEED_COLUMN = 55, 24
+_OMNIWEB_HEADER = [["year"], ["doy"], ["hr"], []]  # It numbers its variables.
 _SPEED_NAMES = ("speed", "velocity", "v", "vsw", "vp")
+_OTHER_SPEEDS = ("thermal", "alfven", "sound", "sigma", "error", "std", "flag", "x", "y", "z")
+_UNIT_WORDS = ("km", "s", "kms")
 _TIME_NAMES = ("date", "time", "datetime", "timestamp", "epoch", "utc", "ut")
 _CALENDAR_NAMES = {
     "year": ("year", "yr", "yyyy"),
@@ -76,29 +81,44 @@ def _from_file(path: PathLike) -> pd.Series:
     if not Path(path).is_file():
         raise InputError(f"{path}: there is no such file of wind speeds. {_ADVICE}")
     table = read_table(path, (*_TIME_NAMES, *_SPEED_NAMES, "year"))
+    if len(table.header) == 1 and table.values is None:
+        table = _split_at_last_blank(table)
     words = [re.findall(r"[a-z]+", name.lower()) for name in table.header]
-    if not any(words):
+    if not any(words) or words == _OMNIWEB_HEADER:
         words = _implied_header(table)
     column = _speed_column(table, words)
     words[column] = []
     return pd.Series(table.numbers([column])[:, 0], _times_of_rows(table, words))
 
 
+def _split_at_last_blank(table: Table) -> Table:
+    """Times hold blanks too, so a table that has no other delimiter is read as one column."""
+    header, *rows = ([*row[0].rsplit(maxsplit=1), "", ""][:2] for row in [table.header, *table.rows])
+    if is_number(header[1]):  # What was taken for a header is the first row.
+        return replace(table, header=["", ""], rows=[header, *rows], lines=[table.lines[0] - 1, *table.lines])
+    return replace(table, header=header, rows=rows)
+
+
 def _implied_header(table: Table) -> list[list[str]]:
-    """OMNI2's files have no header, nor have OMNIWeb's listings of one variable."""
+    """OMNI2's files have no header, and OMNIWeb's listings do not name their variable."""
     width = len(table.header)
     if width >= _OMNI2_LEAST_COLUMNS:
         names = {0: "year", 1: "doy", 2: "hour", _OMNI2_SPEED_COLUMN: "speed"}
         return [[names.get(column, "")] for column in range(width)]
     usual = {2: "time speed", 3: "date time speed", 4: "year doy hour speed"}
-    if width not in usual:
+    if width not in usual or (width == 4 and _could_be_month_and_day(*table.numbers([1, 2]).T)):
         raise InputError(f"{table.path} has {width} columns and no header. {_ADVICE}")
     return [[name] for name in usual[width].split()]
 
 
+def _could_be_month_and_day(second: np.ndarray, third: np.ndarray) -> bool:
+    return bool(second.max() <= 12 and third.min() > 0)
+
+
 def _speed_column(table: Table, words: list[list[str]]) -> int:
     """That with the plainest name: 'speed' before 'flow speed', and that before 'v'."""
-    words = [[word for word in name if word not in ("km", "s", "kms")] for name in words]
+    words = [[] if set(name) & set(_OTHER_SPEEDS) else name for name in words]
+    words = [[word for word in name if word not in _UNIT_WORDS] for name in words]
     exact = [[column for column, name in enumerate(words) if name == [word]] for word in _SPEED_NAMES]
     partial = [_columns_named(words, (word,)) for word in _SPEED_NAMES]
     columns = next(filter(None, exact + partial), [])
@@ -160,6 +180,7 @@ def _calendar_times(table: Table, columns: dict[str, int]) -> pd.DatetimeIndex:
     else:
         times = pd.to_datetime(parts.assign(month=1, day=1), errors="coerce")
         times += pd.to_timedelta(parts["day"].clip(*limits["day"]) - 1, unit="D")
+        times = times.mask((parts["day"] == 366) & (times.dt.day_of_year != 366))
     if len(wrong := np.flatnonzero(times.isna() | ~sound.all(axis=1))):
         stated = ", ".join(f"{part} {value:g}" for part, value in parts.iloc[wrong[0]].items())
         raise InputError(f"{table.path}, line {table.lines[wrong[0]]}: {stated} is no time. {_ADVICE}")
