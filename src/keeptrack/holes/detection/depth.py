@@ -9,12 +9,13 @@ from keeptrack.holes.detection.levels import QUARTILE, quantiles, quiet_sun
 from keeptrack.holes.detection.settings import DetectionSettings
 from keeptrack.holes.detection.smoothing import smooth
 
-DEEPEST = 6.0
+DEEPEST = 8.0
 """The darkest part of a map counts as at most this many spreads deep."""
 
 _BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an active region.
 _DARKEST_SHARE = 0.002  # Of the observed area.
 _BEYOND_CHANCE = 6.0  # Standard deviations: a normal variable passes them once in a billion times.
+_BRIGHT_FEATURE = 5.0  # Spreads: real maps have bright points or active regions beyond 6, and noise has none.
 _LEAST_SPREAD = 0.035  # In natural logarithm. With the last, a faint hole is at least a fifth darker.
 _ROUNDING = 1e-5
 
@@ -50,7 +51,7 @@ def depths(log: np.ndarray, cells: Cells, unit: float, settings: DetectionSettin
     # A model's quiet Sun can be so even that its slightest dip would count as deep.
     darkest = quantiles(below, areas, [0.5, 1 - _DARKEST_SHARE])[1]
     spread = max(scatter, darkest / DEEPEST)
-    has_bright_features = np.nanmax(means) > _BEYOND_CHANCE * scatter
+    has_bright_features = np.nanmax(means) > _BRIGHT_FEATURE * scatter
     has_dark_features = -np.nanmin(means) > -np.log(settings.dark_ratio) / unit
     of_chance = _BEYOND_CHANCE * max(scatter, map_scatter) / spread
     if settings.dark_ratio == 1 or (has_bright_features and has_dark_features):

@@ -24,7 +24,8 @@ _PROBABILITIES[[0, -1]] = 0, 1
 
 _USUAL_EDGE = DetectionSettings().grow_depth
 _LEAST_EDGE = 0.4
-_SEED_BONUS = 0.6
+_SEED_BONUS = 0.5
+_CONTEXT_OF_SEEDS = 2 / 3
 
 
 class Detection(NamedTuple):
@@ -110,7 +111,7 @@ def gather_evidence(
         return None
     unit = greatest_unit(log, scale)
     if mu is not None:
-        log = without_limb_brightening(log, window.cut(mu))
+        log = without_limb_brightening(log, window.cut(mu), window.grid.lat)
     cells = Cells.of(window.grid)
     depth = depths(log, cells, unit, settings)
     smoothed = smooth(depth.pixels.clip(*DEPTH_RANGE), window.grid, settings.smoothing_deg)
@@ -130,7 +131,7 @@ def hole_odds(
     context = sum(weights[name] / slope * feature for name, feature in features.items())
     context = np.minimum(context, -_LEAST_EDGE) + _USUAL_EDGE
     own = _in_bytes(slope * (smoothed + cells.interpolate(context) - settings.grow_depth))
-    seeds = cells.interpolate(patch + context + _SEED_BONUS - settings.seed_depth)
+    seeds = cells.interpolate(patch + _CONTEXT_OF_SEEDS * context + _SEED_BONUS - settings.seed_depth)
     seeds = _in_bytes(slope * np.minimum(seeds, smoothed - depth.of_chance))
     odds = reconstruct(seeds, own)
     if field is not None:

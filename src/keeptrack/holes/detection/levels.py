@@ -13,6 +13,7 @@ QUARTILE = 0.6745
 _BINS = 1021  # A prime, so that whole-numbered brightness does not fall on their edges.
 _LEAST_BINS = 32  # Between the first and last quantile.
 
+_POLAR_DEG = 55.0  # Polar holes line the limb beyond it, and would pass for a dimmer limb.
 _SAMPLES = 4_000  # For the limb; a large map gives more.
 _LONGEST_STEP = 5
 _RINGS = 10
@@ -97,10 +98,10 @@ def _fill_histogram(
     return low, high
 
 
-def without_limb_brightening(log: np.ndarray, mu: np.ndarray) -> np.ndarray:
+def without_limb_brightening(log: np.ndarray, mu: np.ndarray, lat: np.ndarray) -> np.ndarray:
     """Subtract a smooth curve in μ, the cosine of the angle from disk centre, fitted to the quiet Sun."""
     mu = mu.astype(np.float32).clip(0, 1)
-    known = np.flatnonzero(np.isfinite(log))
+    known = np.flatnonzero(np.isfinite(log) & (np.abs(lat) < _POLAR_DEG)[:, None])
     chosen = known[:: min(len(known) // _SAMPLES + 1, _LONGEST_STEP)]
     slant, path = mu - 1, _log_path(mu)
     samples = np.array([slant.take(chosen), path.take(chosen), log.take(chosen)])

@@ -199,7 +199,7 @@ def _on_one_scale(maps: np.ndarray, mus: np.ndarray, scales: list[str], layout: 
     reference = None
     for log, mu in zip(logs, mus, strict=True):
         if np.isfinite(log).any():
-            flat = without_limb_brightening(log, mu)
+            flat = without_limb_brightening(log, mu, layout.lat)
             level, spread = quiet_sun(flat, areas)
             reference = reference or (level, spread)
             first_level, first_spread = reference
