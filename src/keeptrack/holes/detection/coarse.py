@@ -26,8 +26,7 @@ class Cells(NamedTuple):
         return cls(Grid(lat, lon, lat_edges, lon_edges), pixels, rows, columns)
 
     def average(self, values: np.ndarray) -> np.ndarray:
-        """The mean of each cell's observed pixels; NaN without any. −∞ counts as the least finite value."""
-        values = np.maximum(values, values.min(where=np.isfinite(values), initial=np.inf))
+        """The mean of each cell's observed pixels; NaN without any."""
         sums, counts = np.zeros((2, *self.grid.shape), np.float32)
         _add_up(sums, counts, values, self.rows, self.columns)
         with np.errstate(invalid="ignore"):

@@ -1,4 +1,4 @@
-"""What the surroundings of a place say of whether it is a hole, by a logistic model."""
+"""What the surroundings of a place say of whether it is in a hole: the features of a logistic model."""
 
 import json
 from functools import cache
@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from keeptrack.holes.detection.depth import Depths
-from keeptrack.holes.detection.levels import quantiles
 from keeptrack.holes.detection.smoothing import smooth
 from keeptrack.holes.sphere.grid import Grid
 
@@ -19,13 +18,12 @@ DEPTH_RANGE = (-2.0, 8.0)
 _PATCH_DEG, _NEAR_DEG, _WIDE_DEG, _FAR_DEG = 2.5, 4.0, 12.0, 25.0
 _MODERATE = (-1.0, 3.0)  # Spreads.
 _DARK = 1.5  # Spreads: from here to one more, a cell counts ever more as dark.
-_SOFTNESS = 1.5  # Per spread, of the soft maximum.
-_DARKEST_SHARE = 0.005
+_SHARPNESS = 1.5  # Per spread, of the soft maximum.
 
 
 @cache
 def fitted_weights() -> dict[str, float]:
-    """Log-odds per unit of `depth` and of each feature. `python -m benchmarks.detection --refit` fits them."""
+    """Log-odds per unit of `depth` and of each feature, from `python -m benchmarks.detection --refit`."""
     return json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
 
 
@@ -34,22 +32,22 @@ def patch_depth(depth: Depths, grid: Grid) -> np.ndarray:
     return smooth(depth.cells.clip(*DEPTH_RANGE), grid, _PATCH_DEG)
 
 
-def features(depth: Depths, patch: np.ndarray, grid: Grid) -> dict[str, np.ndarray | float]:
-    """What is known round each cell, by the name of its weight."""
+def features(depth: Depths, patch: np.ndarray, grid: Grid, limb_corrected: bool) -> dict[str, np.ndarray]:
+    """By the name of its weight, what is known round each cell. All broadcast to the grid."""
     own = depth.cells.clip(*DEPTH_RANGE)
-    dark = smooth((own - _DARK).clip(0, 1), grid, _NEAR_DEG * 1.5)
+    polar = np.sin(np.radians(grid.lat, dtype=np.float32))[:, None] ** 2
     return {
-        "constant": 1.0,
+        "constant": np.ones_like(polar),
         # A hole is broad, and a filament narrow.
         "depth_nearby": smooth(own.clip(*_MODERATE), grid, _NEAR_DEG, times=2),
-        "dark_share": smooth(dark, grid, _WIDE_DEG, times=2),
+        "dark_share": smooth((own - _DARK).clip(0, 1), grid, _WIDE_DEG, times=2),
         # The deeper a hole, the deeper its edge is drawn.
-        "deepest_nearby": np.log(smooth(np.exp(_SOFTNESS * patch), grid, 5, times=2)) / _SOFTNESS,
-        "deepest_of_map": quantiles(patch, grid.areas_sr(), [0.5, 1 - _DARKEST_SHARE])[1],
+        "deepest_nearby": np.log(smooth(np.exp(_SHARPNESS * patch), grid, _NEAR_DEG, times=2)) / _SHARPNESS,
         # The network and bright points show through a hole, while closed loops veil them.
         "mottling": smooth(np.abs(own - patch), grid, _NEAR_DEG, times=2),
-        "background": depth.background,
+        # Among active regions a hole is brighter than elsewhere.
         "depth_far_around": smooth(own + depth.background, grid, _FAR_DEG),
-        # Polar holes are common, and are seen through much bright corona.
-        "sin2_latitude": np.sin(np.radians(grid.lat, dtype=np.float32))[:, None] ** 2,
+        # Polar holes are common, and are always seen through the bright corona at the limb.
+        "polar": polar,
+        "polar_uncorrected": polar * (not limb_corrected),
     }

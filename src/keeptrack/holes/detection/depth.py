@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.detection.coarse import Cells
-from keeptrack.holes.detection.levels import QUARTILE, quantiles, quiet_sun
+from keeptrack.holes.detection.levels import QUARTILE, bounded_below, quantiles, quiet_sun
 from keeptrack.holes.detection.settings import DetectionSettings
 from keeptrack.holes.detection.smoothing import smooth
 
@@ -15,8 +15,8 @@ DEEPEST = 8.0
 _BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an active region.
 _DARKEST_SHARE = 0.002  # Of the observed area.
 _BEYOND_CHANCE = 6.0  # Standard deviations: a normal variable passes them once in a billion times.
-_BRIGHT_FEATURE = 5.0  # Spreads: real maps have bright points or active regions beyond 6, and noise has none.
 _LEAST_SPREAD = 0.035  # In natural logarithm. With the last, a faint hole is at least a fifth darker.
+_BRIGHT_FEATURE = 5.0  # Spreads. Real maps have bright points or active regions beyond 6.
 _ROUNDING = 1e-5
 
 
@@ -34,10 +34,11 @@ class Depths(NamedTuple):
     """How deep a dip may be by chance, if the map is little but noise. In a real corona, −∞."""
 
 
-def depths(log: np.ndarray, cells: Cells, unit: float, settings: DetectionSettings) -> Depths:
-    """The depths of a map of log brightness, one unit of which is at most `unit` in natural logarithm."""
+def depths(log: np.ndarray, scale: str, cells: Cells, settings: DetectionSettings) -> Depths:
+    """The depths of a map of log brightness that has a finite pixel."""
     areas = cells.grid.areas_sr()
-    means = cells.average(log)
+    means = cells.average(bounded_below(log, scale))
+    unit = _greatest_unit(means, scale)
     median, map_scatter = quiet_sun(means, areas)
     means -= median
     # Clipped, so that a large hole cannot become its own background.
@@ -51,10 +52,22 @@ def depths(log: np.ndarray, cells: Cells, unit: float, settings: DetectionSettin
     # A model's quiet Sun can be so even that its slightest dip would count as deep.
     darkest = quantiles(below, areas, [0.5, 1 - _DARKEST_SHARE])[1]
     spread = max(scatter, darkest / DEEPEST)
+
+    # In spreads, the dips of mere noise are as deep as faint holes, but a real corona has more to show.
     has_bright_features = np.nanmax(means) > _BRIGHT_FEATURE * scatter
-    has_dark_features = -np.nanmin(means) > -np.log(settings.dark_ratio) / unit
-    of_chance = _BEYOND_CHANCE * max(scatter, map_scatter) / spread
-    if settings.dark_ratio == 1 or (has_bright_features and has_dark_features):
-        of_chance = -np.inf
+    has_dark_features = np.nanmin(means) < np.log(settings.dark_ratio) / unit
+    is_corona = settings.dark_ratio == 1 or (has_bright_features and has_dark_features)
+    # The clipped background leaves a broad dip its whole depth, so chance goes by the map's own scatter.
+    of_chance = -np.inf if is_corona else _BEYOND_CHANCE * max(scatter, map_scatter) / spread
     pixels = (cells.interpolate(background + median) - log) / spread
     return Depths(pixels, below / spread, -background / spread, spread, of_chance)
+
+
+def _greatest_unit(log: np.ndarray, scale: str) -> float:
+    """The most that one unit of this log brightness can be in natural logarithm.
+
+    No base in use exceeds 10, but the greys of a picture, scaled to within ±1, may span any range.
+    """
+    if scale == "linear":
+        return 1.0
+    return float(np.log(10)) if (np.abs(log) > 1).any() else np.inf

@@ -7,7 +7,7 @@ import numpy as np
 from keeptrack.holes.detection.coarse import Cells
 from keeptrack.holes.detection.context import DEPTH_RANGE, features, fitted_weights, patch_depth
 from keeptrack.holes.detection.depth import Depths, depths
-from keeptrack.holes.detection.levels import greatest_unit, log_brightness, without_limb_brightening
+from keeptrack.holes.detection.levels import log_brightness, quiet_sun, without_limb_brightening
 from keeptrack.holes.detection.morphology import close, label, reconstruct
 from keeptrack.holes.detection.settings import DetectionSettings
 from keeptrack.holes.detection.smoothing import smooth
@@ -22,10 +22,10 @@ _STEPS_PER_LOG_ODDS, _EVEN = 16, 127.5
 _PROBABILITIES = 1 / (1 + np.exp((_EVEN - np.arange(256, dtype=np.float32)) / _STEPS_PER_LOG_ODDS))
 _PROBABILITIES[[0, -1]] = 0, 1
 
-_USUAL_EDGE = DetectionSettings().grow_depth
-_LEAST_EDGE = 0.4
-_SEED_BONUS = 0.5
-_CONTEXT_OF_SEEDS = 2 / 3
+# In spreads.
+_FITTED_EDGE = DetectionSettings().grow_depth  # The model's odds are even at this adjusted depth.
+_MOST_ADJUSTMENT = 0.9  # Whatever surrounds it, a pixel as bright as the quiet Sun is more likely no hole.
+_PEAK_OVER_PATCH = 0.8  # About how much deeper a seed's darkest pixel is than the mean of its patch.
 
 
 class Detection(NamedTuple):
@@ -51,7 +51,7 @@ class Evidence(NamedTuple):
     smoothed: np.ndarray
     """The depth of each pixel, less its noise."""
     patch: np.ndarray
-    features: dict[str, np.ndarray | float]
+    features: dict[str, np.ndarray]
 
 
 def find_holes(
@@ -86,14 +86,16 @@ def find_holes(
     window, depth, weights = evidence.window, evidence.depth, fitted_weights()
     odds = hole_odds(evidence, weights, settings, None if field is None else window.cut(field))
 
+    # The catalogue's spread is that of the pixels, which scatter more than the cells.
+    pixel_spread = max(quiet_sun(depth.pixels, window.grid.areas_sr())[1], 1)
     nan_if_unseen = 0 * evidence.smoothed
     step = settings.edge_step * weights["depth"] * _STEPS_PER_LOG_ODDS
-    edges = sum((odds > int(_EVEN + shift)).view(np.uint8) for shift in (-step, 0, step))
+    edges = np.sum([odds > int(_EVEN + shift) for shift in (-step, 0, step)], axis=0, dtype=np.uint8)
     return Detection(
         mask=window.paste((odds > int(_EVEN)) + nan_if_unseen, np.nan),
-        probability=window.paste(_PROBABILITIES.take(odds) + nan_if_unseen, np.nan),
-        depth=window.paste(depth.pixels.clip(-MAX_DEPTH, MAX_DEPTH), np.nan),
-        spread=depth.spread if scale == "linear" else np.nan,
+        probability=window.paste(probabilities(odds) + nan_if_unseen, np.nan),
+        depth=window.paste((depth.pixels / pixel_spread).clip(-MAX_DEPTH, MAX_DEPTH), np.nan),
+        spread=depth.spread * pixel_spread if scale == "linear" else np.nan,
         edges=window.paste(edges, 0),
     )
 
@@ -109,14 +111,13 @@ def gather_evidence(
     log = log_brightness(window.cut(brightness), scale)
     if not np.isfinite(log).any():
         return None
-    unit = greatest_unit(log, scale)
     if mu is not None:
         log = without_limb_brightening(log, window.cut(mu), window.grid.lat)
     cells = Cells.of(window.grid)
-    depth = depths(log, cells, unit, settings)
+    depth = depths(log, scale, cells, settings)
     smoothed = smooth(depth.pixels.clip(*DEPTH_RANGE), window.grid, settings.smoothing_deg)
     patch = patch_depth(depth, cells.grid)
-    return Evidence(window, cells, depth, smoothed, patch, features(depth, patch, cells.grid))
+    return Evidence(window, cells, depth, smoothed, patch, features(depth, patch, cells.grid, mu is not None))
 
 
 def hole_odds(
@@ -128,10 +129,10 @@ def hole_odds(
     """Log-odds in bytes: a pixel is as likely a hole as the weakest link of its best path to a seed."""
     window, cells, depth, smoothed, patch, features = evidence
     slope = weights["depth"]
-    context = sum(weights[name] / slope * feature for name, feature in features.items())
-    context = np.minimum(context, -_LEAST_EDGE) + _USUAL_EDGE
-    own = _in_bytes(slope * (smoothed + cells.interpolate(context) - settings.grow_depth))
-    seeds = cells.interpolate(patch + _CONTEXT_OF_SEEDS * context + _SEED_BONUS - settings.seed_depth)
+    context = sum(weights[name] * feature for name, feature in features.items())
+    adjustment = np.minimum(context / slope + _FITTED_EDGE, _MOST_ADJUSTMENT)
+    own = _in_bytes(slope * (smoothed + cells.interpolate(adjustment) - settings.grow_depth))
+    seeds = cells.interpolate(patch + _PEAK_OVER_PATCH + adjustment - settings.seed_depth)
     seeds = _in_bytes(slope * np.minimum(seeds, smoothed - depth.of_chance))
     odds = reconstruct(seeds, own)
     if field is not None:
@@ -140,6 +141,11 @@ def hole_odds(
         own[holes] *= ~_of_mixed_polarity(label(holes)[holes], field[holes], areas, settings)
         odds = reconstruct(seeds, own)
     return close(odds, window.grid, settings.closing_deg) * ~np.isnan(smoothed)
+
+
+def probabilities(odds: np.ndarray) -> np.ndarray:
+    """Of log-odds in bytes."""
+    return _PROBABILITIES.take(odds)
 
 
 def _in_bytes(log_odds: np.ndarray) -> np.ndarray:

@@ -10,6 +10,8 @@ from keeptrack._util.jit import kernel
 QUARTILE = 0.6745
 """Standard deviations from the median to a quartile of a normal distribution."""
 
+_DARKEST_RATIO = 0.03  # To the median. The holes of AIA's 193 Å reach about a tenth.
+
 _BINS = 1021  # A prime, so that whole-numbered brightness does not fall on their edges.
 _LEAST_BINS = 32  # Between the first and last quantile.
 
@@ -37,14 +39,12 @@ def log_brightness(values: np.ndarray, scale: str) -> np.ndarray:
     return log
 
 
-def greatest_unit(log: np.ndarray, scale: str) -> float:
-    """The most that one unit of this log brightness can be in natural logarithm.
-
-    No base in use exceeds 10, but the greys of a picture, scaled to within ±1, may span any range.
-    """
+def bounded_below(log: np.ndarray, scale: str) -> np.ndarray:
+    """The log of a noisy pixel near zero has no bound, and would swamp any mean that it is in."""
+    known = log[np.isfinite(log)]
     if scale == "linear":
-        return 1.0
-    return float(np.log(10)) if (np.abs(log) > 1).any() else np.inf
+        return np.maximum(log, _median(known) + np.log(_DARKEST_RATIO, dtype=np.float32))
+    return np.maximum(log, known.min())
 
 
 def quiet_sun(log: np.ndarray, areas: np.ndarray) -> tuple[float, float]:

@@ -11,13 +11,13 @@ class DetectionSettings(BaseSettings):
     """How holes are found in EUV brightness."""
 
     seed_depth: float = Field(3.0, gt=0, lt=8)
-    """A hole needs pixels this many spreads of the quiet Sun below the log brightness around them."""
+    """A hole needs a seed this many spreads below the quiet Sun, once adjusted for its surroundings."""
     grow_depth: float = Field(1.3, gt=0)
-    """A hole takes in connected pixels that are this many spreads below it."""
+    """The adjusted depth of a hole's edge, where its probability is a half."""
     dark_ratio: float = Field(0.5, gt=0, le=1)
-    """On a linear scale, a seed brighter than this share of the quiet Sun must be beyond any chance dip."""
-    edge_step: float = Field(0.1, ge=0, le=2)
-    """Uncertainties come from moving `grow_depth` this many spreads either way."""
+    """In a map with nothing darker than this share of the quiet Sun, a hole must be beyond chance."""
+    edge_step: float = Field(0.75, ge=0, le=2)
+    """Uncertainties come from moving the edge this many spreads either way: to odds of 1:3 and 3:1."""
     smoothing_deg: float = Field(1.0, ge=0, le=10)
     """Log brightness is averaged this far around each pixel, against noise."""
     background_deg: float = Field(10.0, ge=1, le=180)

@@ -13,7 +13,7 @@ def without_blank_patches(brightness: np.ndarray, scale: str | None) -> np.ndarr
     """Maps with NaN for solid patches of exact zeros, or of a negative number such as −999.
 
     No part of the Sun is that dark, or that even. On a logarithmic scale, though, the deepest holes may be
-    clipped, so there the patch must be vast.
+    clipped, so there the patch must be vast, or be cut off from what surrounds it.
     """
     least = np.fmin.reduce(brightness, axis=(1, 2))
     frames = np.flatnonzero(least <= 0)
@@ -26,6 +26,8 @@ def without_blank_patches(brightness: np.ndarray, scale: str | None) -> np.ndarr
             blank = solid(equal) | equal.all(axis=0)
             if scale == "linear" or value == -np.inf or _is_vast(blank, maps[frame]):
                 maps[frame][blank] = np.nan
+            elif blank.any():
+                maps[frame][_cut_off(blank, maps[frame])] = np.nan
     return maps
 
 
@@ -35,6 +37,23 @@ def _is_vast(blank: np.ndarray, values: np.ndarray) -> bool:
         return False
     others = values[~blank]
     return not (others < values[blank][0]).any() or len(np.unique(others)) > _LEVELS_OF_A_DRAWING
+
+
+def _cut_off(patches: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The patches whose surroundings are nearer the quiet Sun than them. A clipped hole darkens by degrees."""
+    from scipy import ndimage
+
+    others = ~patches & np.isfinite(values)
+    levels = np.unique(values[others])
+    if len(levels) <= _LEVELS_OF_A_DRAWING:
+        return np.zeros_like(patches)
+    value = values[patches][0]
+    least_step = max(abs(np.median(values[others]) - value) / 2, 2 * np.diff(levels).min())
+    labels, count = ndimage.label(patches)
+    rims = ndimage.maximum_filter(labels, 3)[others]
+    is_steep = np.abs(values[others] - value) > least_step
+    votes = np.bincount(rims, np.where(is_steep, 1, -1), count + 1)
+    return patches & (votes > 0)[labels]
 
 
 def solid(marked: np.ndarray) -> np.ndarray:

@@ -11,8 +11,9 @@ from keeptrack.holes.detection.growing import Detection, find_holes
 from keeptrack.holes.readers import Batch, Block, Series, read_maps
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.inputs import Maps, timed
-from keeptrack.holes.readers.loading import brightness_scale, in_own_longitudes
+from keeptrack.holes.readers.loading import in_own_longitudes
 from keeptrack.holes.readers.magnetograms import open_magnetograms
+from keeptrack.holes.readers.meanings import brightness_scale
 from keeptrack.holes.readers.timeline import Timeline
 from keeptrack.holes.settings import GivenSettings, Settings
 from keeptrack.holes.sphere.grid import DIMS, Layout
@@ -114,7 +115,9 @@ def detect_batch(batch: Batch, block: Block) -> Iterator[Detection]:
     in_order = _is_in_order(layout)
     for frame, field in enumerate(block.fields or [None] * len(brightness)):
         one = brightness[frame] if in_order else layout.to_grid(brightness[frame])
-        yield find_holes(one, scale, layout.grid, batch.settings, batch.mu(frame), field)
+        # Views lose their limb brightening as they are combined, and so are as if seen from overhead.
+        mu = np.ones(layout.grid.shape) if len(batch.views) > 1 else batch.mu(frame)
+        yield find_holes(one, scale, layout.grid, batch.settings, mu, field)
 
 
 def _is_in_order(layout: Layout) -> bool:
