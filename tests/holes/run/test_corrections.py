@@ -5,6 +5,7 @@ import pytest
 
 import keeptrack as kt
 from keeptrack.holes.methods.registry import METHODS
+from tests.holes.run.places import hole_at
 from tests.holes.scenes import assert_same_tables, caps, events_of, ids_by_frame, stack
 
 STEADY, EARLY, LATE, NEWCOMER = (-40, 20, 12), (10, 100, 10), (10, 160, 8), (45, 280, 9)
@@ -70,7 +71,7 @@ def test_corrections_hold_through_replays_even_of_their_own_map(tracker):
     assert ids_by_frame(tracker.catalogue) == [[1, 2]] * 8 + [[2, 4]] * 5
 
 
-def test_after_retrack_they_apply_by_time_and_place(tracker):
+def test_after_retrack_they_apply_to_the_same_sightings(tracker):
     tracker.join(2, 3)
     tracker.separate(1, MAPS.time[8])
     for method in METHODS:
@@ -87,6 +88,9 @@ def test_after_retrack_they_apply_by_time_and_place(tracker):
         ("join", (1, 99), "no hole with the ID 99"),
         ("separate", (2, "2020-01-10"), "not seen from"),
         ("separate", (3, "2020-01-02"), "not seen before"),
+        ("join", (1, 2**70), "no hole with the ID 1180"),
+        ("separate", (-(2**70), "2020-01-02"), "no hole with the ID -1180"),
+        ("withdraw", (2**70,), "no correction 1180"),
         ("withdraw", (1,), "no correction 1"),
     ],
 )
@@ -104,3 +108,78 @@ def test_the_command_makes_lists_and_withdraws_them(path, command):
     assert "separate" in command("holes", "correct", path, "--separate", 1, "2020-01-06").stdout
     assert "join" not in command("holes", "correct", path, "--withdraw", 1).stdout
     assert ids_by_frame(kt.open_catalogue(path))[-1] == [3, 4, 5]
+
+
+def test_a_join_outlives_the_map_that_showed_its_hole_best(path):
+    """In that map the hole lies elsewhere than in the next, where a neighbour takes its place."""
+    best, usual, neighbour = caps((10, 160, 14)), caps((10, 176, 8)), caps((10, 150, 9))
+    maps = stack([caps(EARLY)] * 3 + [usual] * 2 + [best | usual] + [usual | neighbour] * 3)
+    with kt.HoleTracker(path, "published") as tracker:
+        tracker.add(maps)
+        tracker.join(1, 2)
+        assert tracker.remove(maps.time[5]).unapplied == []
+        labels = tracker.catalogue.labels().values
+    assert set(labels[3:, usual].ravel()) == {1}
+    assert 1 not in labels[5:, neighbour]
+
+
+def test_a_join_is_not_applied_to_a_larger_hole_that_took_its_sightings(caplog):
+    maps = stack([caps((0, 100, 25), (0, 290, 8))] * 3 + [caps((0, 100, 25), (0, 145, 8))] * 3)
+    with kt.HoleTracker(method="published") as tracker:
+        tracker.add(maps)
+        key = tracker.join(*(hole_at(tracker.catalogue, *place) for place in ((0, 0, 290), (3, 0, 145))))
+    wider = kt.retrack(tracker.catalogue, widen_lon_deg=30)
+    assert not wider.corrections["applied"].item()
+    assert hole_at(wider, 0, 0, 290) != hole_at(wider, 0, 0, 100) == hole_at(wider, 3, 0, 145)
+    assert f"Correction {key} is not applied" in caplog.text
+    assert kt.retrack(wider, settings=tracker.settings).corrections["applied"].item()
+
+
+def test_a_join_is_not_applied_to_an_older_hole_that_took_its_sightings():
+    days = [*range(8), 16, 17]
+    with kt.HoleTracker(method="published") as tracker:
+        tracker.add(stack([caps(STEADY)] * 6 + [caps(EARLY)] * 2 + [caps(STEADY)] * 2, days))
+        tracker.join(2, 3)
+    patient = kt.retrack(tracker.catalogue, window_days=20)
+    assert ids_by_frame(patient) == [[1]] * 6 + [[2]] * 2 + [[1]] * 2
+    assert not patient.corrections["applied"].item()
+
+
+def test_a_join_holds_for_every_part_into_which_a_replay_cuts_its_hole():
+    maps = stack([caps(EARLY)] * 2 + [caps(LATE)] * 5, [0, 1, 2, 3, 8, 13, 14])
+    with kt.HoleTracker(method="published") as tracker:
+        tracker.add(maps)
+        tracker.join(1, 2)
+        tracker.remove(maps.time[4])
+    assert ids_by_frame(tracker.catalogue) == [[1]] * 6
+
+
+def test_a_join_made_on_the_first_day_outlives_that_day_s_map(path):
+    with kt.HoleTracker(path) as tracker:
+        tracker.add(MAPS[:5])
+        tracker.join(2, 3)
+        tracker.add(MAPS[:13])
+        tracker.remove(MAPS.time[4])
+        assert ids_by_frame(tracker.catalogue) == [[1, 2]] * 12
+
+
+def test_withdrawing_one_join_of_two_parts_that_hole_again(tracker):
+    tracker.add(MAPS)
+    first, _ = tracker.join(2, 3), tracker.join(2, 4)
+    tracker.withdraw(first)
+    assert ids_by_frame(tracker.catalogue)[-1] == [1, 2, 3]
+
+
+def test_a_separation_whose_only_sighting_is_removed_leaves_no_id_behind(tracker):
+    tracker.add(MAPS)
+    key = tracker.separate(2, MAPS.time[3])
+    update, catalogue = tracker.remove(MAPS.time[3]), tracker.catalogue
+    assert (update.unapplied, "not applied" in update.describe_replay()) == ([key], True)
+    assert_same_tables(catalogue, kt.track_holes(MAPS.drop_isel(time=3), catalogue.method))
+
+
+def test_the_command_says_which_corrections_a_removal_leaves_unapplied(path, command):
+    with kt.HoleTracker(path) as tracker:
+        tracker.add(MAPS)
+        tracker.separate(2, MAPS.time[3])
+    assert "Correction 1 is not applied" in command("holes", "remove", path, "2020-01-04").stdout

@@ -146,3 +146,48 @@ def test_only_new_files_are_opened_and_only_new_maps_detected(path, tmp_path, mo
     assert add(path, EUV.astype(float), **DETECT).already_stored == 9
     with pytest.raises(kt.InputError, match="has changed"):
         add(path, EUV.roll(lon=9), **DETECT)
+
+
+REVISED = (-FIELDS[1:2]).assign_attrs(units="G")
+WITH_REVISION = FIELDS[:3].where(FIELDS.time[:3] != FIELDS.time[1], -FIELDS[1])
+
+
+@pytest.mark.parametrize("given", ["in memory", "in a file alone", "in a file that comes first"])
+def test_a_revised_magnetogram_is_used(path, tmp_path, given):
+    files, fields = write_each(MASKS[:3], tmp_path / "maps"), write_each(FIELDS[:3], tmp_path / "br")
+    add(path, files, fields)
+    REVISED.to_netcdf(new := tmp_path / "br" / "final.nc")
+    br = {"in memory": REVISED, "in a file alone": new, "in a file that comes first": new.parent}[given]
+    update = add(path, files, br)
+    assert (update.completed, update.skipped) == (1, [])
+    assert_same_tables(kt.open_catalogue(path), kt.track_holes(files, br=WITH_REVISION))
+
+
+def test_a_second_magnetogram_for_one_time_is_listed_as_unused_until_the_first_goes(path, tmp_path):
+    files, fields = write_each(MASKS[:3], tmp_path / "maps"), write_each(FIELDS[:3], tmp_path / "br")
+    add(path, files, fields)
+    REVISED.to_netcdf(tmp_path / "br" / "revised.nc")
+    for _ in range(2):
+        update = add(path, files, tmp_path / "br")
+        ((name, reason),) = update.skipped
+        assert (update.completed, "revised.nc" in name, "map001.nc counts" in reason) == (0, True, True)
+    fields[1].unlink()
+    assert add(path, files, tmp_path / "br").completed == 1
+    assert_same_tables(kt.open_catalogue(path), kt.track_holes(files, br=WITH_REVISION))
+    assert kt.open_catalogue(path).skipped.empty
+
+
+def test_a_revised_magnetogram_for_a_map_that_was_in_memory_is_listed_as_unused():
+    with kt.HoleTracker() as tracker:
+        tracker.add(MASKS[:2], FIELDS[:2])
+        update = tracker.add(MASKS[2:3], WITH_REVISION)
+    ((name, reason),) = update.skipped
+    assert (update.completed, "2020-01-02" in name, reason[:6]) == (0, True, "unused")
+
+
+def test_a_correction_follows_a_map_to_which_a_second_view_gives_another_time(path, tmp_path):
+    add(path, [view(tmp_path, "A", day, 30) for day in range(2)], detect=True, grid="180x90")
+    with kt.HoleTracker(path) as tracker:
+        tracker.separate(tracker.catalogue.history["id"][0], "2011-02-16")
+        assert tracker.add(view(tmp_path, "B", 1, 27)).unapplied == []
+        assert tracker.catalogue.corrections["time"][0] == tracker.catalogue.times[1]

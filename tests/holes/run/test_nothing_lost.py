@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import pytest
@@ -140,3 +141,46 @@ print(caught)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (result.returncode, result.stdout) == (0, "200\n")
+
+
+@pytest.mark.parametrize("key", ["version", "method", "settings", "layout", "hindsight", "revision"])
+@pytest.mark.parametrize(
+    "damage", ["DELETE FROM meta", "UPDATE meta SET value = substr(value, 1, length(value) / 2)"]
+)
+def test_a_cut_or_missing_row_of_meta_is_called_damage(path, key, damage):
+    kt.track_holes(MAPS[:1], output=path)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(f"{damage} WHERE key = ?", (key,))
+    for use in (kt.open_catalogue, kt.HoleTracker, kt.retrack):
+        with pytest.raises(kt.InputError, match="damaged or cut short"):
+            use(path)
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+@pytest.mark.parametrize("rival_starts", ["before the first map", "before the file appears"])
+def test_of_two_first_runs_one_succeeds_and_the_other_says_why_not(path, rival_starts, overwrite):
+    with kt.HoleTracker(path, overwrite=overwrite) as slow, kt.HoleTracker(path) as quick:
+        if rival_starts == "before the first map":
+            quick.add(MAPS[:4])
+        with pytest.raises(kt.InputError, match="another run has just made it"):
+            slow.add(MAPS, progress=lambda *_: quick.add(MAPS[:4]))
+        quick.add(MAPS)
+    assert_same_tables(kt.open_catalogue(path), kt.track_holes(MAPS))
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_reader_of_a_replaced_catalogue_leaves_the_new_one_s_journal_alone(path):
+    old = kt.track_holes(MAPS[:2], output=path)
+    kt.track_holes(MAPS[:4], output=path, overwrite=True)
+    script = """import sqlite3, sys
+writer = sqlite3.connect(sys.argv[1], isolation_level=None)
+writer.executescript("PRAGMA cache_size = 1; BEGIN; CREATE TABLE notes AS SELECT zeroblob(1000000)")
+print(flush=True), input()
+writer.execute("COMMIT")"""
+    line, pipes = [sys.executable, "-c", script, path], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(line, **pipes) as writer:
+        writer.stdout.readline()  # Its journal now looks like a killed run's to a reader of the old file.
+        threading.Timer(0.3, writer.communicate, [b"\n"]).start()
+        assert old.regions.equals(kt.track_holes(MAPS[:2]).regions)
+        assert writer.wait() == 0
+    assert len(kt.open_catalogue(path)) == 4

@@ -131,3 +131,57 @@ def test_a_tracker_takes_the_stored_method_and_settings(path, tmp_path):
     with kt.HoleTracker(path) as tracker:
         tracker.add(tmp_path / "maps.nc")
     assert_same_tables(tracker.catalogue, kt.track_holes(MAPS, "published", window_days=2))
+
+
+@pytest.mark.parametrize("given", ["folder", "glob", "every file"])
+def test_a_removed_map_stays_out_until_it_is_named_itself(path, tmp_path, given):
+    files = write_each(MAPS[:6], tmp_path / "maps")
+    kt.track_holes(files[:3] + files[4:], output=path)
+    inputs = {"folder": tmp_path / "maps", "glob": tmp_path / "maps" / "*.nc", "every file": files}[given]
+    with kt.HoleTracker(path) as tracker:
+        tracker.remove(MAPS.time[1])
+        for added in (1, 0):
+            update = tracker.add(inputs, insert_late=True)
+            assert (update.added, "was removed" in update.skipped[0][1]) == (added, True)
+            files[1].touch()
+        assert_same_tables(tracker.catalogue, kt.track_holes(MAPS[[0, 2, 3, 4, 5]]))
+        assert tracker.add(files[1], insert_late=True).skipped == []
+        assert_same_tables(tracker.catalogue, kt.track_holes(MAPS[:6]))
+
+
+def test_a_cube_that_brings_a_late_map_does_not_bring_back_a_removed_one():
+    with kt.HoleTracker() as tracker:
+        tracker.add(MAPS.drop_isel(time=3))
+        tracker.remove(MAPS.time[1])
+        tracker.add(MAPS, insert_late=True)
+    np.testing.assert_array_equal(tracker.catalogue.times, MAPS.time.drop_isel(time=1))
+
+
+def test_a_map_is_removed_by_its_minute():
+    seconds = np.array([43_177, 43_200, 43_230, 43_270, 43_280])
+    with kt.HoleTracker() as tracker:
+        tracker.add(stack([caps((0, 100, 12))] * 5, seconds / 86_400))
+        for minute in ("11:59", "12:00", "12:00"):
+            tracker.remove(f"2020-01-01 {minute}")
+        with pytest.raises(kt.InputError, match="2 maps for 2020-01-01 12:01"):
+            tracker.remove("2020-01-01 12:01")
+        with pytest.raises(kt.InputError, match="no map"):
+            tracker.remove("2020-01-01 12:01:00")
+
+
+def test_a_long_replay_shows_progress_serves_readers_and_ends_with_a_summary(path, monkeypatch):
+    monkeypatch.setattr("keeptrack.holes.run.revising.replay.MAPS_AT_ONCE", 8)
+    newcomers = [caps((0, 70 * day % 360, 6)) for day in range(30)]
+    kt.track_holes(stack(newcomers), "published", output=path)
+    seen = []
+
+    def read_meanwhile(done, total):
+        with closing(sqlite3.connect(path, timeout=0)) as reader:
+            seen.append((done, total, *reader.execute("SELECT count(*) FROM frames").fetchone()))
+
+    with kt.HoleTracker(path) as tracker:
+        tracker._output.database.rows("PRAGMA cache_size = 1")  # As if the catalogue were very large.
+        update = tracker.remove("2020-01-01", progress=read_meanwhile)
+    assert seen == [(done, 29, 30) for done in (8, 16, 24, 29)]
+    *listed, summary = update.describe_replay().splitlines()
+    assert (len(update.changed), len(listed), "29 regions of 29 holes" in summary) == (29, 11, True)

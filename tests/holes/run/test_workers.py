@@ -31,8 +31,13 @@ def test_local_processes_give_the_serial_catalogue(tmp_path, command):
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    """The address of a real scheduler on loopback, and the processes: two workers, then the scheduler."""
+def cluster(tmp_path, request):
+    """The address of a real scheduler on loopback, and the processes: two workers, then the scheduler.
+
+    A parameter names the role whose Python cannot import keeptrack.
+    """
+    (tmp_path / "lacking").mkdir()
+    (tmp_path / "lacking" / "keeptrack.py").write_text("raise ModuleNotFoundError('no keeptrack')")
     distributed = pytest.importorskip("distributed")
     contact = tmp_path / "scheduler.json"
     with ExitStack() as stack:
@@ -50,6 +55,8 @@ def cluster(tmp_path):
             ]
             line += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
             environment = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}
+            if arguments[0] == getattr(request, "param", None):
+                environment["PYTHONPATH"] = str(tmp_path / "lacking")
             options = {"stderr": subprocess.DEVNULL, "cwd": tmp_path, "env": environment}
             process = stack.enter_context(subprocess.Popen(line, **options))
             stack.callback(process.kill)
@@ -74,6 +81,13 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_serial_catalogue(tmp_path,
         tracker.add(write_each(MAPS, tmp_path / "maps"), progress=kill_one_midway)
     assert workers[0].poll() is not None
     assert_same_tables(tracker.catalogue, serial)
+
+
+@pytest.mark.parametrize("cluster", ["scheduler", "worker"], indirect=True)
+def test_a_cluster_that_lacks_keeptrack_is_told_what_it_needs(cluster, request):
+    role = request.node.callspec.params["cluster"]
+    with pytest.raises(kt.InputError, match=f"{role}.* cannot import.*the scheduler and of every worker"):
+        kt.track_holes(MAPS, scheduler=cluster[0])
 
 
 def test_an_absent_scheduler_is_named(tmp_path, monkeypatch):
