@@ -42,6 +42,23 @@ def test_several_magnetograms_follow_one_option(command, tmp_path):
     assert kt.open_catalogue(tmp_path / "run.sqlite").frames["magnetogram"].tolist() == list(map(str, fields))
 
 
+def test_the_bulletin_takes_measured_wind_and_a_bad_file_of_it_stores_nothing(command, tmp_path):
+    MAPS.to_netcdf(tmp_path / "maps.nc")
+    (tmp_path / "wind.csv").write_text("nothing,of\nuse,here\n")
+    assert command(*TRACK, "--wind", "wind.csv").returncode == 2
+    assert not (tmp_path / "run.sqlite").exists()
+    times = pd.date_range("2019-11-01", "2020-01-03", freq="h")
+    pd.DataFrame({"time": times, "speed_km_s": 700}).to_csv(tmp_path / "wind.csv", index=False)
+    assert command(*TRACK).returncode == 0
+    without, with_wind = command(*TRACK), command(*TRACK, "--wind", "wind.csv")
+    assert with_wind.stdout.startswith("2 tracks in 3 maps")
+    assert with_wind.stdout != without.stdout
+
+
+def test_values_given_twice_are_refused(command):
+    assert "class:3,6" in command(*TRACK, "--values", "class:3", "--values", "class:6").stderr
+
+
 BAD = {
     "no time": (MAPS.drop_vars("time"), "time"),
     "two maps for one time": (MAPS[[0, 1, 1]], "same time"),

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.files import check_destination
 from keeptrack._util.text import printable
+from keeptrack.cli.holes_options import Wind
 from keeptrack.cli.options import Config, Overwrite
 from keeptrack.cli.progress import progress_bar
 
@@ -48,6 +50,7 @@ def track(
     lon_range: Annotated[str | None, _option("FIRST,LAST", "Likewise for the columns.")] = None,
     lat_spacing: Annotated[str | None, _option("KIND", "Such rows are even in: latitude or sine.")] = None,
     grid: Annotated[str | None, _option("720x360", "Track on this whole-Sun grid.")] = None,
+    wind: Wind = None,
     config: Config = None,
     skip_unreadable: Annotated[
         bool, typer.Option("--skip-unreadable", help="Leave out and record files that cannot be read.")
@@ -60,16 +63,21 @@ def track(
     scheduler: Annotated[str | None, _option("ADDRESS", "Read and measure on this Dask cluster.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Give the holes in a sequence of maps lasting IDs.
+    """Give the holes in a sequence of maps lasting IDs, and print a bulletin.
 
     If the output is a catalogue already, the maps that it lacks are added: the same command carries on after
     an interruption, and takes in each day's new maps. A magnetogram or a second view that comes late
     completes its stored map.
     """
+    from keeptrack.cli.bulletin import bulletin
+    from keeptrack.holes.catalogue.view import open_catalogue
+    from keeptrack.holes.catalogue.wind import read_speeds
     from keeptrack.holes.run.tracker import HoleTracker
 
     if values and len(set(values)) > 1:
         raise InputError("--values was given twice. For several classes of hole, write --values class:3,6.")
+    speeds = read_speeds(wind) if wind else None
+    check_destination(output, overwrite=True, inputs=[wind])
     tracker = HoleTracker(
         output,
         method,
@@ -94,33 +102,18 @@ def track(
     with tracker, progress_bar("Tracking maps") as progress:
         update = tracker.add(inputs, br or None, insert_late=insert_late, progress=progress)
     _print_update(update, output, tracker.settings.br_max_hours)
-    _print_news(output, update.added)
-
-
-def _print_news(output: Path, added: int) -> None:
-    from keeptrack.cli.holes_news import headline, news
-    from keeptrack.holes.catalogue.store.database import Database
-    from keeptrack.holes.catalogue.stretch import Stretch
-
-    stretch = Stretch.whole(Database.open(output))
-    if not stretch.span:
-        return
-    if added < len(stretch.span):
-        print(headline(stretch))
-    else:
-        from keeptrack.holes.catalogue.view import Catalogue
-
-        print_summary(Catalogue(stretch.database, stretch))
-        added = len(stretch.last_days(1).span)
-    print(f"\n{news(stretch, added)}")
+    if len(catalogue := open_catalogue(output)):
+        print(bulletin(catalogue, speeds, new_maps=update.added))
 
 
 def print_summary(catalogue: "Catalogue") -> None:
-    from keeptrack.cli.holes_news import headline
-    from keeptrack.holes.catalogue.tables import SUMMARY_FORMATS
+    from keeptrack.cli.bulletin import headline
+    from keeptrack.holes.catalogue.tables.frames import SUMMARY_FORMATS
 
+    if not len(catalogue):
+        return
     count, table = catalogue.summary(_LISTED)
-    print(headline(catalogue.stretch))
+    print(headline(catalogue))
     if count > len(table):
         print(f"The {len(table)} seen most often:")
     if count:
@@ -128,7 +121,7 @@ def print_summary(catalogue: "Catalogue") -> None:
 
 
 def _print_update(update: "Update", output: Path, br_max_hours: float) -> None:
-    from keeptrack.cli.holes_news import counted
+    from keeptrack.cli.bulletin import counted
 
     notes = update.description.splitlines()
     notes += [f"Skipped {name}: {reason}" for name, reason in update.skipped[:_LISTED]]

@@ -111,16 +111,14 @@ def test_the_command_makes_lists_and_withdraws_them(path, command):
 
 
 def test_a_join_outlives_the_map_that_showed_its_hole_best(path):
-    """In that map the hole lies elsewhere than in the next, where a neighbour takes its place."""
-    best, usual, neighbour = caps((10, 160, 14)), caps((10, 176, 8)), caps((10, 150, 9))
-    maps = stack([caps(EARLY)] * 3 + [usual] * 2 + [best | usual] + [usual | neighbour] * 3)
+    """Its middle in that map is no hole in the others."""
+    maps = stack([caps(EARLY)] * 3 + [caps((10, 190, 8), STEADY)] * 3 + [caps((10, 179, 14), STEADY)])
     with kt.HoleTracker(path, "published") as tracker:
         tracker.add(maps)
-        tracker.join(1, 2)
-        assert tracker.remove(maps.time[5]).unapplied == []
-        labels = tracker.catalogue.labels().values
-    assert set(labels[3:, usual].ravel()) == {1}
-    assert 1 not in labels[5:, neighbour]
+        tracker.join(1, hole_at(tracker.catalogue, 6, 10, 190))
+        meant = tracker.catalogue.labels().values[:6] == 1
+        assert tracker.remove(maps.time[6]).unapplied == []
+        np.testing.assert_array_equal(tracker.catalogue.labels() == 1, meant)
 
 
 def test_a_join_is_not_applied_to_a_larger_hole_that_took_its_sightings(caplog):
@@ -132,7 +130,7 @@ def test_a_join_is_not_applied_to_a_larger_hole_that_took_its_sightings(caplog):
     assert not wider.corrections["applied"].item()
     assert hole_at(wider, 0, 0, 290) != hole_at(wider, 0, 0, 100) == hole_at(wider, 3, 0, 145)
     assert f"Correction {key} is not applied" in caplog.text
-    assert kt.retrack(wider, settings=tracker.settings).corrections["applied"].item()
+    assert kt.retrack(wider, widen_lon_deg=tracker.settings.widen_lon_deg).corrections["applied"].item()
 
 
 def test_a_join_is_not_applied_to_an_older_hole_that_took_its_sightings():

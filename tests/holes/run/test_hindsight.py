@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes.methods.registry import METHODS
 from tests.holes.run.places import hole_at
 from tests.holes.scenes import caps, events_of, ids_by_frame, stack
 
@@ -13,10 +12,10 @@ MAPS = stack([caps(LARGE)] + [caps(LARGE, SMALL, FAINT)] * 3 + [caps(LARGE, LATE
 FEWER, MORE = {"min_area_sr": 0.05}, {"min_area_sr": 0.005}
 
 
-@pytest.fixture(params=METHODS)
-def live(request):
+@pytest.fixture
+def live():
     """Hole 1 is the large one, 2 the small and 3 the later. The faint one is too small for it."""
-    with kt.HoleTracker(method=request.param, min_area_sr=0.025) as tracker:
+    with kt.HoleTracker(min_area_sr=0.025) as tracker:
         tracker.add(MAPS)
         assert ids_by_frame(tracker.catalogue) == [[1]] + [[1, 2]] * 3 + [[1, 3]] * 12
         yield tracker

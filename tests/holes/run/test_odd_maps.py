@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import keeptrack as kt
+from keeptrack.holes.run.earth_side import EarthSideOnly
 from tests.holes.scenes import assert_same_tables, caps, from_earth, magnetograms, stack, write_each
 
 MAPS = stack([caps((10, 100, 12), (-40, 250, 9), (50, 330, 10))] * 6)
@@ -67,8 +68,8 @@ def add_daily_until_refused(path, maps, **options):
     for day in range(len(maps)):
         try:
             kt.track_holes(maps[day : day + 1], output=path, **options)
-        except kt.InputError as refusal:
-            assert day > 1, refusal
+        except EarthSideOnly:
+            assert day > 1
             return day
     pytest.fail("it was never refused")
 

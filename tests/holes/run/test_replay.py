@@ -171,7 +171,7 @@ def test_a_map_is_removed_by_its_minute():
 
 def test_a_long_replay_shows_progress_serves_readers_and_ends_with_a_summary(path, monkeypatch):
     monkeypatch.setattr("keeptrack.holes.run.revising.replay.MAPS_AT_ONCE", 8)
-    newcomers = [caps((0, 70 * day % 360, 6)) for day in range(30)]
+    newcomers = [caps((day % 3 * 30 - 30, day // 3 * 35, 6)) for day in range(30)]
     kt.track_holes(stack(newcomers), "published", output=path)
     seen = []
 
