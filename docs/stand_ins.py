@@ -1,4 +1,4 @@
-"""Write simulated AIA images and GONG maps into `aia/` and `gong/`, for the holes tutorial.
+"""Write simulated AIA images and GONG maps into `simulated-aia/` and `simulated-gong/`.
 
 `python stand_ins.py DAYS` writes that many days, and leaves the files that are there already.
 """
@@ -54,7 +54,7 @@ def magnetogram(truth, time, random):
 
 def main(days):
     truths = simulate_sun(MOST_DAYS, seed=3, dropout=0, start="2018-10-01").maps["truth"]
-    for folder, draw in (("aia", image), ("gong", magnetogram)):
+    for folder, draw in (("simulated-aia", image), ("simulated-gong", magnetogram)):
         Path(folder).mkdir(exist_ok=True)
         for day, truth in enumerate(truths[:days]):
             time = truth.time.values.astype("datetime64[s]")

@@ -10,6 +10,7 @@ _SIGNATURES = {
     b"SR\x00\x04": "an IDL save file",
     b"SR\x00\x06": "an IDL save file",
     b"\x0e\x03\x13\x01": "an HDF4 file",
+    b"\xcd\xf3": "a file in NASA's CDF",
     b"#ASDF": "an ASDF file",
     b"\xd0\xcf\x11\xe0": "an Excel or other Office file",
     b"PAR1": "a Parquet file",

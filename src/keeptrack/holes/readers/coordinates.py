@@ -8,15 +8,14 @@ from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.pixels import Pixels
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.sphere.grid import DIMS, Layout, check_size
+from keeptrack.holes.sphere.limb import Thumbnail
 
 MOST_SINE = 1.001  # Allows for rounding.
 _RIGHT_ANGLE_WITHIN_DEG = 1e-3
 
-# Telling a full disk from a map. Radii are in half widths of the image.
 _SQUARE_WITHIN = 1.25
-_SAMPLED_ROWS, _LEAST_SIDE = 128, 16
-_SUN_WITHIN, _SKY_BEYOND = 0.7, 0.97
-_LEAST_SUN_IN_MIDDLE, _MOST_SUN_IN_CORNERS = 0.75, 0.03
+_SAMPLED_ROWS = 128
+_LEAST_DISK_RADIUS = 0.28  # Of the image's side. EUVI's is 0.3.
 _DISKS_NEED_HEADERS = (
     "A full disk is no grid of latitude and longitude, so it needs a FITS header with its pointing and time: "
     "copy that of the image that it came from, or export it from JSOC as 'fits' and not 'as-is'."
@@ -63,21 +62,12 @@ def stated_layout(shape: tuple[int, ...], pixels: Pixels, settings: ReadSettings
 
 
 def _shows_a_disk(image: np.ndarray) -> bool:
-    """Whether the middle of an image is Sun, and all beyond the circle that fits into it is sky."""
     step = max(1, len(image) // _SAMPLED_ROWS)
     image = image[::step, ::step].astype(float)
-    y, x = (np.linspace(-1, 1, side) for side in image.shape)
-    radius = np.hypot(y[:, None], x)
-    middle, corners = image[radius < _SUN_WITHIN], image[radius > _SKY_BEYOND]
-    if min(image.shape) < _LEAST_SIDE or np.isnan(middle).mean() > 0.5:
-        return False
-    if np.isnan(corners).all():
-        return True
-    if len(np.unique(image)) <= 2:  # A mask with a hole in its middle.
-        return False
-    sun, sky = np.nanmedian(middle), np.nanmedian(corners)
-    in_middle, in_corners = (np.mean(abs(part - sun) < abs(part - sky)) for part in (middle, corners))
-    return bool(in_middle > _LEAST_SUN_IN_MIDDLE and in_corners < _MOST_SUN_IN_CORNERS)
+    if len(np.unique(image[~np.isnan(image)])) <= 2:  # In a mask, a large circle is a hole or the sky's edge.
+        image = np.isfinite(image)
+    limb = Thumbnail(image).limb
+    return limb is not None and limb.radius > _LEAST_DISK_RADIUS * len(image)
 
 
 def from_radians(angles: np.ndarray) -> np.ndarray:

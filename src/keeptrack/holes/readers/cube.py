@@ -84,8 +84,8 @@ def find_maps(contents: Contents, settings: ReadSettings) -> Source:
         hinted=stated_meaning in MEANINGS,
         scale=scale,
         units=units,
-        channels=_channels({**attrs, **maps.attrs}),
-        stonyhurst=lon is not None and _is_stonyhurst(lon, variables[lon]),
+        channels=_channels({**attrs, **maps.attrs}, variables),
+        stonyhurst=bool(lon and re.search("stonyhurst|hgln|hgs", describe(lon, variables[lon]))),
         component=_component(name, maps),
         extras={
             other: numbers_of(variable)
@@ -99,15 +99,14 @@ def find_maps(contents: Contents, settings: ReadSettings) -> Source:
     )
 
 
-def _channels(attrs: Mapping[Any, Any]) -> tuple[float, ...]:
-    """From an attribute such as 304, "30.4 nm" or "193 195 Å"."""
+def _channels(attrs: Mapping[Any, Any], variables: Mapping[str, Variable]) -> tuple[float, ...]:
+    """From an attribute such as 304, "30.4 nm" or "193 195 Å", or from a coordinate with one value."""
     text = text_of(attrs, "wavelength") or text_of(attrs, "wavelnth")
+    for name, variable in variables.items():
+        if name.lower() in ("wavelength", "wavelnth") and variable.shape in ((), (1,)):
+            text = f"{variable.values.item()} {text_of(variable.attrs, 'units')}"
     unit = re.sub(r"[\W\d]", "", text) or text_of(attrs, "waveunit")
     return to_angstroms([float(number) for number in re.findall(r"\d+\.?\d*", text)], unit)
-
-
-def _is_stonyhurst(name: str, lon: Variable) -> bool:
-    return bool(re.search("stonyhurst|hgln|hgs", describe(name, lon)))
 
 
 def _component(name: str, maps: Variable) -> str:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
+from keeptrack.holes.readers import formats
 from keeptrack.holes.readers.files import find_files
 from keeptrack.holes.readers.formats import open_file
 from keeptrack.holes.readers.settings import ReadSettings
@@ -26,6 +28,11 @@ Maps: TypeAlias = (
 )
 """A file, folder, glob, CSV list, array or SunPy map, or several of these."""
 
+_OBJECTS = {
+    "xarray_objects": ("xarray", "DataArray", "Dataset"),
+    "sunpy_maps": ("sunpy.map", "GenericMap"),
+    "numpy_arrays": ("numpy", "ndarray"),
+}
 _MS_PER_HOUR = 3.6e6
 _MOST_YEARS = 200
 
@@ -73,17 +80,9 @@ def list_inputs(inputs: Maps, settings: ReadSettings) -> list[Entry]:
     """The files in order of name, and then the objects."""
     items = list(_flatten(inputs))
     files = find_files(named_paths(items), settings.lon_range is not None)
-    here = str(Path.cwd())
-    entries = [Entry(name, _absolute(name, here), time) for name, time in files]
+    here = Path.cwd()
+    entries = [Entry(name, str(here / name), time) for name, time in files]
     return entries + [Entry(item) for item in items if not isinstance(item, str | os.PathLike)]
-
-
-def _absolute(name: str, here: str) -> str:
-    """As `Path.absolute` spells it, which is slow."""
-    path = os.path.join(here, name)  # noqa: PTH118
-    if f"{os.sep}.{os.sep}" in path or os.sep * 2 in path:
-        return str(Path(path))
-    return path
 
 
 def named_paths(inputs: object) -> list[PathLike]:
@@ -143,7 +142,7 @@ def _flatten(inputs: Any) -> Iterator[Any]:
 def _holds_maps(given: object) -> bool:
     if isinstance(given, np.ndarray):
         return given.dtype.kind not in "OU"
-    return _is_a(given, "xarray", "DataArray", "Dataset") or _is_a(given, "sunpy.map", "GenericMap")
+    return any(_is_a(given, *kind) for kind in _OBJECTS.values())
 
 
 def _is_a(given: object, module: str, *classes: str) -> bool:
@@ -153,18 +152,9 @@ def _is_a(given: object, module: str, *classes: str) -> bool:
 
 
 def _open_object(given: Any, settings: ReadSettings) -> list[Source]:
-    if _is_a(given, "xarray", "DataArray", "Dataset"):
-        from keeptrack.holes.readers.formats import xarray_objects
-
-        return [xarray_objects.open_object(given, settings)]
-    if _is_a(given, "sunpy.map", "GenericMap"):
-        from keeptrack.holes.readers.formats import sunpy_maps
-
-        return [sunpy_maps.open_object(given, settings)]
-    if isinstance(given, np.ndarray):
-        from keeptrack.holes.readers.formats import numpy_arrays
-
-        return [numpy_arrays.open_object(given, settings)]
+    for reader, kind in _OBJECTS.items():
+        if _is_a(given, *kind):
+            return [import_module(f"{formats.__name__}.{reader}").open_object(given, settings)]
     raise InputError(
         f"An object of type {type(given).__name__} cannot be read as maps. Give file names, a folder, "
         "an xarray DataArray or Dataset, SunPy maps or a NumPy array."

@@ -16,12 +16,12 @@ from keeptrack.holes.readers.source import Source, blaming
 from keeptrack.holes.readers.timeline import Views
 from keeptrack.holes.sphere import projection, sun
 from keeptrack.holes.sphere.grid import Layout
-from keeptrack.holes.sphere.limb import limb_elsewhere
+from keeptrack.holes.sphere.limb import Thumbnail
 from keeptrack.holes.sphere.regrid import area_average, nearest
 
 _POINTS = {"field": projection.LATTICE, "brightness": projection.QUINCUNX}
 _PIXELS_IN_A_LARGE_CELL = 1.5
-_ROWS_IN_A_CELL = 3  # As many as the quincunx has.
+ROWS_IN_A_CELL = 3  # As many as the quincunx has.
 _THUMBNAIL_SIDE = 200
 
 
@@ -117,7 +117,7 @@ def _load_image(
     expected = settings.values or source.meaning or ("brightness" if settings.detect else "")
     points, step, cell = projection.CENTRE, 1, camera.pixels_in_a_cell(layout)
     if expected in _POINTS and cell >= _PIXELS_IN_A_LARGE_CELL:
-        points, step = _POINTS[expected], max(1, int(cell / _ROWS_IN_A_CELL) if may_thin else 1)
+        points, step = _POINTS[expected], max(1, int(cell / ROWS_IN_A_CELL) if may_thin else 1)
     image = source.pixels.thinned(step)
     thinned = camera.thinned(image.rows, image.columns)
     mu, stored = projection.sample(image.values, thinned, layout, settings.limb_margin_deg, points)
@@ -142,9 +142,10 @@ def _check_limb(image: Thinned, camera: projection.Camera, source: Source, is_fi
     down = math.ceil(max(len(image.rows), image.columns.stop / abs(image.rows.step)) / _THUMBNAIL_SIDE)
     across = down * abs(image.rows.step) // image.columns.step
     rows, columns = image.rows[::down], image.columns[::across]
-    thumbnail = source.encoding.floats(image.values[::down, ::across])
+    values = source.encoding.floats(image.values[::down, ::across])
+    thumbnail = Thumbnail(abs(values) > 0 if is_field else values)
     stated = camera.thinned(rows, columns).limb
-    if found := limb_elsewhere(abs(thumbnail) > 0 if is_field else thumbnail, stated):
+    if (found := thumbnail.limb) and thumbnail.contradicts(stated):
         right, up = (found.column - stated.column) * columns.step, (found.row - stated.row) * rows.step
         raise InputError(
             "its header contradicts the image: by its limb, the disk is elsewhere or of another size. "

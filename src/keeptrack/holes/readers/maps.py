@@ -1,14 +1,13 @@
 """Any input as one tidy DataArray."""
 
 import logging
-from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack._util.files import PathLike
+from keeptrack._util.settings import Given
 from keeptrack.holes.readers.batch import Batch, Block
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.inputs import Maps
@@ -21,29 +20,18 @@ if TYPE_CHECKING:
 
 LAZY_PIXELS = 32_000_000
 
-GivenSettings = ReadSettings | Mapping[str, Any] | PathLike | None
-
 _log = logging.getLogger("keeptrack")
 
 
 def read_maps(
-    paths: Maps,
-    variable: str | None = None,
-    values: str | int | None = None,
-    *,
-    settings: GivenSettings = None,
+    paths: Maps, variable: str | None = None, values: str | int | None = None, *, settings: Given = None
 ) -> "xr.DataArray":
-    """Read maps as (time, lat, lon), all three ascending, with `lon` in 0…360 and NaN where unobserved.
-
-    `paths` is a file, folder, glob, CSV list, xarray object, SunPy map or sequence, or a list of these.
-    `variable` chooses among several in a file. `values` says what the numbers mean: "mask", "labels",
-    "signed", "class:N", "brightness" or "field". A long series is read only where it is indexed.
-    """
+    """`keeptrack.read_maps`, but for the detection of holes."""
     import xarray as xr
 
     from keeptrack._util.lazy import lazy_frames
 
-    series = open_series(paths, load_settings(settings, variable=variable, values=values))
+    series = open_series(paths, ReadSettings.load(settings, variable=variable, values=values))
     if series.failure:
         raise series.failure
     for skipped in series.skipped:
@@ -67,13 +55,6 @@ def read_maps(
     }
     name = series.maps.views_at(0)[0].variable
     return xr.DataArray(xr.Variable(DIMS, data, _attributes(series, first.meaning, head)), coords, name=name)
-
-
-def load_settings(given: GivenSettings, **overrides: object) -> ReadSettings:
-    """Like `ReadSettings.load`, but the tracker's settings, which extend these, will do as well."""
-    if isinstance(given, ReadSettings):
-        return type(given).load(given, **overrides)
-    return ReadSettings.load(given, **overrides)
 
 
 def _ascending_columns(layout: Layout) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from keeptrack.holes import readers
 from keeptrack.holes.readers.inputs import Maps
-from keeptrack.holes.readers.maps import GivenSettings, load_settings
+from keeptrack.holes.settings import GivenSettings, Settings
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -28,11 +28,11 @@ def read_maps(
     variable
         The one to read, where a file holds several.
     values
-        What the numbers mean: "mask", "labels", "signed", "class:N", "brightness" or "field".
+        What the numbers mean: "mask", "labels", "signed", "class:N", "class:N,M", "brightness" or "field".
     settings
         A `Settings`, a mapping or a TOML file. If they ask for detection, `detect_holes` gets the maps.
     """
-    loaded = load_settings(settings, variable=variable, values=values)
+    loaded = Settings.load(settings, variable=variable, values=values)
     maps = readers.read_maps(paths, settings=loaded)
     if not loaded.detect:
         return maps

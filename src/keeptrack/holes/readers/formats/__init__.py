@@ -25,7 +25,8 @@ _SIGNATURES = {
     b"\x89PNG": "png",
     b"\x93NUMPY": "numpy_arrays",
 }
-_GZIP, _ZIP, _NASA_CDF = b"\x1f\x8b", b"PK\x03\x04", b"\xcd\xf3"
+_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
+_ARCHIVES = (_ZIP, b"BZh", b"\xfd7zXZ", b"\x1f\x9d")
 
 
 def format_of(path: Path) -> str | None:
@@ -61,12 +62,9 @@ def _why_unknown(path: Path) -> str:
     """Only a file that is named like a map, and is nothing else that is known, is called damaged."""
     if foreign := foreign_format(path):
         return f"it is {foreign}, a format that keeptrack does not read. {CONVERT}"
-    start = _start(path)
-    if start.startswith(_NASA_CDF):
-        return f"it is in NASA's CDF, a format that keeptrack does not read. {CONVERT}"
-    if start.startswith((_ZIP, b"BZh", b"\xfd7zXZ", b"\x1f\x9d")):
+    if _start(path).startswith(_ARCHIVES):
         return "it is a packed archive, a format that keeptrack does not read. Unpack it first."
-    if not start or MAP_NAMES.fullmatch(path.name) or path.suffix.lower() in (".png", ".npy", ".npz"):
+    if not _start(path) or MAP_NAMES.fullmatch(path.name) or path.suffix.lower() in (".png", ".npy", ".npz"):
         return (
             "it is empty, damaged or not a map: it does not begin as its name says. "
             "Get a new copy, or leave it out with --skip-unreadable (skip_unreadable=True)."

@@ -50,7 +50,7 @@ def read_rows(path: str, header_start: int, step: int) -> Thinned | None:
 
 def _block_size(header: fits.Header) -> int | None:
     """Of an image of integers with one Rice tile for each row; None for any other."""
-    options = {header[key]: header.get(key.replace("NAME", "VAL")) for key in header["ZNAME*"]}
+    options = {header.get(f"ZNAME{number}"): header.get(f"ZVAL{number}") for number in (1, 2, 3)}
     block = options.get("BLOCKSIZE", _MOST_BLOCK)
     is_plain = (
         header.get("ZCMPTYPE") in ("RICE_1", "RICE_ONE")

@@ -1,11 +1,13 @@
 """What an image under a FITS header is: first its header is repaired, then it is placed and interpreted."""
 
 import re
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers.coordinates import stated_layout
+from keeptrack.holes.readers.coordinates import shared_layout, stated_layout
 from keeptrack.holes.readers.instruments.disk import camera_of, is_disk, time_of_exposure
 from keeptrack.holes.readers.instruments.heliographic import (
     heliographic_layout,
@@ -16,6 +18,7 @@ from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.instruments.products import as_product, is_pycatch
 from keeptrack.holes.readers.instruments.repairs import repaired
 from keeptrack.holes.readers.meanings import interpret_units, to_angstroms
+from keeptrack.holes.readers.pixels import Derived
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.sphere.grid import Layout
@@ -48,7 +51,13 @@ def describe(image: Image, settings: ReadSettings) -> Source:
         component=_component(header),
         extras=extras,
     )
-    return as_product(source, image, settings)
+    source = as_product(source, image, settings)
+    if isinstance(geometry, Layout) and np.ptp(np.sign(np.diff(geometry.lon))):
+        # A map such as GONG's, whose longitude passes 360° in mid-row, is rolled to start at 0°.
+        order = np.argsort(geometry.lon)
+        pixels = Derived(source.pixels, partial(np.take, indices=order, axis=-1))
+        return replace(source, geometry=shared_layout(geometry.lat, geometry.lon[order]), pixels=pixels)
+    return source
 
 
 def geometry_of(image: Image, time: np.datetime64, settings: ReadSettings, cut_out: bool) -> Layout | Camera:
