@@ -90,6 +90,7 @@ def test_unreadable_files_are_refused(tmp_path, monkeypatch):
     path.write_text("a,b\n1,2\n", encoding="utf-16")
     with pytest.raises(InputError, match="UTF-8"):
         read_table(path)
+    path.write_text("a,b\n1,2\n")
     monkeypatch.setattr(delimited, "MAX_BYTES", 3)
     with pytest.raises(InputError, match="limit"):
         read_table(path)

@@ -137,13 +137,12 @@ def read_lines(path: Path) -> list[str]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
-            text = "" if path.stat().st_size > MAX_BYTES else file.read(MAX_BYTES)
-            is_too_long = file.read(1) != ""
+            text = file.read(MAX_BYTES + 1)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not text in UTF-8. Save it as 'CSV UTF-8'.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path} is not a whole gzip file. Copy it again.") from None
-    if is_too_long:
+    if len(text) > MAX_BYTES:
         raise InputError(
             f"{path} is over the limit of {MAX_BYTES // 10**6} MB for CSV. Split it, or use netCDF."
         )
