@@ -5,7 +5,7 @@ import pytest
 
 import keeptrack as kt
 from keeptrack.holes.catalogue.remembered import remembered
-from keeptrack.holes.simulate import simulate_sun
+from keeptrack.holes.regions.looks import look_weight
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.regrid import whole_sun
 from tests.holes.scenes import LAT, LON, START, cap, caps, from_earth, stack
@@ -76,9 +76,12 @@ def test_what_a_rotation_did_not_show_is_nan():
     assert np.isnan([row.north_polar_area_sr, row.open_flux_mx]).all()
 
 
-def test_hiding_at_the_limb_takes_little_from_a_rotation():
-    def low_area_sr(**view):
-        maps = simulate_sun(200, seed=4, dropout=0, grid=(120, 60), **view).maps["mask"]
-        return kt.track_holes(maps, "published").rotations["low_area_sr"][1:-1].sum()
-
-    assert 0.8 < low_area_sr(view_deg=75, hiding=0.1) / low_area_sr() < 1.1
+def test_what_the_limb_hides_is_made_up_for():
+    """The hole is never nearer to disk centre than 40°, so every map loses some of its pixels."""
+    hole, random = cap(45, 100, 10), np.random.default_rng(0)
+    days = FIRST_DAY + np.arange(60) / 2 + 18
+    weights = [look_weight([[sun.earth_lat(day), sun.earth_lon(day)]], LAT[:, None], LON) for day in days]
+    maps = stack([hole & (random.random(hole.shape) < weight) for weight in weights], days - FIRST_DAY)
+    catalogue = kt.track_holes(from_earth(maps, 80), "published")
+    assert catalogue.totals["area_sr"].max() < 0.75 * area_of(10)
+    assert catalogue.rotations["area_sr"].max() == pytest.approx(area_of(10), rel=0.15)
