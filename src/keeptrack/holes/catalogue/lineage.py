@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.store import queries
 from keeptrack.holes.catalogue.store.database import Database
 
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
 
 _NODE_COLUMNS = ["id", "time", "frame", "area_sr", "lat", "lon", "polarity"]
 _STEP_COST = 1e-12  # Of equally cheap paths, the shortest.
+
+
+def links_table(maps: MapRange) -> pd.DataFrame:
+    with maps.reading() as database:
+        return pd.DataFrame(queries.links(database, maps.span))[["source", "target", "overlap"]]
 
 
 def nodes_of(regions: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
 from keeptrack.holes.catalogue import finding, rasters
 from keeptrack.holes.catalogue.corrections import corrections_table
-from keeptrack.holes.catalogue.lineage import cheapest_path, graph_of
+from keeptrack.holes.catalogue.lineage import cheapest_path, graph_of, links_table
 from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.moments import Moment, is_year_or_month
 from keeptrack.holes.catalogue.outlook import USUAL_DAYS, outlook
@@ -21,7 +21,6 @@ from keeptrack.holes.catalogue.outlook.crossings import crossings_table
 from keeptrack.holes.catalogue.remembered import remembered
 from keeptrack.holes.catalogue.store import queries, sources
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.catalogue.stretch import Stretch
 from keeptrack.holes.catalogue.tables.events import events_table
 from keeptrack.holes.catalogue.tables.frames import SUMMARY_FORMATS, frames_table, summary_table
 from keeptrack.holes.catalogue.tables.passages import passages_table
@@ -54,10 +53,6 @@ def open_catalogue(path: PathLike) -> "Catalogue":
 
 class Catalogue(MapRange):
     """Tracked holes. Each table is read when it is first used; `docs/catalogue.md` explains the columns."""
-
-    def __init__(self, database, span=None, opened=None):
-        super().__init__(database, getattr(span, "span", span), opened)
-        self.stretch = Stretch(database, self.span, self.opened)
 
     @cached_property
     def settings(self) -> Settings:
@@ -107,8 +102,7 @@ class Catalogue(MapRange):
     @cached_property
     def links(self) -> pd.DataFrame:
         """The edges of the lineage graph, from an earlier region to a later."""
-        with self.reading() as database:
-            return pd.DataFrame(queries.links(database, self.span))[["source", "target", "overlap"]]
+        return links_table(self)
 
     @cached_property
     def events(self) -> pd.DataFrame:

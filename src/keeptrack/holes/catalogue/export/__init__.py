@@ -7,7 +7,7 @@ from pathlib import Path
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, whole_file
-from keeptrack.holes.catalogue.export.contract import Exportable
+from keeptrack.holes.catalogue.map_range import MapRange
 
 TABLES = (
     "regions",
@@ -37,7 +37,7 @@ _FORMATS = {
 }
 
 
-def export(catalogue: Exportable, path: PathLike, table: str | None = None, overwrite: bool = False) -> None:
+def export(catalogue: MapRange, path: PathLike, table: str | None = None, overwrite: bool = False) -> None:
     """Write the format that the extension names. `Catalogue.export` documents the parameters."""
     path = Path(path)
     if path.suffix.lower() not in _FORMATS:

@@ -10,7 +10,7 @@ import numpy as np
 from astropy.io import fits
 
 from keeptrack._util.version import __version__
-from keeptrack.holes.catalogue.export.contract import Exportable
+from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.rasters import paint_labels, paint_observed, pixels_at
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Layout, unevenness
@@ -23,7 +23,7 @@ _PIXELS_AT_ONCE = 2_000_000
 _INWARDS = 1 - 1e-13  # Keeps a row at a pole, and a column at the seam, on the sphere.
 
 
-def write_labels(catalogue: Exportable, path: Path) -> None:
+def write_labels(catalogue: MapRange, path: Path) -> None:
     grid = catalogue.layout.grid
     lat, lon, axes = _even_axes(catalogue.layout)
     rows, columns = pixels_at(grid, lat, lon)
@@ -40,7 +40,7 @@ def write_labels(catalogue: Exportable, path: Path) -> None:
             file.write(header.tostring().encode() + table + bytes(-len(table) % _BLOCK))
 
 
-def _maps(catalogue: Exportable) -> Iterator[np.ndarray]:
+def _maps(catalogue: MapRange) -> Iterator[np.ndarray]:
     grid = catalogue.layout.grid
     for piece in catalogue.pieces(max(1, _PIXELS_AT_ONCE // math.prod(grid.shape))):
         regions = piece.shapes(piece.span.start, piece.span.stop)

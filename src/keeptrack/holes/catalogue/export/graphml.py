@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from keeptrack.holes.catalogue.export.contract import Exportable
-from keeptrack.holes.catalogue.lineage import edges_of, nodes_of
+from keeptrack.holes.catalogue.lineage import edges_of, links_table, nodes_of
+from keeptrack.holes.catalogue.map_range import MapRange
+from keeptrack.holes.catalogue.tables.regions import regions_table
 
 _TYPES = {"i": "long", "f": "double"}
 _RENAMED = {"id": "hole_id"}  # igraph keeps a node's own key under the name "id".
@@ -16,22 +17,22 @@ _START = """<?xml version="1.0" encoding="utf-8"?>
 """
 
 
-def write_graph(catalogue: Exportable, path: Path) -> None:
+def write_graph(catalogue: MapRange, path: Path) -> None:
     first = next(catalogue.pieces(1))
-    nodes = nodes_of(first.regions)
+    nodes = nodes_of(regions_table(first))
     with path.open("w", encoding="utf-8") as file:
         file.write(_START)
         file.writelines(_keys("node", nodes.rename(columns=_RENAMED)))
-        file.writelines(_keys("edge", edges_of(nodes["id"], first.links)))
+        file.writelines(_keys("edge", edges_of(nodes["id"], links_table(first))))
         file.write('<graph edgedefault="directed">\n')
         ids_by_piece = []
         for piece in catalogue.pieces():
-            nodes = nodes_of(piece.regions)
+            nodes = nodes_of(regions_table(piece))
             file.writelines(_elements("node", 'id="{}"', nodes.rename(columns=_RENAMED)))
             ids_by_piece.append(nodes["id"].copy())
         ids = pd.concat(ids_by_piece)  # All that is kept, because a link may reach back any distance.
         for piece in catalogue.pieces():
-            file.writelines(_elements("edge", 'source="{}" target="{}"', edges_of(ids, piece.links)))
+            file.writelines(_elements("edge", 'source="{}" target="{}"', edges_of(ids, links_table(piece))))
         file.write("</graph>\n</graphml>\n")
 
 

@@ -9,7 +9,8 @@ import xarray as xr
 
 from keeptrack._util.hdf5 import UnfailingFile, unfailing_file
 from keeptrack._util.version import __version__
-from keeptrack.holes.catalogue.export.contract import Exportable
+from keeptrack.holes.catalogue.map_range import MapRange
+from keeptrack.holes.catalogue.rasters import stack
 
 _PIXELS_AT_ONCE = 4_000_000
 _COMPRESSION = 3
@@ -17,8 +18,8 @@ _COMPRESSION = 3
 _FLAGS = {"dtype": "bool", "flag_values": np.array([0, 1], np.int8), "flag_meanings": "unobserved observed"}
 
 
-def write_labels(catalogue: Exportable, path: Path) -> None:
-    labels, observed = catalogue.labels(), catalogue.observed()
+def write_labels(catalogue: MapRange, path: Path) -> None:
+    labels, observed = stack(catalogue, "labels"), stack(catalogue, "observed")
     with unfailing_file(path) as output:
         _write_coordinates(labels, catalogue.method, output)
         with h5netcdf.File(output, "r+") as file:

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from keeptrack.holes.catalogue.export.contract import Exportable
+from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.regions.tracing import Polygons, polygons_of
 
 _PROPERTIES = ["region", "time", "id", "area_sr", "lat", "lon", "polarity"]
 _MAPS_AT_ONCE = 128
 
 
-def write_outlines(catalogue: Exportable, path: Path) -> None:
+def write_outlines(catalogue: MapRange, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         file.write('{"type": "FeatureCollection", "features": [')
         separator = "\n"
@@ -26,7 +26,7 @@ def write_outlines(catalogue: Exportable, path: Path) -> None:
         file.write("\n]}\n")
 
 
-def _features(piece: Exportable) -> Iterator[str]:
+def _features(piece: MapRange) -> Iterator[str]:
     shapes = piece.shapes(piece.span.start, piece.span.stop)
     times = np.datetime_as_string(shapes.times, "s", timezone="UTC").repeat(np.diff(shapes.region_starts))
     table = pd.DataFrame(shapes.table).assign(time=times)[_PROPERTIES]

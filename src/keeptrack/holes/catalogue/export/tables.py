@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from keeptrack._util import delimited
-from keeptrack.holes.catalogue.export.contract import Exportable
+from keeptrack.holes.catalogue.map_range import MapRange
+from keeptrack.holes.catalogue.outlook import outlook
 
 _BY_MAP = ("regions", "history", "links", "totals", "frames")
 _UNITS_BY_ENDING = {
@@ -32,18 +33,18 @@ def unit_of(column: str) -> str | None:
     return next((unit for ending, unit in _UNITS_BY_ENDING.items() if column.endswith(ending)), None)
 
 
-def _pieces(catalogue: Exportable, name: str) -> Iterator[pd.DataFrame]:
+def _pieces(catalogue: MapRange, name: str) -> Iterator[pd.DataFrame]:
     """Tables with rows for every map come a few maps at a time. The others are short."""
     if name in _BY_MAP:
         for piece in catalogue.pieces():
             yield getattr(piece, name)
     elif name == "outlook":
-        yield catalogue.outlook()
+        yield outlook(catalogue)
     else:
         yield getattr(catalogue, name)
 
 
-def _with_times_as_text(catalogue: Exportable, name: str) -> Iterator[pd.DataFrame]:
+def _with_times_as_text(catalogue: MapRange, name: str) -> Iterator[pd.DataFrame]:
     """One spelling throughout a file, however the times of each piece happen to fall."""
     unit: Literal["s", "us"] = "s"
     if (catalogue.times != catalogue.times.astype("datetime64[s]")).any():
@@ -56,11 +57,11 @@ def _with_times_as_text(catalogue: Exportable, name: str) -> Iterator[pd.DataFra
         yield table.assign(**spelt)
 
 
-def write_csv(catalogue: Exportable, path: Path, name: str) -> None:
+def write_csv(catalogue: MapRange, path: Path, name: str) -> None:
     delimited.write_csv(_with_times_as_text(catalogue, name), path)
 
 
-def write_ecsv(catalogue: Exportable, path: Path, name: str) -> None:
+def write_ecsv(catalogue: MapRange, path: Path, name: str) -> None:
     """ECSV is CSV under a header. Astropy's writer takes ten times as long, and cannot stream."""
     meta = {"table": name, "method": catalogue.method, "time_scale": "utc"}
     with path.open("w", encoding="utf-8", newline="") as file:
@@ -82,7 +83,7 @@ def _ecsv_header(table: pd.DataFrame, meta: dict[str, str]) -> Iterator[str]:
     yield f"meta: {json.dumps(meta)}"
 
 
-def write_parquet(catalogue: Exportable, path: Path, name: str) -> None:
+def write_parquet(catalogue: MapRange, path: Path, name: str) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 

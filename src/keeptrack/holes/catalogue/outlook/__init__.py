@@ -42,11 +42,7 @@ def outlook(maps: MapRange, days: float = USUAL_DAYS, under_way: bool = False) -
         raise InputError(
             f"an outlook cannot reach {days} days ahead. Choose more than 0 and at most {MAX_DAYS}."
         )
-    rows = foresee(*coming_crossings(maps, days, under_way), fitted_model())
-    return rows.to_records(index=False) if hasattr(maps, "as_records") else rows
-
-
-known_at = MapRange.known_at
+    return foresee(*coming_crossings(maps, days, under_way), fitted_model())
 
 
 def coming_crossings(
