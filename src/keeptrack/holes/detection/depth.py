@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.detection.coarse import Cells
-from keeptrack.holes.detection.levels import QUARTILE, bounded_below, quantiles, quiet_sun
+from keeptrack.holes.detection.levels import POLAR_DEG, QUARTILE, bounded_below, quantiles, quiet_sun
 from keeptrack.holes.detection.settings import DetectionSettings
 from keeptrack.holes.detection.smoothing import smooth
+from keeptrack.holes.sphere.grid import Grid
 
 DEEPEST = 8.0
 """The darkest part of a map counts as at most this many spreads deep."""
@@ -16,7 +17,9 @@ _BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an acti
 _DARKEST_SHARE = 0.002  # Of the observed area.
 _BEYOND_CHANCE = 6.0  # Standard deviations: a normal variable passes them once in a billion times.
 _LEAST_SPREAD = 0.035  # In natural logarithm. With the last, a faint hole is at least a fifth darker.
-_BRIGHT_FEATURE = 5.0  # Spreads. Real maps have bright points or active regions beyond 6.
+# Standard deviations. Of 700 real maps, the dullest reached 5.0 above the median and 5.8 above its surroundings.
+_ABOVE_MEDIAN, _ABOVE_SURROUNDINGS = 4.5, 5.3
+_POINT_DEG = 2.5
 _ROUNDING = 1e-5
 
 
@@ -54,13 +57,21 @@ def depths(log: np.ndarray, scale: str, cells: Cells, settings: DetectionSetting
     spread = max(scatter, darkest / DEEPEST)
 
     # In spreads, the dips of mere noise are as deep as faint holes, but a real corona has more to show.
-    has_bright_features = np.nanmax(means) > _BRIGHT_FEATURE * scatter
-    has_dark_features = np.nanmin(means) < np.log(settings.dark_ratio) / unit
-    is_corona = settings.dark_ratio == 1 or (has_bright_features and has_dark_features)
+    is_dark = np.nanmin(means) < np.log(settings.dark_ratio) / unit
+    is_corona = settings.dark_ratio == 1 or (is_dark and _has_bright_points(means, scatter, cells.grid))
     # The clipped background leaves a broad dip its whole depth, so chance goes by the map's own scatter.
     of_chance = -np.inf if is_corona else _BEYOND_CHANCE * max(scatter, map_scatter) / spread
     pixels = (cells.interpolate(background + median) - log) / spread
     return Depths(pixels, below / spread, -background / spread, spread, of_chance)
+
+
+def _has_bright_points(contrast: np.ndarray, scatter: float, grid: Grid) -> bool:
+    """Whether something is brighter, and stands out more sharply, than normal noise of any grain would."""
+    if np.nanmax(contrast) < _ABOVE_MEDIAN * scatter:
+        return False
+    peaks = contrast - smooth(contrast, grid, _POINT_DEG)
+    peaks[np.abs(grid.lat) > POLAR_DEG] = np.nan
+    return not np.fmax.reduce(peaks, None) < _ABOVE_SURROUNDINGS * quiet_sun(peaks, grid.areas_sr())[1]
 
 
 def _greatest_unit(log: np.ndarray, scale: str) -> float:

@@ -10,12 +10,14 @@ from keeptrack._util.jit import kernel
 QUARTILE = 0.6745
 """Standard deviations from the median to a quartile of a normal distribution."""
 
+POLAR_DEG = 55.0
+"""Beyond this latitude, holes and the limb go together, so the quiet Sun is judged without it."""
+
 _DARKEST_RATIO = 0.03  # To the median. The holes of AIA's 193 Å reach about a tenth.
 
 _BINS = 1021  # A prime, so that whole-numbered brightness does not fall on their edges.
 _LEAST_BINS = 32  # Between the first and last quantile.
 
-_POLAR_DEG = 55.0  # Polar holes line the limb beyond it, and would pass for a dimmer limb.
 _SAMPLES = 4_000  # For the limb; a large map gives more.
 _LONGEST_STEP = 5
 _RINGS = 10
@@ -101,7 +103,7 @@ def _fill_histogram(
 def without_limb_brightening(log: np.ndarray, mu: np.ndarray, lat: np.ndarray) -> np.ndarray:
     """Subtract a smooth curve in μ, the cosine of the angle from disk centre, fitted to the quiet Sun."""
     mu = mu.astype(np.float32).clip(0, 1)
-    known = np.flatnonzero(np.isfinite(log) & (np.abs(lat) < _POLAR_DEG)[:, None])
+    known = np.flatnonzero(np.isfinite(log) & (np.abs(lat) < POLAR_DEG)[:, None])
     chosen = known[:: min(len(known) // _SAMPLES + 1, _LONGEST_STEP)]
     slant, path = mu - 1, _log_path(mu)
     samples = np.array([slant.take(chosen), path.take(chosen), log.take(chosen)])
