@@ -52,16 +52,13 @@ def test_nothing_to_read_is_an_error(tmp_path, name, cause):
         read_maps(tmp_path / name)
 
 
-def test_an_unreadable_file_cuts_the_series_short_or_is_skipped(folder):
+def test_an_unreadable_file_is_refused_or_skipped(folder):
     (folder / "map10.nc").write_text("Not found")
-    series = open_series(folder, ReadSettings())
-    assert list(series.times) == list(CUBE.time.values[:2])
-    assert "map10.nc" in str(series.failure)
     with pytest.raises(InputError, match=r"map10\.nc"):
         read_maps(folder)
 
     series = open_series(folder, ReadSettings(skip_unreadable=True))
-    assert (len(series.times), series.failure) == (3, None)
+    assert len(series.times) == 3
     assert [name for name, _ in series.skipped] == [str(folder / "map10.nc")]
 
 

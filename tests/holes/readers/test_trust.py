@@ -68,6 +68,8 @@ def test_real_limbs_pass(cases, name):
     [
         ({"WAVELNTH": 304}, "304 Å"),
         ({"WAVELNTH": 1600}, "1600 Å"),
+        ({"WAVELNTH": "", "WAVE_STR": "304_THIN"}, "304 Å"),
+        ({"WAVELNTH": 3.04e-8, "WAVEUNIT": "m"}, "304 Å"),
         ({"TELESCOP": "Ours", "WAVELNTH": 30.4, "WAVEUNIT": "nm"}, "304 Å"),
         ({"TELESCOP": "Ours", "WAVELNTH": 121.6, "WAVEUNIT": "nm"}, "1216 Å"),
         ({"TELESCOP": "Ours", "WAVELNTH": 30.4, "WAVEUNIT": ""}, "304 Å"),

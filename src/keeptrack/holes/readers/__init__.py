@@ -1,6 +1,7 @@
 """Everything before the tracker: files and arrays of any supported kind become maps on one grid."""
 
-from keeptrack.holes.readers.batch import Batch, Block
+from keeptrack.holes.readers.batch import Batch
+from keeptrack.holes.readers.loading import Block
 from keeptrack.holes.readers.maps import read_maps
 from keeptrack.holes.readers.series import Series, open_series
 from keeptrack.holes.readers.settings import ReadSettings

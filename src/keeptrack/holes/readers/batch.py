@@ -5,24 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from keeptrack.holes.readers.loading import load_field, load_maps
+from keeptrack.holes.readers.loading import Block, load_field, load_maps
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.projection import cosine_between
-
-
-@dataclass(frozen=True)
-class Block:
-    values: np.ndarray
-    """(time, lat, lon) in the layout's own order, C-contiguous. NaN is unobserved."""
-    fill: float
-    """A further value that means unobserved, or NaN."""
-    meaning: str | None
-    """One of mask, labels, signed, brightness and field, or None if nobody says."""
-    fields: list[np.ndarray | None] | None
-    """With magnetograms: each map's radial field in gauss on the layout's grid, if one is near enough."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +37,10 @@ class Batch:
 
     def load(self) -> Block:
         """Read the maps and their magnetograms, and put them on the layout."""
-        values, fill, meaning, _ = load_maps(self.views, self.layout, self.settings)
-        return Block(np.ascontiguousarray(values), float(fill), meaning, self._load_fields())
+        block = load_maps(self.views, self.layout, self.settings)
+        return Block(
+            np.ascontiguousarray(block.values), float(block.fill), block.meaning, self._load_fields()
+        )
 
     def _load_fields(self) -> list[np.ndarray | None] | None:
         if self.field_sources is None:
@@ -72,11 +62,8 @@ class Batch:
         return places
 
     def mu(self, frame: int) -> np.ndarray | None:
-        """The cosine of each cell's angle from disk centre, if the map comes from a single image."""
-        extras, grid = self.views[0].extras, self.layout.grid
-        if len(self.views) > 1 or not {"observer_lat", "observer_lon"} <= extras.keys():
+        """The cosine of each cell's angle from disk centre, if the map has a single observer."""
+        observers, grid = self.observers(frame), self.layout.grid
+        if len(observers) != 1:
             return None
-        lat, lon = extras["observer_lat"][frame], extras["observer_lon"][frame]
-        if np.isnan(lat + lon):
-            return None
-        return cosine_between(lat, lon, grid.lat[:, None], grid.lon)
+        return cosine_between(observers[0, 0], observers[0, 1], grid.lat[:, None], grid.lon)

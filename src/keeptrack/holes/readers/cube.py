@@ -105,8 +105,7 @@ def _channels(attrs: Mapping[Any, Any], variables: Mapping[str, Variable]) -> tu
     for name, variable in variables.items():
         if name.lower() in ("wavelength", "wavelnth") and variable.shape in ((), (1,)):
             text = f"{variable.values.item()} {text_of(variable.attrs, 'units')}"
-    unit = re.sub(r"[\W\d]", "", text) or text_of(attrs, "waveunit")
-    return to_angstroms([float(number) for number in re.findall(r"\d+\.?\d*", text)], unit)
+    return to_angstroms(text, text_of(attrs, "waveunit"))
 
 
 def _component(name: str, maps: Variable) -> str:

@@ -70,8 +70,10 @@ class Opened:
 
 
 def open_inputs(inputs: Maps, settings: ReadSettings) -> Opened:
-    """Read the headers. There is at least one source, or this raises."""
+    """Read the headers. Raises if any is unreadable and may not be skipped, or if none is left."""
     opened = open_entries(list_inputs(inputs, settings), settings)
+    if opened.failure:
+        raise opened.failure
     opened.check_usable()
     return opened
 

@@ -51,8 +51,8 @@ def read_listing(path: Path) -> list[tuple[Path, np.datetime64 | None]]:
     rows = list(zip(table.lines, table.rows, strict=True))
     if _FILE_NAME.search(table.header[file_column]):
         rows.insert(0, (table.lines[0] - 1, table.header))
-    if time_columns and re.fullmatch(r"[\d.]+E[-+]\d+", table.rows[0][time_columns[0]]):
-        raise InputError(f"{path}: its times are bare numbers. Give dates, as HipFT's list in UTC does.")
+    if time_columns and _NUMBER.fullmatch(table.rows[0][time_columns[0]]):
+        raise InputError(f"{path}: its times are bare numbers. Write dates, or give HipFT's list in UTC.")
     texts = [" ".join(row[column] for column in time_columns).strip() for _, row in rows]
     if time_columns and "tai" in re.findall("[a-z]+", table.header[time_columns[0]].lower()):
         texts = [text and f"{text.removesuffix('TAI')} TAI" for text in texts]

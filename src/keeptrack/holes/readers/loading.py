@@ -25,15 +25,20 @@ ROWS_IN_A_CELL = 3  # As many as the quincunx has.
 _THUMBNAIL_SIDE = 200
 
 
-class Loaded(NamedTuple):
+class Block(NamedTuple):
     values: np.ndarray
+    """(time, lat, lon) in the layout's own order. NaN is unobserved."""
     fill: float
+    """A further value that means unobserved, or NaN."""
     meaning: str | None
+    """One of mask, labels, signed, brightness and field, or None if nobody says."""
+    fields: list[np.ndarray | None] | None = None
+    """With magnetograms: each map's radial field in gauss on the layout's grid, if one is near enough."""
     mu: np.ndarray | None = None
     """For a projected image: how squarely each cell faces the observer, or NaN."""
 
 
-def load_maps(views: Views, layout: Layout, settings: ReadSettings) -> Loaded:
+def load_maps(views: Views, layout: Layout, settings: ReadSettings) -> Block:
     """The maps of one source, or the one map that simultaneous views make."""
     loaded = []
     for source in views:
@@ -69,14 +74,14 @@ def in_own_longitudes(source: Source) -> Source:
     return replace(source, stonyhurst=False, extras=extras)
 
 
-def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSettings) -> Loaded:
+def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSettings) -> Block:
     stored = _interpret(source.pixels.read(), source, settings)
-    values, fill, meaning, _ = _without_blanks(stored, source, settings)
+    values, fill, meaning, *_ = _without_blanks(stored, source, settings)
     if settings.view == "earth":
         values = near_side(as_float(values, fill), own, _disk_centres(source), settings.view_deg)
         fill = np.nan
     if not source.stonyhurst and (own is layout or own.matches(layout)):
-        return Loaded(values, fill, meaning)
+        return Block(values, fill, meaning)
     moved = np.empty((len(values), len(layout.lat), len(layout.lon)), np.result_type(values, np.float32))
     for frame, shift in enumerate(_shifts_deg(source)):
         one = as_float(values[frame], fill)
@@ -84,7 +89,7 @@ def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSetting
             moved[frame] = layout.from_grid(area_average(own.to_grid(one), own.grid, layout.grid, shift))
         else:
             moved[frame] = nearest(one, own, layout, shift)
-    return Loaded(moved, np.nan, meaning)
+    return Block(moved, np.nan, meaning)
 
 
 def _shifts_deg(source: Source) -> np.ndarray:
@@ -104,7 +109,7 @@ def _is_brightness(meaning: str | None, settings: ReadSettings) -> bool:
     return meaning == "brightness" or (meaning is None and settings.detect)
 
 
-def _without_blanks(loaded: Loaded, source: Source, settings: ReadSettings) -> Loaded:
+def _without_blanks(loaded: Block, source: Source, settings: ReadSettings) -> Block:
     if _is_brightness(loaded.meaning, settings):
         return loaded._replace(values=without_blank_patches(loaded.values, settings.scale or source.scale))
     return loaded
@@ -112,7 +117,7 @@ def _without_blanks(loaded: Loaded, source: Source, settings: ReadSettings) -> L
 
 def _load_image(
     source: Source, camera: projection.Camera, layout: Layout, settings: ReadSettings, may_thin: bool = True
-) -> Loaded:
+) -> Block:
     """Brightness and fields are sampled on a few rows for each cell, whatever the format. Masks on all."""
     expected = settings.values or source.meaning or ("brightness" if settings.detect else "")
     points, step, cell = projection.CENTRE, 1, camera.pixels_in_a_cell(layout)
@@ -121,7 +126,7 @@ def _load_image(
     image = source.pixels.thinned(step)
     thinned = camera.thinned(image.rows, image.columns)
     mu, stored = projection.sample(image.values, thinned, layout, settings.limb_margin_deg, points)
-    values, fill, meaning, _ = _interpret(stored, source, settings)
+    values, fill, meaning, *_ = _interpret(stored, source, settings)
     samples, shown = as_float(values, fill), ~np.isnan(mu)
     projected = np.full((1, *mu.shape), np.nan, samples.dtype)
     if meaning == "field":
@@ -134,7 +139,7 @@ def _load_image(
         _check_limb(image, camera, source, is_field=meaning == "field")
     elif step > 1:
         return _load_image(source, camera, layout, settings, may_thin=False)
-    return _without_blanks(Loaded(projected, np.nan, meaning, mu), source, settings)
+    return _without_blanks(Block(projected, np.nan, meaning, mu=mu), source, settings)
 
 
 def _check_limb(image: Thinned, camera: projection.Camera, source: Source, is_field: bool) -> None:
@@ -165,15 +170,15 @@ def _median(samples: np.ndarray) -> np.ndarray:
     return high(low(second, third), low(high(second, third), e))
 
 
-def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Loaded:
+def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Block:
     values, fill = source.encoding.decode(stored, settings.fill)
     if settings.hole_classes:
         unobserved = np.isnan(values) | (values == fill)
-        return Loaded(np.where(unobserved, np.int8(-1), np.isin(values, settings.hole_classes)), -1, "mask")
-    return Loaded(values, fill, settings.values or meaning_of(values, fill, source, settings.detect))
+        return Block(np.where(unobserved, np.int8(-1), np.isin(values, settings.hole_classes)), -1, "mask")
+    return Block(values, fill, settings.values or meaning_of(values, fill, source, settings.detect))
 
 
-def _combine(views: Views, loaded: list[Loaded], layout: Layout, settings: ReadSettings) -> Loaded:
+def _combine(views: Views, loaded: list[Block], layout: Layout, settings: ReadSettings) -> Block:
     """Each cell comes from the view that faces it most squarely."""
     kinds = {view.meaning for view in loaded} - {None}
     if len(kinds) > 1 and kinds != {"mask", "labels"}:
@@ -188,7 +193,7 @@ def _combine(views: Views, loaded: list[Loaded], layout: Layout, settings: ReadS
     # An image of one hole says nothing against the holes of the others.
     is_own_hole = np.array([bool(source.hole) for source in views])[:, None, None] & (maps > 0)
     best = np.where(unobserved, -1, mus + is_own_hole).argmax(axis=0)
-    return Loaded(np.take_along_axis(maps, best[None], axis=0), np.nan, meaning)
+    return Block(np.take_along_axis(maps, best[None], axis=0), np.nan, meaning)
 
 
 def _on_one_scale(maps: np.ndarray, mus: np.ndarray, scales: list[str], layout: Layout) -> np.ndarray:

@@ -13,10 +13,7 @@ from keeptrack.holes.sphere.grid import Layout
 
 def open_magnetograms(br: Maps, settings: ReadSettings) -> Timeline | None:
     """The magnetograms in order of time."""
-    opened = open_inputs(br, field_settings(settings))
-    if opened.failure:
-        raise opened.failure
-    return magnetogram_timeline(opened.sources)
+    return magnetogram_timeline(open_inputs(br, field_settings(settings)).sources)
 
 
 def field_settings(settings: ReadSettings) -> ReadSettings:

@@ -8,9 +8,10 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.settings import Given
-from keeptrack.holes.readers.batch import Batch, Block
+from keeptrack.holes.readers.batch import Batch
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.inputs import Maps
+from keeptrack.holes.readers.loading import Block
 from keeptrack.holes.readers.series import Series, open_series
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.sphere.grid import DIMS, SAME_DEG, Layout
@@ -32,8 +33,6 @@ def read_maps(
     from keeptrack._util.lazy import lazy_frames
 
     series = open_series(paths, ReadSettings.load(settings, variable=variable, values=values))
-    if series.failure:
-        raise series.failure
     for skipped in series.skipped:
         _log.warning("Left out %s: %s", *skipped)
 
@@ -74,7 +73,7 @@ def _load(batch: Batch) -> Block:
             raise
         _log.warning("Left unobserved: %s", error)
         shape = len(batch.times), len(batch.layout.lat), len(batch.layout.lon)
-        return Block(np.full(shape, np.nan, np.float32), np.nan, batch.views[0].meaning, None)
+        return Block(np.full(shape, np.nan, np.float32), np.nan, batch.views[0].meaning)
 
 
 def _read(series: Series, columns: np.ndarray, dtype: np.dtype, frames: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from keeptrack.holes.readers.source import Source
 LONGEST_EUV_A = 400
 _HELIUM_A = 300, 310  # He II, from the chromosphere.
 _LEAST_EUV_A = 90  # A smaller number without a unit is in nanometres.
-_ANGSTROMS = {"nm": 10, "nanometer": 10, "nanometre": 10, "-9": 10, "um": 1e4, "m": 1e10}
+_ANGSTROMS = {"nm": 10, "nanometer": 10, "nanometers": 10, "nanometre": 10, "-9": 10, "um": 1e4, "m": 1e10}
 _GAUSS = {
     **dict.fromkeys(("g", "gs", "gauss", "mx/cm2", "mxcm-2", "maxwell/cm2"), 1.0),
     **dict.fromkeys(("t", "tesla"), 1e4),
@@ -45,11 +45,13 @@ def interpret_units(units: str | None) -> tuple[str | None, str | None]:
     return None, None
 
 
-def to_angstroms(wavelengths: float | list[float], unit: str) -> tuple[float, ...]:
-    """Those of the wavelengths that are above 0."""
-    stated = np.ravel(wavelengths) * _ANGSTROMS.get(unit.lower().removesuffix("s"), 1)
-    if not unit:
-        stated = np.where(stated < _LEAST_EUV_A, 10 * stated, stated)
+def to_angstroms(text: str, unit: str) -> tuple[float, ...]:
+    """The wavelengths in a text such as "304", "30.4 nm", "304_THIN" or "193 195 Å"."""
+    stated = np.array(re.findall(r"\d+\.?\d*(?:e-\d+)?", text.lower()), float)
+    if found := re.search(rf"(?<![a-z])({'|'.join(_ANGSTROMS)})(?![a-z])", f"{text} {unit}".lower()):
+        stated *= _ANGSTROMS[found[1]]
+    elif not unit:
+        stated[stated < _LEAST_EUV_A] *= 10
     return tuple(stated[stated > 0].round(1).tolist())
 
 

@@ -32,8 +32,6 @@ class Series:
     magnetograms: Timeline | None
     skipped: list[tuple[str, str]] = field(default_factory=list)
     """The name of each file that was left out, and why."""
-    failure: InputError | None = None
-    """Set if an unreadable file cut the series short."""
 
     @property
     def times(self) -> np.ndarray:
@@ -86,9 +84,8 @@ class Series:
 def open_series(inputs: Maps, settings: ReadSettings) -> Series:
     """Read the headers of maps."""
     opened = open_inputs(inputs, settings)
-    maps = Timeline.of(group_views(opened.sources, settings.combine_minutes), until=opened.sound_until)
-    series = make_series(maps, settings, magnetograms=None, onto=None)
-    return replace(series, skipped=opened.skipped, failure=opened.failure)
+    maps = Timeline.of(group_views(opened.sources, settings.combine_minutes))
+    return replace(make_series(maps, settings, magnetograms=None, onto=None), skipped=opened.skipped)
 
 
 def make_series(

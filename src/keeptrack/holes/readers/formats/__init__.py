@@ -19,7 +19,7 @@ CONVERT = (
 
 _SIGNATURES = {
     b"\x89HDF\r\n\x1a\n": "hdf5",
-    b"CDF": "classic_netcdf",
+    b"CDF": "xarray_objects",
     b"SIMPLE ": "fits",
     b"\0\0\0\x0cjP  ": "jpeg2000",
     b"\x89PNG": "png",

@@ -46,7 +46,7 @@ def describe(image: Image, settings: ReadSettings) -> Source:
         meaning=meaning,
         scale=scale,
         units=units,
-        channels=to_angstroms(header.number("WAVELNTH") or 0, header.text("WAVEUNIT")),
+        channels=to_angstroms(header.text("WAVELNTH", "WAVE_STR", "WAVELEN"), header.text("WAVEUNIT")),
         stonyhurst=is_stonyhurst(header),
         component=_component(header),
         extras=extras,
