@@ -45,7 +45,7 @@ def repaired(image: "GenericMap") -> "GenericMap":
     try:
         mended = repairs.repaired(as_image(image))
         time = mended.header.time()
-        geometry = geometry_of(mended, time, ReadSettings(), cut_out=True)
+        geometry = geometry_of(mended, time, ReadSettings.load(), cut_out=True)
     except InputError:
         return image
     if np.isnat(time):

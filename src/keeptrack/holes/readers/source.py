@@ -76,7 +76,11 @@ def member_or_mean(ensemble: Source, count: int, realisation: int | Literal["mea
         if realisation >= count:
             raise InputError(f"it has no realisation {realisation}. Choose from 0 to {count - 1}, or 'mean'.")
         ensemble = replace(ensemble, pixels=ensemble.pixels.take(np.array([realisation])))
-    return ensemble.derived(partial(np.mean, axis=0, keepdims=True))
+    return ensemble.derived(_mean)
+
+
+def _mean(members: np.ndarray) -> np.ndarray:
+    return members.mean(axis=0, keepdims=True)
 
 
 def check_count(maps: int) -> None:

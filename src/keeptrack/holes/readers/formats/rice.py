@@ -42,7 +42,7 @@ def read_rows(path: str, header_start: int, step: int) -> Thinned | None:
             if len(tile) < length or (length > longest_dark_row and not any(tile[:longest_dark_row])):
                 return None
             try:
-                rcomp_decode(memoryview(tile + _GUARD)[:length], nblock=block, out=row)
+                rcomp_decode(memoryview(tile + _GUARD)[:length], nblock=block, out=row)  # type: ignore[arg-type]
             except RcompError:
                 return None
     return Thinned(values, rows, columns)
