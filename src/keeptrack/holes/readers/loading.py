@@ -54,15 +54,9 @@ def load_maps(views: Views, layout: Layout, settings: ReadSettings) -> Block:
 
 def load_field(source: Source, layout: Layout, settings: ReadSettings) -> np.ndarray:
     """One magnetogram as radial field in gauss on the layout's grid."""
-    with blaming(source.name):
-        if isinstance(source.geometry, Layout):
-            values = source.encoding.floats(source.pixels.read())[0]
-            own, field = source.geometry, source.geometry.to_grid(values)
-            if source.stonyhurst or not own.matches(layout):
-                field = area_average(field, own.grid, layout.grid, _shifts_deg(source)[0])
-        else:
-            as_field = settings.model_copy(update={"values": "field", "fill": None})
-            field = layout.to_grid(_load_image(source, source.geometry, layout, as_field).values[0])
+    as_field = settings.model_copy(update={"values": "field", "fill": None, "view": None})
+    block = load_maps((source,), layout, as_field)
+    field = layout.to_grid(as_float(block.values[0], block.fill))
     return np.multiply(field, gauss_per(source.units) or 1, dtype=float, order="C")
 
 

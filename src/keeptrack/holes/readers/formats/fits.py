@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from astropy.io import fits
@@ -31,36 +30,23 @@ _UNSCALED = {"do_not_scale_image_data": True, "ignore_blank": True, "uint": Fals
 _warnings_lock = threading.RLock()
 
 
-class _Unit(NamedTuple):
-    """A header and its image."""
-
-    number: int
-    name: str
-    shape: tuple[int, ...]
-    header: Header
-    span: tuple[int, int] | None
-    """Where its bytes begin and end, unless the whole file is compressed."""
-    is_tiled: bool
-
-
 def open_file(path: str, settings: ReadSettings) -> list[Source]:
     with _quietly(), _opened(path) as hdus:
-        primary = _keywords(hdus[0].header)
-        units = [_unit(index, hdu, primary) for index, hdu in enumerate(hdus) if _is_image(hdu)]
+        headers = {index: _keywords(hdu.header) for index, hdu in enumerate(hdus) if _is_image(hdu)}
         _check_ending(path, hdus)
-        classes = _classes(hdus)
-    if not units:
-        raise InputError("it holds tables or spectra, but no image. Check that it is the right file.")
-    named = [unit for unit in units if unit.name.lower() == (settings.variable or "?").lower()]
+        if not headers:
+            raise InputError("it holds tables or spectra, but no image. Check that it is the right file.")
+        names = {index: hdus[index].name for index in headers}
+        named = [index for index, name in names.items() if name.lower() == (settings.variable or "?").lower()]
+        primary, classes = headers.get(0) or _keywords(hdus[0].header), _classes(hdus)
+        chosen = named or _series(names, headers)
+        images = [_image(path, index, hdus[index], headers[index], primary) for index in chosen]
     if named:
         settings = settings.model_copy(update={"variable": None})
-    sources = []
-    for unit in named or _series(units):
-        source = instruments.describe(replace(_image(path, unit, primary), classes=classes), settings)
-        if len(units) > 1 and unit.number:  # Of several images in a file, say which is read.
-            source = replace(source, variable=unit.name)
-        sources.append(source)
-    return sources
+    sources = [instruments.describe(replace(image, classes=classes), settings) for image in images]
+    # Of several images in a file, say which is read.
+    variables = [names[index] if index and len(names) > 1 else None for index in chosen]
+    return [replace(source, variable=name) for source, name in zip(sources, variables, strict=True)]
 
 
 def _is_image(hdu: fits.ImageHDU) -> bool:
@@ -82,44 +68,38 @@ def _classes(hdus: fits.HDUList) -> dict[int, str]:
     return {}
 
 
-def _unit(index: int, hdu: fits.ImageHDU, primary: Header) -> _Unit:
-    place, span = hdu.fileinfo(), None
-    if not place["file"].compression:
-        span = place["hdrLoc"], place["datLoc"] + place["datSpan"]
-    header = _keywords(hdu.header) if index else primary
-    return _Unit(index, hdu.name, hdu.shape, header, span, isinstance(hdu, fits.CompImageHDU))
-
-
-def _series(units: list[_Unit]) -> list[_Unit]:
+def _series(names: dict[int, str], headers: dict[int, Header]) -> list[int]:
     """The first image, and those that go on from it: by name, as MAP2 after MAP1, or by a time of their own.
 
     The others, such as quality flags, accompany a map.
     """
-    stem = re.sub(r"\d", "", units[0].name)
-    series, times = [], {""}
-    for unit in units:
-        time = " ".join(map(unit.header.text, (*TIME_KEYS, "TIME-OBS", "MJD-OBS"))).strip()
-        if re.sub(r"\d", "", unit.name) == stem or (time not in times and len(times) > 1):
-            series.append(unit)
+    stems = {index: re.sub(r"\d", "", name) for index, name in names.items()}
+    first, series, times = min(stems), [], {""}
+    for index, header in headers.items():
+        time = " ".join(map(header.text, (*TIME_KEYS, "TIME-OBS", "MJD-OBS"))).strip()
+        if stems[index] == stems[first] or (time not in times and len(times) > 1):
+            series.append(index)
         times.add(time)
     return series
 
 
-def _image(path: str, unit: _Unit, primary: Header) -> Image:
-    *stacked, rows, columns = unit.shape
+def _image(path: str, index: int, hdu: fits.ImageHDU, own: Header, primary: Header) -> Image:
+    *stacked, rows, columns = hdu.shape
     check_size(rows, columns)
     planes = math.prod(stacked)
     if planes * rows * columns > _MAX_CUBE_PIXELS:
-        raise InputError(f"a cube of the shape {unit.shape} is too large. Save each map on its own.")
-    size = Path(path).stat().st_size
-    # Some writers leave out the padding that fills the last block.
-    if unit.span and unit.span[1] - _BLOCK_BYTES >= size:
-        raise EOFError(f"it ends after {size:,} bytes, within its image")
-    inherited = primary.without("|".join(TIME_KEYS)) if unit.header.text(*TIME_KEYS) else primary
-    pixels = InFile(partial(_read, path, unit.number, unit.span), np.arange(planes))
-    if unit.span and unit.is_tiled:
-        pixels = replace(pixels, shortcut=partial(rice.read_rows, path, unit.span[0]))
-    header, encoding = Header({**inherited, **unit.header}), unit.header.encoding()
+        raise InputError(f"a cube of the shape {hdu.shape} is too large. Save each map on its own.")
+    place, span, shortcut = hdu.fileinfo(), None, None
+    if not place["file"].compression:
+        span = place["hdrLoc"], place["datLoc"] + place["datSpan"]
+        # Some writers leave out the padding that fills the last block.
+        if span[1] - _BLOCK_BYTES >= Path(path).stat().st_size:
+            raise EOFError("it ends within its image")
+        if isinstance(hdu, fits.CompImageHDU):
+            shortcut = partial(rice.read_rows, path, span[0])
+    pixels = InFile(partial(_read, path, index, span), np.arange(planes), shortcut)
+    inherited = primary.without("|".join(TIME_KEYS)) if own.text(*TIME_KEYS) else primary
+    header, encoding = Header(inherited | own), own.encoding()
     in_bytes = header["BITPIX"] == 8 and not encoding.packing
     return Image(header, (rows, columns), pixels, encoding, planes, Path(path).name, in_bytes)
 
