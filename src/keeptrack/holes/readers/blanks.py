@@ -40,7 +40,7 @@ def _is_vast(blank: np.ndarray, values: np.ndarray) -> bool:
 
 
 def _cut_off(patches: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The patches whose surroundings are nearer the quiet Sun than them. A clipped hole darkens by degrees."""
+    """The patches whose edge is a step most of the way to the quiet Sun. A clipped hole darkens slowly."""
     from scipy import ndimage
 
     others = ~patches & np.isfinite(values)
