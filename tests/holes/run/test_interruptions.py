@@ -20,10 +20,10 @@ pytestmark = pytest.mark.compiled
 # Small batches, each committed, so that a kill is as likely to fall inside a commit as outside.
 RUN = """
 import sys
-import keeptrack.holes.readers.series, keeptrack.holes.run.adding
+import keeptrack.holes.readers.series, keeptrack.holes.run.adding.carry_out
 from keeptrack.cli import main
 keeptrack.holes.readers.series.BATCH_PIXELS = 3 * 90 * 180
-keeptrack.holes.run.adding.COMMIT_SECONDS = 0
+keeptrack.holes.run.adding.carry_out.COMMIT_SECONDS = 0
 main()
 """
 

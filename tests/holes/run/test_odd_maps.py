@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import keeptrack as kt
-from keeptrack.holes.run.earth_side import EarthSideOnly
+from keeptrack.holes.run.adding.earth_side import EarthSideOnly
 from tests.holes.scenes import assert_same_tables, caps, from_earth, magnetograms, stack, write_each
 
 MAPS = stack([caps((10, 100, 12), (-40, 250, 9), (50, 330, 10))] * 6)

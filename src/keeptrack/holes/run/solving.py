@@ -19,6 +19,7 @@ class Solver:
         self._database, self._frame = database, database.frame_count()
         numbers = Numbers(max(last_id, solution.last_id(database)), corrections.reserved_numbers(database))
         self._method: Method = METHODS[header.method](header.layout.grid, header.settings, numbers, archive)
+        self._saved_frame: int | None = None
         self._from_the_start = self._frame == 0
         if self._from_the_start:
             return
@@ -43,7 +44,10 @@ class Solver:
         corrections.apply_to_new_regions(database, first_new_region)
 
     def save(self) -> None:
-        """Store what a commit needs beside the maps."""
+        """Store what a commit needs beside the maps, unless that is done."""
+        if self._saved_frame == self._frame:
+            return
+        self._saved_frame = self._frame
         solution.put_pending_events(self._database, self._method.pending_events())
         self._save_memory(keep=False)
 

@@ -11,13 +11,13 @@ from keeptrack.holes.catalogue.store import sources
 from keeptrack.holes.catalogue.view import Catalogue, open_catalogue
 from keeptrack.holes.methods.registry import DEFAULT_METHOD, method_name
 from keeptrack.holes.readers.inputs import Maps, named_paths
-from keeptrack.holes.run.adding import carry_out
+from keeptrack.holes.run.adding.carry_out import carry_out
+from keeptrack.holes.run.map_times import time_of_map
 from keeptrack.holes.run.output import Output
 from keeptrack.holes.run.planning.plan import make_plan
 from keeptrack.holes.run.planning.settings import settings_to_add
 from keeptrack.holes.run.revising import corrections
-from keeptrack.holes.run.revising.removal import time_of_map
-from keeptrack.holes.run.revising.replay import Progress, revise
+from keeptrack.holes.run.revising.replay import Progress
 from keeptrack.holes.run.update import Update
 from keeptrack.holes.run.workers import Workers
 from keeptrack.holes.settings import GivenSettings, Settings
@@ -144,8 +144,8 @@ class HoleTracker:
         progress
             Called with the number of maps done and the number in all.
         """
-        output = self._output
-        with output.transaction():
+        output, update = self._output, Update()
+        with output.transaction(update):
             database = output.database if output.exists else None
             if database and database.header.hindsight:
                 raise InputError(
@@ -156,7 +156,7 @@ class HoleTracker:
             plan = make_plan(maps, br, self._settings, database, insert_late, br_is_known)
             if output.path and database is None:
                 check_destination(output.path, overwrite=True, inputs=[*named_paths([maps, br]), *plan.paths])
-            update = carry_out(plan, output, self._method, self._workers, progress)
+            carry_out(plan, output, self._method, self._workers, update, progress)
         self._last_br = br
         return update
 
@@ -170,12 +170,12 @@ class HoleTracker:
         progress
             Called with the number of maps done and the number in all.
         """
+        update = Update()
         with self._output.transaction():
-            database, self._output.solver = self._output.database, None
-            time_ns = time_of_map(database, time)
-            sources.remove_map(database, time_ns)
-            changed, unapplied = revise(database, time_ns, progress)
-        return Update(changed=changed, unapplied=unapplied)
+            time_ns = time_of_map(self._output.database, time)
+            sources.remove_map(self._output.database, time_ns)
+            self._output.replay(time_ns, update, progress)
+        return update
 
     def join(self, keep: int, other: int) -> int:
         """State that two IDs are one hole. Returns the key of the correction.
@@ -201,7 +201,7 @@ class HoleTracker:
             From this time on, its sightings have an ID that was unused.
         """
         with self._output.transaction():
-            self._output.solver = None  # It would hand out the number that this reserves.
+            self._output.forget_solver()  # It would hand out the number that this reserves.
             return corrections.separate(self._output.database, id, as_time(time))
 
     def withdraw(self, correction: int) -> None:

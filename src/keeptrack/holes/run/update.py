@@ -1,10 +1,14 @@
 """What a change to a catalogue came to."""
 
 from dataclasses import dataclass, field
+from statistics import fmean
 
 import pandas as pd
 
+from keeptrack.holes.run.observing import Observed
+
 _LISTED = 10
+_WHOLE_SUN = 0.995
 
 
 @dataclass
@@ -25,6 +29,22 @@ class Update:
     """If stored maps were tracked again, the regions that have another ID: time, region, old_id, id."""
     unapplied: list[int] = field(default_factory=list)
     """If stored maps were tracked again, the keys of the corrections that do not find their holes now."""
+    seen_shares: list[float] = field(default_factory=list, repr=False)
+    """How much of the Sun each map shows, of those that were appended."""
+
+    def count(self, observed: Observed, expects_magnetograms: bool) -> None:
+        self.added += len(observed.rows)
+        self.seen_shares += observed.seen_shares.tolist()
+        if expects_magnetograms:
+            self.without_magnetogram += observed.field_digests.count(None)
+
+    def describe_input(self, as_read: str) -> None:
+        """To the line on how the maps were read, add how much they show."""
+        of_maps, *rest = as_read.split("\n")
+        if self.seen_shares:
+            share = fmean(self.seen_shares)
+            of_maps += f" They show {'the whole Sun' if share > _WHOLE_SUN else f'{share:.0%} of the Sun'}."
+        self.description = "\n".join([of_maps, *rest])
 
     def describe_replay(self) -> str:
         """A summary of what changed, or nothing if no stored map was tracked again."""

@@ -125,7 +125,7 @@ def _check_installed(client: "Client", address: str) -> None:
     need = f"Install keeptrack {__version__} in the Python of the scheduler and of every worker."
     for who, run in (("scheduler", client.run_on_scheduler), ("workers", client.run)):
         try:
-            run(pkgutil.resolve_name, "keeptrack.holes.run.intake:__name__")
+            run(pkgutil.resolve_name, "keeptrack.holes.run.adding.intake:__name__")
             found = run(pkgutil.resolve_name, "keeptrack._util.version:__version__")
         except (ImportError, AttributeError) as error:
             raise InputError(

@@ -12,7 +12,6 @@ from keeptrack.holes.catalogue.store.sources import KnownFile
 from keeptrack.holes.readers.inputs import Entry, Maps, list_inputs, open_entries
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
-from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.settings import DESCRIBING
 from keeptrack.holes.sphere import sun
 
@@ -26,7 +25,11 @@ class FreshFile(NamedTuple):
     path: str
     stamp: str
     times_ns: np.ndarray
-    last_ns: int
+
+    @property
+    def done_at_ns(self) -> float:
+        """The time of the last map that needs it. Any map may need a magnetogram."""
+        return int(self.times_ns.max(initial=sources.NO_TIME)) if self.role == MAPS else np.inf
 
     def note(self, database: Database) -> None:
         file = KnownFile(self.stamp, self.times_ns.tobytes())
@@ -74,11 +77,9 @@ class Inputs:
         for source in self.fresh.sources:
             if source.path:
                 by_path.setdefault(source.path, []).append(source)
-        times = {path: times_of(of_file) for path, of_file in by_path.items()}
+        stamped = {path: stamp for path in by_path if (stamp := self._stamps.get(path))}
         return [
-            FreshFile(self._role, path, stamp, times_ns, int(times_ns.max(initial=sources.NO_TIME)))
-            for path, times_ns in times.items()
-            if (stamp := self._stamps.get(path))
+            FreshFile(self._role, path, stamp, times_of(by_path[path])) for path, stamp in stamped.items()
         ]
 
 
@@ -90,10 +91,6 @@ def described(settings: ReadSettings) -> dict[str, object]:
 def times_of(some: list[Source]) -> np.ndarray:
     """The times of all their maps, in nanoseconds."""
     return np.concatenate([np.zeros(0, np.int64), *(sun.to_ns(source.times) for source in some)])
-
-
-def shown(time_ns: int) -> str:
-    return show_time(np.datetime64(int(time_ns), "ns"))
 
 
 def _key(path: str) -> str:

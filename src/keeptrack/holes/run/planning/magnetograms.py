@@ -12,8 +12,9 @@ from keeptrack.holes.readers.loading import load_field
 from keeptrack.holes.readers.magnetograms import field_settings, magnetogram_timeline, nearest_in_time
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Timeline
+from keeptrack.holes.run.map_times import shown
 from keeptrack.holes.run.observing import field_digest
-from keeptrack.holes.run.planning.files import MAGNETOGRAMS, Inputs, shown, times_of
+from keeptrack.holes.run.planning.files import MAGNETOGRAMS, Inputs, times_of
 from keeptrack.holes.run.planning.stored import StoredMaps
 from keeptrack.holes.settings import Settings
 from keeptrack.holes.sphere import sun

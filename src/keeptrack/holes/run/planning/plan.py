@@ -1,6 +1,6 @@
 """Which maps are new, which stored ones late data completes, and what cannot be used."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,34 +11,17 @@ from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.readers.inputs import Maps, named_paths, without_empty_folders
 from keeptrack.holes.readers.series import IMAGE_GRID, Series, make_series
 from keeptrack.holes.readers.source import Source
-from keeptrack.holes.readers.timeline import Timeline, Views
+from keeptrack.holes.readers.timeline import Timeline
 from keeptrack.holes.readers.views import NS_PER_MINUTE, group_views
+from keeptrack.holes.run.planning.completions import Completions, complete
 from keeptrack.holes.run.planning.files import MAPS, FreshFile, Inputs, times_of
-from keeptrack.holes.run.planning.magnetograms import Magnetograms, magnetogram_name
-from keeptrack.holes.run.planning.stored import Recipe, StoredMaps, why_unused
-from keeptrack.holes.run.planning.views import LateViews
+from keeptrack.holes.run.planning.magnetograms import Magnetograms
+from keeptrack.holes.run.planning.stored import StoredMaps
 from keeptrack.holes.settings import Settings
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Layout
 
 _MOST_COARSENING = 4
-
-
-@dataclass
-class Completions:
-    """What late data does to the stored maps."""
-
-    groups: list[Views]
-    """All that is to be read: the fresh inputs that can be used, and the reopened ones."""
-    replaces: dict[int, list[int]] = field(default_factory=dict)
-    """By the time of a map that is made again: the times of the stored maps that it replaces."""
-    gain_a_view: set[int] = field(default_factory=set)
-    """The times of those that are not made of the same images as before."""
-    recipes: dict[str | None, Recipe] = field(default_factory=dict)
-    """By path: how to read the files that this run was not given."""
-    unused: list[tuple[str, str]] = field(default_factory=list)
-    to_retry: set[str | None] = field(default_factory=set)
-    """The files that a later run may be able to use."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +31,8 @@ class Plan:
     settings: Settings
     series: Series
     times_ns: np.ndarray
+    displacements: np.ndarray
+    """How far each map's place in its input is from its place in time."""
     new: np.ndarray
     """The maps that follow the catalogue's last."""
     late: np.ndarray
@@ -58,6 +43,7 @@ class Plan:
     insert_late: bool
     stay_out: dict[int, int]
     """By time: the digest of each removed map that this run was given, and does not put back."""
+    has_stored_maps: bool
     already_stored: int
     expects_magnetograms: bool
     paths: list[str | None]
@@ -90,7 +76,7 @@ def make_plan(
     fresh = inputs.fresh.sources + (put_back or [])
     if stored:
         to_compare = np.isin(stored_ns, times_of(fresh)) | (not br_is_known)
-        completions = _complete(stored, inputs, fresh, magnetograms, to_compare, settings)
+        completions = complete(stored, inputs, fresh, magnetograms, to_compare, settings)
     else:
         completions = Completions(group_views(fresh, settings.combine_minutes))
 
@@ -117,6 +103,8 @@ def make_plan(
         settings,
         series,
         times_ns,
+        displacements=series.positions - np.arange(len(times_ns)),
+        has_stored_maps=stored is not None,
         new=is_lacking & (times_ns > last_ns),
         late=is_lacking & (times_ns < last_ns),
         given_again=is_stored
@@ -158,49 +146,6 @@ def _named_to_put_back(
     names_no_other = with_removed == {entry.path for entry in inputs.entries}
     brings_no_other = (is_removed(given_ns) | np.isin(given_ns, stored_ns)).all()
     return unchanged if names_no_other and brings_no_other else None
-
-
-def _complete(
-    stored: StoredMaps,
-    inputs: Inputs,
-    fresh: list[Source],
-    magnetograms: Magnetograms,
-    to_compare: np.ndarray,
-    settings: Settings,
-) -> Completions:
-    """Find the stored maps that get a better magnetogram or a further view, and open their inputs again."""
-    views = LateViews(stored, fresh, settings.combine_minutes)
-    with_late_field = magnetograms.improving(stored, to_compare)
-    wanted = with_late_field | views.touched.keys()
-    possible = {
-        place for place in wanted if not stored.is_sealed[place] and magnetograms.can_serve(stored, place)
-    }
-    reopened = stored.reopen(possible, inputs, fresh)
-    closed = (wanted - possible) | reopened.lost
-
-    done, stored_ns = Completions([], recipes=reopened.recipes), stored.times_ns.tolist()
-    for place in sorted(with_late_field):
-        if place in closed:
-            name = magnetogram_name(magnetograms.nearest(stored.times_ns[[place]]).item())
-            done.unused.append((name, why_unused(stored_ns[place], stored.is_sealed[place])))
-        else:
-            done.replaces[stored_ns[place]] = [stored_ns[place]]
-
-    for group in group_views(fresh + reopened.sources, settings.combine_minutes):
-        blocker = views.blocked_by(group, closed)
-        if blocker is None:
-            done.groups.append(group)
-            places = views.former_places(group)
-            if places and not views.is_unchanged(group, places[0]):
-                time_ns = int(sun.to_ns(group[0].times[0]))
-                done.replaces[time_ns] = [stored_ns[place] for place in places]
-                done.gain_a_view.add(time_ns)
-        elif views.adds_to(group, blocker):
-            name = " and ".join(source.name for source in group)
-            done.unused.append((name, why_unused(stored_ns[blocker], stored.is_sealed[blocker])))
-            if not stored.is_sealed[blocker]:
-                done.to_retry |= {source.path for source in group}
-    return done
 
 
 def _check_resolution(series: Series, wanted: np.ndarray) -> None:

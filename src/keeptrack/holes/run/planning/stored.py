@@ -11,7 +11,8 @@ from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.readers.inputs import Entry, open_entries
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.views import Image, image_of
-from keeptrack.holes.run.planning.files import Inputs, shown, times_of
+from keeptrack.holes.run.map_times import shown
+from keeptrack.holes.run.planning.files import Inputs, times_of
 from keeptrack.holes.settings import DESCRIBING, Settings
 
 Key = tuple[str | None, int]

@@ -36,17 +36,19 @@ class _Archive(NamedTuple):
 
 
 def revise(
-    database: Database, earliest_ns: int, progress: Progress | None, new_times: dict[int, int] | None = None
-) -> tuple[pd.DataFrame, list[int]]:
-    """Replay a catalogue in place. Returns the IDs that changed, and the corrections that are not applied.
+    database: Database, earliest_ns: int, progress: Progress | None, new_times: dict[int, int]
+) -> pd.DataFrame:
+    """Replay a catalogue in place, and return the IDs that changed.
 
     `new_times` gives, by its former time, that of each map to which a further view has given another.
     """
     start = _start(database, earliest_ns)
     old_ns = database.times_ns(start, database.frame_count()).tolist()
+    now_ns = np.array([new_times.get(time_ns, time_ns) for time_ns in old_ns], np.int64)
+    now_ns[1:][now_ns[1:] == now_ns[:-1]] = sources.NO_TIME  # Of two maps that became one, the first counts.
     earlier = Earlier(
         start,
-        np.array([(new_times or {}).get(time_ns, time_ns) for time_ns in old_ns], np.int64),
+        now_ns,
         partial(database.regions, prefix="old_"),
         corrections.first_renames(database),
         corrections.highest_number(database),
@@ -55,7 +57,7 @@ def revise(
     replay(database, start, progress)
     if database.header.hindsight:
         keep_numbers(database, earlier)
-    return changed_ids(database, start, earlier), corrections.unapplied(database)
+    return changed_ids(database, start, earlier)
 
 
 def replay(database: Database, start: int, progress: Progress | None) -> None:

@@ -1,4 +1,4 @@
-"""Reading the maps of a plan in order of time, and leaving out those that are unfit."""
+"""Reading the maps of a plan in order of time, and keeping account of what was used and left out."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.readers import Batch
 from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.run.observing import AmbiguousMap, Observed, fingerprint, observe
@@ -26,9 +27,9 @@ class Intake:
 
     def __init__(self, plan: Plan, workers: Workers) -> None:
         self._plan, self._workers = plan, workers
-        self.skipped = list(plan.skipped)
-        self.to_retry: set[str] = set()
-        """The files that were not wholly read, so that the next run must open them again."""
+        self.skipped, self.failure = list(plan.skipped), plan.failure
+        self._unnoted = sorted(plan.fresh_files, key=lambda file: file.done_at_ns, reverse=True)
+        self._to_retry: set[str] = set()
 
     def observed(self, wanted: np.ndarray) -> Generator[Arrival, None, None]:
         """An unreadable map is skipped, or raises in its turn."""
@@ -50,6 +51,20 @@ class Intake:
                     yield batch, observed
         if left_out:
             yield from self.observed(wanted)
+
+    def until_failure(self, arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+        """A bad map only ends them and is noted, so that those before it are kept."""
+        try:
+            yield from arrivals
+        except InputError as error:
+            self.failure = error
+
+    def note_files(self, database: Database, until_ns: float = np.inf) -> None:
+        """Let later runs pass over the files that were wholly read, and that no map after this time needs."""
+        while self._unnoted and self._unnoted[-1].done_at_ns <= until_ns:
+            file = self._unnoted.pop()
+            if file.path not in self._to_retry:
+                file.note(database)
 
     def digests(self, wanted: np.ndarray) -> Iterator[tuple[Batch, int, int]]:
         """For each map: its batch, its index in the series, and a hash of its content."""
@@ -76,7 +91,7 @@ class Intake:
                         yield from self._each(work, self._plan.series.times == time)
                 elif settings.skip_unreadable:
                     self.skipped.append((_name(batch, batch.times[0]), str(result)))
-                    self.to_retry.update(batch.files)
+                    self._to_retry.update(batch.files)
                 else:
                     raise result
 

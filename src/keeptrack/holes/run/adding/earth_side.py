@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from keeptrack._util.errors import InputError
 from keeptrack.holes.catalogue.store import sources
 from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.store.observations import unpack
+from keeptrack.holes.catalogue.store.sources import Origin
 from keeptrack.holes.catalogue.store.writer import Writer
 from keeptrack.holes.readers import Batch
 from keeptrack.holes.readers.earth_side import EarthSideGuard
 from keeptrack.holes.regions.observations import Observations, pixels_of
-from keeptrack.holes.run.intake import Arrival
+from keeptrack.holes.run.adding.intake import Arrival
+from keeptrack.holes.run.output import Output
 from keeptrack.holes.run.planning.stored import recipe_of
 from keeptrack.holes.settings import Settings
 from keeptrack.holes.sphere.grid import Grid
@@ -27,89 +30,85 @@ class EarthSideOnly(InputError):
     """Maps that claim the whole Sun plainly show Earth's side."""
 
 
-def guarded(arrivals: Iterator[Arrival], database: Database | None) -> Iterator[Arrival]:
+def guarded(arrivals: Iterator[Arrival], output: Output, settings: Settings) -> Iterator[Arrival]:
     """The arrivals, held back until it is known what they show, so that a refusal comes before any is stored.
 
-    The first map of a whole Sun nearly always settles it. If not, the maps already in `database` count too.
+    The first map of a whole Sun nearly always settles it. If not, the stored maps count too.
     """
-    held: list[Arrival] = []
-    guard, count, failure = None, 0, None
-    try:
-        for batch, observed in arrivals:
-            guard = guard or EarthSideGuard(batch.layout.grid)
-            held.append((batch, observed))
-            _show(guard, observed.observations)
-            count += len(batch.times)
-            if guard.settled or count >= _HELD_MAPS:
-                break
-    except InputError as error:
-        failure = error
-    if guard is not None and not guard.settled and database:
-        claims_far_side = not guard.says_so
-        guard = _recalling(database, held[0][0].layout.grid)
+    if settings.view is not None or not (held := list(islice(arrivals, 1))):
+        yield from arrivals
+        return
+    grid, failure = held[0][0].layout.grid, None
+    guard = _shown_to(EarthSideGuard(grid), held[0][1].observations)
+    if not guard.settled and output.exists:
+        claims_far_side, guard = not guard.says_so, _recalling(output.database, grid)
         if guard.says_so and claims_far_side:
             guard.evidence = "the maps that are in the catalogue leave it unobserved"
-        for _, observed in held:
-            _show(guard, observed.observations)
-    if guard is not None:
-        _check(guard, held[-1][0])
+        _shown_to(guard, held[0][1].observations)
+    try:
+        while not guard.settled and sum(len(batch.times) for batch, _ in held) < _HELD_MAPS:
+            held.append(next(arrivals))
+            _shown_to(guard, held[-1][1].observations)
+    except StopIteration:
+        pass
+    except InputError as error:
+        failure = error
+    _check(guard, held[-1][0])
     yield from held
     if failure:
         raise failure
     for batch, observed in arrivals:
-        assert guard is not None
-        _show(guard, observed.observations)
-        _check(guard, batch)
+        _check(_shown_to(guard, observed.observations), batch)
         yield batch, observed
 
 
 def take_stated_view(writer: Writer, settings: Settings) -> list[int]:
     """A view that is stated late holds for the stored maps too. Returns the times of those that change."""
-    header = writer.database.header
-    if settings.view is None or header.settings.view is not None:
+    database, header = writer.database, writer.database.header
+    if settings.view is None or header.settings.view is not None or not (doubtful := _doubtful(database)):
         return []
-    changed = mark_stored_maps(writer.database, settings.view_deg if settings.view == "earth" else None)
-    if changed or _was_marked(writer.database):
-        view = {"view": settings.view, "view_deg": settings.view_deg}
-        writer.change_header(replace(header, settings=header.settings.model_copy(update=view)))
-    return changed
+    view = {"view": settings.view, "view_deg": settings.view_deg}
+    writer.change_header(replace(header, settings=header.settings.model_copy(update=view)))
+    return _mark(database, doubtful, settings.view_deg if settings.view == "earth" else None)
 
 
-def mark_stored_maps(database: Database, view_deg: float | None) -> list[int]:
-    """Hide the far side of the last maps that claim one without any hole; or, with None, show it again.
+def hide_far_side(database: Database, view_deg: float) -> list[int]:
+    """Mend the stored maps that were taken for the whole Sun. Returns the times of those that change."""
+    return _mark(database, _doubtful(database), view_deg)
 
-    Returns the times of those that this changes. None do if a hole behind shows that the claim is true.
-    """
+
+def _doubtful(database: Database) -> list[Origin]:
+    """The last maps that claim a far side, with no view stated. None, if a hole there shows it to be true."""
     grid, doubtful = database.header.layout.grid, []
     for time_ns in sources.maps(database)["time_ns"][::-1].tolist():
-        origin, guard = sources.origin_of(database, time_ns), EarthSideGuard(grid)
+        origin = sources.origin_of(database, time_ns)
         if origin.is_sealed or "view" in recipe_of(database, origin.input).reading:
             break
-        _show(guard, unpack(database.observation_rows(time_ns, time_ns), grid.shape))
+        guard = _shown_to(
+            EarthSideGuard(grid), unpack(database.observation_rows(time_ns, time_ns), grid.shape)
+        )
         if guard.says_so:
             break
         if guard.settled:
             return []
-        if origin.view_deg != view_deg:
-            doubtful.append(time_ns)
-    for time_ns in doubtful:
-        sources.set_view(database, time_ns, view_deg)
+        doubtful.append(origin)
     return doubtful
 
 
-def _was_marked(database: Database) -> bool:
-    count = database.frame_count()
-    return any(
-        sources.origin_of(database, last).view_deg for last in database.times_ns(count - 1, count).tolist()
-    )
+def _mark(database: Database, maps: list[Origin], view_deg: float | None) -> list[int]:
+    changed = [origin.time_ns for origin in maps if origin.view_deg != view_deg]
+    for time_ns in changed:
+        sources.set_view(database, time_ns, view_deg)
+    return changed
 
 
-def _show(guard: EarthSideGuard, maps: Observations) -> None:
+def _shown_to(guard: EarthSideGuard, maps: Observations) -> EarthSideGuard:
     columns = len(guard.grid.lon)
     for index, days in enumerate(maps.days):
         if guard.settled:
-            return
+            break
         guard.see(days, pixels_of(maps.holes_of(index), columns), pixels_of(maps.unseen_of(index), columns))
+    return guard
 
 
 def _recalling(database: Database, grid: Grid) -> EarthSideGuard:
@@ -118,9 +117,7 @@ def _recalling(database: Database, grid: Grid) -> EarthSideGuard:
     times_ns = database.times_ns(0, database.frame_count())
     _, frames = np.unique(times_ns // _RECALLED_STEP_NS, return_index=True)
     for frame in frames[-_RECALLED_MAPS:].tolist():
-        stored = database.regions(frame, frame + 1)
-        days = stored.days[0]
-        guard.see(days, pixels_of(stored.runs, len(grid.lon)), pixels_of(stored.unseen, len(grid.lon)))
+        _shown_to(guard, database.observations(frame, frame + 1))
         if guard.settled:
             break
     return guard

@@ -1,14 +1,80 @@
-"""Full-disk images that belong with a map that is stored already."""
+"""The stored maps that get a better magnetogram, or a full-disk image that belongs with them."""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Views
-from keeptrack.holes.readers.views import NS_PER_MINUTE, Image, check_one_channel, image_of
-from keeptrack.holes.run.planning.stored import StoredMaps
+from keeptrack.holes.readers.views import NS_PER_MINUTE, Image, check_one_channel, group_views, image_of
+from keeptrack.holes.run.planning.files import Inputs
+from keeptrack.holes.run.planning.magnetograms import Magnetograms, magnetogram_name
+from keeptrack.holes.run.planning.stored import Recipe, StoredMaps, why_unused
+from keeptrack.holes.settings import Settings
+from keeptrack.holes.sphere import sun
 
 
-class LateViews:
+@dataclass
+class Completions:
+    """What late data does to the stored maps."""
+
+    groups: list[Views]
+    """All that is to be read: the fresh inputs that can be used, and the reopened ones."""
+    replaces: dict[int, list[int]] = field(default_factory=dict)
+    """By the time of a map that is made again: the times of the stored maps that it replaces."""
+    gain_a_view: set[int] = field(default_factory=set)
+    """The times of those that are not made of the same images as before."""
+    recipes: dict[str | None, Recipe] = field(default_factory=dict)
+    """By path: how to read the files that this run was not given."""
+    unused: list[tuple[str, str]] = field(default_factory=list)
+    to_retry: set[str | None] = field(default_factory=set)
+    """The files that a later run may be able to use."""
+
+
+def complete(
+    stored: StoredMaps,
+    inputs: Inputs,
+    fresh: list[Source],
+    magnetograms: Magnetograms,
+    to_compare: np.ndarray,
+    settings: Settings,
+) -> Completions:
+    """Find the stored maps that get a better magnetogram or a further view, and open their inputs again."""
+    views = _LateViews(stored, fresh, settings.combine_minutes)
+    with_late_field = magnetograms.improving(stored, to_compare)
+    wanted = with_late_field | views.touched.keys()
+    possible = {
+        place for place in wanted if not stored.is_sealed[place] and magnetograms.can_serve(stored, place)
+    }
+    reopened = stored.reopen(possible, inputs, fresh)
+    closed = (wanted - possible) | reopened.lost
+
+    done, stored_ns = Completions([], recipes=reopened.recipes), stored.times_ns.tolist()
+    for place in sorted(with_late_field):
+        if place in closed:
+            name = magnetogram_name(magnetograms.nearest(stored.times_ns[[place]]).item())
+            done.unused.append((name, why_unused(stored_ns[place], stored.is_sealed[place])))
+        else:
+            done.replaces[stored_ns[place]] = [stored_ns[place]]
+
+    for group in group_views(fresh + reopened.sources, settings.combine_minutes):
+        blocker = views.blocked_by(group, closed)
+        if blocker is None:
+            done.groups.append(group)
+            places = views.former_places(group)
+            if places and not views.is_unchanged(group, places[0]):
+                time_ns = int(sun.to_ns(group[0].times[0]))
+                done.replaces[time_ns] = [stored_ns[place] for place in places]
+                done.gain_a_view.add(time_ns)
+        elif views.adds_to(group, blocker):
+            name = " and ".join(source.name for source in group)
+            done.unused.append((name, why_unused(stored_ns[blocker], stored.is_sealed[blocker])))
+            if not stored.is_sealed[blocker]:
+                done.to_retry |= {source.path for source in group}
+    return done
+
+
+class _LateViews:
     def __init__(self, stored: StoredMaps, fresh: list[Source], combine_minutes: float) -> None:
         self._stored, self._reach_ns = stored, round(combine_minutes * NS_PER_MINUTE)
         self.touched: dict[int, list[Image]] = {}

@@ -1,4 +1,4 @@
-"""Finding the map that a user names."""
+"""The times of stored maps, as users see them and give them."""
 
 import re
 
@@ -7,11 +7,15 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.catalogue.moments import Moment, as_period
 from keeptrack.holes.catalogue.store.database import Database
-from keeptrack.holes.run.planning.files import shown
+from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.sphere import sun
 
 _NS_PER_SECOND = 10**9
 _WITH_SECONDS = re.compile(r"\d:\d\d:\d\d")
+
+
+def shown(time_ns: int) -> str:
+    return show_time(np.datetime64(int(time_ns), "ns"))
 
 
 def time_of_map(database: Database, given: Moment) -> int:
