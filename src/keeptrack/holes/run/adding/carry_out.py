@@ -28,7 +28,7 @@ def carry_out(
     plan: Plan, output: Output, method: str, workers: Workers, update: Update, progress: Progress | None
 ) -> None:
     """Store what the plan wants, and tell `update`. A bad map raises once those before it are committed."""
-    intake, new, update.already_stored = Intake(plan, workers), plan.new, plan.already_stored
+    intake, new = Intake(plan, workers), plan.new
     if output.exists:
         output.take_grid(plan.series.layout)
         changed = earth_side.take_stated_view(output.writer, plan.settings)
@@ -67,6 +67,7 @@ def carry_out(
         append(arrivals)
 
     database = output.database
+    update.already_stored = plan.already_stored
     update.describe_input(plan.series.description)
     update.skipped = [(printable(name), printable(why)) for name, why in dict(intake.skipped).items()]
     sources.note_skipped(database, update.skipped)

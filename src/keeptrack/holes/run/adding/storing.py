@@ -59,7 +59,8 @@ def store_late_data(
     Returns the times of the first; and, by the time of each stored map that is replaced, that of the new one.
     """
     inserted = [time_ns for arrival in intake.plausible(late) for time_ns in store(plan, database, *arrival)]
-    replaces, new_times = plan.completions.replaces, {}
+    replaces = plan.completions.replaces
+    new_times: dict[int, int] = {}
     for batch, observed in intake.observed(np.isin(plan.times_ns, list(replaces))):
         if chosen := _unaltered(plan, intake, database, batch, observed):
             for time_ns in store(plan, database, batch, observed, chosen):

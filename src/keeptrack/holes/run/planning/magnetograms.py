@@ -12,6 +12,7 @@ from keeptrack.holes.readers.loading import load_field
 from keeptrack.holes.readers.magnetograms import field_settings, magnetogram_timeline, nearest_in_time
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.timeline import Timeline
+from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.run.map_times import shown
 from keeptrack.holes.run.observing import field_digest
 from keeptrack.holes.run.planning.files import MAGNETOGRAMS, Inputs, times_of
@@ -54,14 +55,18 @@ class Magnetograms:
         """Each fresh source that shares a time with one which comes before it, and so is not used then."""
         if self._contest is None:
             return []
-        times, fresh, losers = self._contest.times, set(map(id, self._fresh)), {}
-        for index in np.flatnonzero(times[1:] == times[:-1]) + 1:
+        contest, fresh = self._contest, set(map(id, self._fresh))
+        losers: dict[int, tuple[Source, str]] = {}
+        for index in (np.flatnonzero(contest.times[1:] == contest.times[:-1]) + 1).tolist():
+            time = contest.times[index]
             (loser,), (winner,) = (
-                self._contest.views_at(i) for i in (index, times.searchsorted(times[index]))
+                contest.views_at(index),
+                contest.views_at(int(contest.times.searchsorted(time))),
             )
             if id(loser) in fresh:
-                when = shown(int(sun.to_ns(times[index])))
-                reason = f"unused for {when}, for which {winner.name} counts. To use it, leave that one out."
+                reason = (
+                    f"unused for {show_time(time)}, for which {winner.name} counts. Leave that out to use it."
+                )
                 losers.setdefault(id(loser), (loser, reason))
         return list(losers.values())
 

@@ -73,6 +73,7 @@ def make_plan(
     removed = sources.removed_maps(database) if database else {}
     given_ns = np.concatenate([inputs.known_ns, times_of(inputs.fresh.sources)])
     put_back = _named_to_put_back(maps, inputs, stored_ns, list(removed), settings) if insert_late else None
+    stay_out = {time_ns: removed[time_ns] for time_ns in removed if put_back is None and time_ns in given_ns}
     fresh = inputs.fresh.sources + (put_back or [])
     if stored:
         to_compare = np.isin(stored_ns, times_of(fresh)) | (not br_is_known)
@@ -90,7 +91,7 @@ def make_plan(
     # A catalogue that has lost all its maps takes the grid of the next.
     layout = database.header.layout if database and (stored or not len(times_ns)) else None
     series = make_series(timeline, settings, fields, layout)
-    is_lacking = ~is_stored & ~is_remade
+    is_lacking, is_fresh = ~is_stored & ~is_remade, np.isin(times_ns, times_of(fresh))
     if settings.grid is None:
         _check_resolution(series, is_lacking)
 
@@ -107,14 +108,10 @@ def make_plan(
         has_stored_maps=stored is not None,
         new=is_lacking & (times_ns > last_ns),
         late=is_lacking & (times_ns < last_ns),
-        given_again=is_stored
-        & np.isin(times_ns, times_of(fresh))
-        & ~np.isin(times_ns, list(completions.gain_a_view)),
+        given_again=is_stored & is_fresh & ~np.isin(times_ns, list(completions.gain_a_view)),
         completions=completions,
         insert_late=insert_late,
-        stay_out={
-            time_ns: removed[time_ns] for time_ns in removed if time_ns in given_ns and put_back is None
-        },
+        stay_out=stay_out,
         already_stored=int(np.isin(stored_ns, given_ns).sum()),
         expects_magnetograms=br is not None or bool(had_magnetograms),
         paths=[entry.path for entry in inputs.entries + magnetograms.inputs.entries],

@@ -6,7 +6,6 @@ They rename holes after the method has run, so the method's own IDs never depend
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.catalogue.store import corrections, solution
@@ -22,6 +21,7 @@ _MOST_SIGHTINGS = 64
 _ENOUGH_SIGHTINGS = 8
 """One that had fewer gets its next ones too, so that the correction does not hang on a map or two."""
 _ID_SPAN = 2**31
+"""A corrected ID times this, plus the method's own, makes one label of both."""
 
 
 def join(database: Database, keep: int, other: int) -> int:
@@ -135,20 +135,16 @@ def _holders(database: Database, side: list[Meant], other: list[Meant]) -> list[
     if not found:
         return []
 
-    def shared_with(sightings: list[Meant]) -> pd.Series:
-        return overlaps(holes, _patches(sightings), grid).set_index("one")["area_sr"]
-
     holes = Patches(*map(np.concatenate, zip(*found.values(), strict=True)))
-    shared, meant_sr = (
-        shared_with(side),
-        sum(areas_of(runs, grid).sum() for time, runs in side if time in found),
+    shared, with_other = (
+        overlaps(holes, _patches(some), grid).set_index("one")["area_sr"] for some in (side, other)
     )
-    unmeant = holes.areas_sr(grid).sub(shared, fill_value=0)
-    if other:
-        unmeant = unmeant.sub(shared_with(other), fill_value=0)
-    mostly_meant = shared[shared > unmeant[shared.index]]
+    unmeant = holes.areas_sr(grid).sub(shared, fill_value=0).sub(with_other, fill_value=0)
+    meant_sr = sum(areas_of(runs, grid).sum() for time_ns, runs in side if time_ns in found)
     return [
-        _Holder(*divmod(label, _ID_SPAN), area / meant_sr) for label, area in mostly_meant.to_dict().items()
+        _Holder(label // _ID_SPAN, label % _ID_SPAN, area_sr / meant_sr)
+        for label, area_sr in shared.to_dict().items()
+        if area_sr > unmeant[label]
     ]
 
 
@@ -161,12 +157,13 @@ def _is_older(database: Database, holder: _Holder, side: list[Meant], other: lis
         start, stop = database.frame_at(sightings[0].time_ns), database.frame_at(sightings[-1].time_ns + 1)
         is_meant |= (frames >= start) & (frames < stop)
     is_earlier = frames < database.frame_at(side[0].time_ns)
-    return np.count_nonzero(is_earlier & ~is_meant) > np.count_nonzero(is_meant)
+    return bool((is_earlier & ~is_meant).sum() > is_meant.sum())
 
 
 def _patches(sightings: list[Meant]) -> Patches:
-    times_ns = np.concatenate([np.full(len(runs), time_ns) for time_ns, runs in sightings])
-    return Patches(times_ns, np.concatenate([runs for _, runs in sightings]), np.zeros(len(times_ns), int))
+    runs = np.concatenate([np.zeros((0, 3), np.int16), *(one.runs for one in sightings)])
+    times_ns = np.array([one.time_ns for one in sightings for _ in one.runs], np.int64)
+    return Patches(times_ns, runs, np.zeros_like(times_ns))
 
 
 def _make(database: Database, rename: Rename) -> int:
