@@ -7,7 +7,7 @@ import xarray as xr
 
 import keeptrack as kt
 from benchmarks.accuracy import SCENES, event_counts
-from keeptrack.holes.methods.persistent import hindsight
+from keeptrack.holes.methods.persistent import method
 from keeptrack.holes.score import identity_score
 from keeptrack.holes.simulate import LIFELIKE, simulate_sun
 from keeptrack.holes.sphere import sun
@@ -291,7 +291,7 @@ class TestHindsight:
     def test_it_does_not_matter_how_much_is_held_at_once(self, monkeypatch):
         catalogue = kt.track_holes(restless(0, 14))
         whole = kt.retrack(catalogue, hindsight=True)
-        monkeypatch.setattr(hindsight, "_MAPS_AT_ONCE", 4)
+        monkeypatch.setattr(method, "_MAPS_AT_ONCE", 4)
         assert_same_tables(kt.retrack(catalogue, hindsight=True), whole)
 
 

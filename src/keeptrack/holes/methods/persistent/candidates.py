@@ -1,78 +1,59 @@
-"""For explanations: the holes near each territory, and why each did or did not get it."""
-
-from collections import defaultdict
+"""For explanations: the holes nearest to each, and why they did not get its regions. This changes no ID."""
 
 import numpy as np
 
 from keeptrack.holes.methods.persistent.cells import direction
-from keeptrack.holes.methods.persistent.hole import Candidate, Hole
-from keeptrack.holes.methods.persistent.inheritance import Heirs
-from keeptrack.holes.methods.persistent.joining import Territory
-from keeptrack.holes.methods.persistent.merging import Takeover
+from keeptrack.holes.methods.persistent.footprints import Footprints
+from keeptrack.holes.methods.persistent.painting import Painting
+from keeptrack.holes.methods.persistent.pairs import Pairs
+from keeptrack.holes.methods.persistent.state import Candidate, TrackerState
 from keeptrack.holes.records import Verdict
 
-# These choose what is explained, and change no ID.
 _NEAREST = 4
 _NEAR_DEG = 50.0
 _HOLES_AT_ONCE = 256
-_FOUND_HERE = (Verdict.CHOSEN, Verdict.JUNIOR, Verdict.TOO_LITTLE_OVERLAP)
-"""The others were found on territories of their own, and do not overlap this one."""
 
 
-def note_candidates(holes: list[Hole], heirs: Heirs, merges: list[Takeover], waiting: list[int]) -> None:
-    """Give each hole that has ground the list of the holes nearest to it, itself included."""
-    territories: dict[int, list[Territory]] = {place: [] for place in waiting}
-    heir_of_hill: dict[int, int] = {}
-    for territory, heir in heirs.items():
-        territories.setdefault(heir, []).append(territory)
-        heir_of_hill |= dict.fromkeys(territory.hills, heir)
+def note_candidates(state: TrackerState, before: Footprints, painting: Painting) -> None:
+    """A candidate's vote is its share of the footprints, as they were `before`, on the hole's territory."""
+    claims = Pairs.of(state.owners[before.cells], before.ids)
+    claims_sr = claims.sums(before.areas_sr)
+    shares = claims_sr / np.bincount(claims.first, claims_sr)[claims.first]
+    votes = {(id, claimant): share for id, claimant, share in claims.rows(shares)}
+    groups_of: dict[int, set[int]] = {id: set() for id in state.holes}
+    for id, group in zip(painting.ids.tolist(), painting.groups.tolist(), strict=True):
+        groups_of[id].add(group)
 
-    merged = set(merges)
-    for place, nearest in zip(territories, _nearest(holes, list(territories)), strict=True):
-        hole = holes[place]
-        claims: defaultdict[int, float] = defaultdict(float)
-        neighbours: set[int | None] = set()
-        for territory in territories[place]:
-            for claimant, claim in territory.claims.items():
-                claims[claimant] += claim
-            neighbours.update(map(heir_of_hill.get, territory.neighbours))
-        total = sum(claims.values()) or 1.0
+    for id, nearest in zip(state.holes, _nearest(state), strict=True):
+        hole = state.holes[id]
         hole.candidates = []
-        for other_place, distance_deg in nearest:
-            other = holes[other_place]
-            if not other.id or distance_deg > _NEAR_DEG:
-                continue
-            if (other_place, place) in merged:
-                verdict = Verdict.JUNIOR
+        for other_id, distance_deg in nearest:
+            other = state.holes[other_id]
+            if other_id == id:
+                verdict = Verdict.CHOSEN
+            elif hole.polarity * other.polarity < 0:
+                verdict = Verdict.OPPOSITE_POLARITY
+            elif other_id in hole.contacts or id in other.contacts:
+                verdict = Verdict.BRIEF_CONTACT
+            elif not groups_of[other_id]:
+                verdict = Verdict.TOO_LITTLE_OVERLAP
             else:
-                verdict = _verdict(hole, other, other_place in territories, other_place in neighbours)
-            vote = claims[other_place] / total
-            overlap = other.overlap if verdict in _FOUND_HERE else 0.0
-            hole.candidates.append(Candidate(other.id, verdict, vote, overlap, distance_deg))
+                verdict = Verdict.LOW_PASS if groups_of[id] & groups_of[other_id] else Verdict.APART
+            overlap = other.overlap if other_id == id else 0.0
+            if distance_deg <= _NEAR_DEG and other.region is not None:
+                vote = votes.get((id, other_id), 0.0)
+                hole.candidates.append(Candidate(other_id, verdict, vote, overlap, distance_deg))
 
 
-def _verdict(hole: Hole, other: Hole, has_territory: bool, is_neighbour: bool) -> Verdict:
-    if other is hole:
-        return Verdict.CHOSEN
-    if hole.polarity * other.polarity < 0:
-        return Verdict.OPPOSITE_POLARITY
-    if other.merging_with == hole.id > 0 or hole.merging_with == other.id:
-        return Verdict.BRIEF_CONTACT
-    if not has_territory:
-        return Verdict.TOO_LITTLE_OVERLAP
-    if is_neighbour:
-        return Verdict.LOW_PASS
-    return Verdict.APART
-
-
-def _nearest(holes: list[Hole], places: list[int]) -> list[list[tuple[int, float]]]:
-    """For the holes at `places`, the places of the nearest ones and their distances in degrees."""
-    centres = direction(np.array([hole.lat for hole in holes]), np.array([hole.lon for hole in holes]))
+def _nearest(state: TrackerState) -> list[list[tuple[int, float]]]:
+    """For each hole, the IDs of the nearest ones, itself included, and their distances in degrees."""
+    ids = np.array(list(state.holes))
+    centres = direction(*np.reshape([(hole.lat, hole.lon) for hole in state.holes.values()], (-1, 2)).T)
     found = []
-    for start in range(0, len(places), _HOLES_AT_ONCE):
-        cosines = np.einsum("ai,aj->ij", centres[:, places[start : start + _HOLES_AT_ONCE]], centres)
-        nearest = np.argpartition(-cosines, min(_NEAREST, len(holes)) - 1)[:, :_NEAREST]
+    for start in range(0, len(ids), _HOLES_AT_ONCE):
+        cosines = centres[:, start : start + _HOLES_AT_ONCE].T @ centres
+        nearest = np.argpartition(-cosines, min(_NEAREST, len(ids)) - 1)[:, :_NEAREST]
         distances = np.degrees(np.arccos(np.minimum(np.take_along_axis(cosines, nearest, axis=1), 1)))
-        rows = zip(nearest.tolist(), distances.tolist(), strict=True)
+        rows = zip(ids[nearest].tolist(), distances.tolist(), strict=True)
         found += [list(zip(*row, strict=True)) for row in rows]
     return found

@@ -1,212 +1,127 @@
-"""Stage 2: carry each hole's footprint to the time of the new map, and look for the hole there."""
+"""A hole's footprint is the presence on its territory. Carry it, look for the hole on it, and update it."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack._util.jit import kernel
 from keeptrack.holes.methods.persistent.cells import (
     AREA_SR,
     CELL_DEG,
     CELLS,
     COLUMNS,
-    NOBODY,
-    WHOLE_SUN,
-    View,
-    shifted,
-    sum_by_owner,
+    EVERYWHERE,
+    LAT,
+    greatest,
 )
-from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.methods.persistent.state import PROOF_MAPS, TrackerState
 
 IN_VIEW = 0.5
-"""A hole is in view if this share of its footprint is."""
-MISSES = 2
-"""One map that lacks a hole proves nothing. It takes this many."""
+"""A hole that does not show is missing, and not just hidden, under a look of this weight."""
+
+_GREATEST_GAIN = 0.5
+"""One map makes up at most this share of the running mean, however long the step before it."""
+_LEAST_PRESENCE = 0.02
+_NEAR_A_POLE = np.abs(LAT) > 70
+CRUMB_SHARE = 0.05
+"""Less than this share of a hole's area does not continue it."""
+_RISE = 0.2
+"""The overlap that a missing hole needs rises by this much in `memory_days`."""
 
 
-@dataclass(frozen=True)
+class Look(NamedTuple):
+    """One map on the cells."""
+
+    cover: np.ndarray
+    """The share of each cell that is hole."""
+    weight: np.ndarray
+    """The share of a hole there that would show."""
+    sign: np.ndarray
+    """The polarity of each cell's hole where that is clear, and otherwise 0."""
+
+
 class Footprints:
-    """Where `count` holes have lately been. The arrays have an entry for each cell of each hole."""
+    """The cells that have presence and an owner. Results are arrays by ID."""
 
-    count: int
-    hole: np.ndarray
-    """The hole's place in the list of holes."""
-    cell: np.ndarray
-    presence: np.ndarray
-    """The share of the recent time in view during which the cell was hole."""
+    def __init__(self, state: TrackerState) -> None:
+        self.cells = np.flatnonzero((state.presence > 0) & (state.owners > 0))
+        self.ids, self.size = state.owners[self.cells], state.size
+        presence = state.presence[self.cells]
+        self.firmness = presence / greatest(self.ids, presence, self.size)[self.ids]
+        """Presence over the hole's greatest, so that a young hole counts like an old one."""
+        self.areas_sr = self.firmness * AREA_SR[self.cells]
 
-    @classmethod
-    def none(cls, count: int = 0) -> "Footprints":
-        return cls(count, np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """The sum of values, which are given for `cells`."""
+        return np.bincount(self.ids, values, self.size)
 
-    @cached_property
-    def area_sr(self) -> np.ndarray:
-        """The area that each entry stands for. A hole's most constant cell counts in full, however young."""
-        return _weighted_areas(self.hole, self.cell, self.presence, AREA_SR, self.count)
-
-    @cached_property
-    def total_sr(self) -> np.ndarray:
-        return self.area_on(WHOLE_SUN)
-
-    def area_on(self, shares: np.ndarray) -> np.ndarray:
-        """For each hole, how much of its footprint lies on these shares of the cells."""
-        return sum_by_owner(self.hole, self.cell, self.area_sr, shares, self.count)
-
-    def share_on(self, shares: np.ndarray) -> np.ndarray:
-        """The same, as a share of the footprint. A hole without one counts as wholly on them."""
-        if shares is WHOLE_SUN:
-            return np.ones(self.count)
-        total_sr = self.total_sr
-        return np.divide(self.area_on(shares), total_sr, out=np.ones(self.count), where=total_sr > 0)
-
-    def where(self, is_wanted: np.ndarray) -> "Footprints":
-        """Only some of the entries."""
-        places = is_wanted.nonzero()[0]
-        if len(places) == len(is_wanted):
-            return self
-        return Footprints(self.count, self.hole[places], self.cell[places], self.presence[places])
-
-    def of_holes(self, is_kept: np.ndarray) -> "Footprints":
-        """The footprints for a list from which the other holes are removed."""
-        kept, places = self.where(is_kept[self.hole]), np.cumsum(is_kept) - 1
-        return replace(kept, count=int(is_kept.sum()), hole=places[kept.hole])
-
-    def beside(self, other: "Footprints") -> "Footprints":
-        """These entries and the other's."""
-        return Footprints(
-            max(self.count, other.count),
-            np.concatenate([self.hole, other.hole]),
-            np.concatenate([self.cell, other.cell]),
-            np.concatenate([self.presence, other.presence]),
-        )
-
-    def given(self, junior: int, senior: int) -> "Footprints":
-        """With one hole's entries handed to another."""
-        return replace(self, hole=np.where(self.hole == junior, senior, self.hole))
-
-    def moved(self, steps: np.ndarray) -> "Footprints":
-        """Each hole moved west by its number of columns."""
-        if not steps.any():
-            return self
-        return Footprints(self.count, self.hole, _move(self.hole, self.cell, steps % COLUMNS), self.presence)
-
-    def laid_out(self) -> tuple[np.ndarray, np.ndarray]:
-        """Maps of presence and of its owner. Where footprints overlap, the greater presence counts."""
-        return _lay_out(self.hole, self.cell, self.presence)
+    def mean(self, of_cells: np.ndarray) -> np.ndarray:
+        """The mean of a map over each footprint, and 1 for a hole that has none left."""
+        if of_cells is EVERYWHERE:
+            return np.ones(self.size)
+        areas_sr, sums = self.total(self.areas_sr), self.total(self.areas_sr * of_cells[self.cells])
+        return np.divide(sums, areas_sr, out=np.ones(self.size), where=areas_sr > 0)
 
 
-@kernel
-def _weighted_areas(
-    holes: np.ndarray, cells: np.ndarray, presence: np.ndarray, cell_areas: np.ndarray, count: int
+def carry(state: TrackerState, days: float) -> Footprints:
+    """Move each footprint at its hole's own rate. Where two meet, the greater presence stays."""
+    steps = np.zeros(state.size, np.int64)
+    for id, hole in state.holes.items():
+        drift_deg = days * hole.drift.rate(hole.lat)[0]
+        hole.lon += drift_deg
+        steps[id] = step = round((hole.drift.owed_deg + drift_deg) / CELL_DEG)
+        hole.drift.owed_deg += drift_deg - step * CELL_DEG
+
+    cells = np.flatnonzero((state.presence > 0) & (state.owners > 0))
+    ids, presence, columns = state.owners[cells], state.presence[cells], cells % COLUMNS
+    moved = cells - columns + (columns + steps[ids]) % COLUMNS
+    state.presence = greatest(moved, presence, CELLS)
+    state.owners = greatest(moved, ids * (presence == state.presence[moved]), CELLS)
+    return Footprints(state)
+
+
+def find_missing(
+    state: TrackerState, prints: Footprints, look: Look, settings: PersistentSettings
 ) -> np.ndarray:
-    peaks, areas = np.zeros(count), np.empty(len(cells))
-    for entry in range(len(cells)):
-        if presence[entry] > peaks[holes[entry]]:
-            peaks[holes[entry]] = presence[entry]
-    for entry in range(len(cells)):
-        areas[entry] = cell_areas[cells[entry]] * presence[entry] / peaks[holes[entry]]
-    return areas
+    """By ID, whether the map lacks a hole that it should show. The opposite polarity does not count."""
+    cover = look.cover[prints.cells] * (look.sign[prints.cells] * state.polarities()[prints.ids] >= 0)
+    shared_sr = prints.total(prints.areas_sr * cover).tolist()
+    found_sr = prints.total(AREA_SR[prints.cells] * cover).tolist()
+    total_sr, weights = prints.total(prints.areas_sr).tolist(), prints.mean(look.weight).tolist()
+
+    is_missing = np.zeros(state.size, bool)
+    for id, hole in state.holes.items():
+        expected_sr = max(weights[id] * total_sr[id], shared_sr[id])
+        hole.overlap = 0.0
+        if found_sr[id] > CRUMB_SHARE * min(expected_sr, hole.area_sr):
+            hole.overlap = (shared_sr[id] / expected_sr + shared_sr[id] / found_sr[id]) / 2
+        needed = settings.overlap_threshold + _RISE * min(hole.missed_days / settings.memory_days, 3)
+        is_hidden = weights[id] < IN_VIEW and hole.missed_maps < PROOF_MAPS
+        is_missing[id] = hole.overlap <= needed and not is_hidden
+    return is_missing
 
 
-@kernel
-def _lay_out(holes: np.ndarray, cells: np.ndarray, presence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    greatest, owners = np.zeros(CELLS), np.empty(CELLS, np.int64)
-    for cell in range(CELLS):
-        owners[cell] = NOBODY
-    for entry in range(len(cells)):
-        if presence[entry] >= greatest[cells[entry]]:
-            greatest[cells[entry]], owners[cells[entry]] = presence[entry], holes[entry]
-    return greatest, owners
+def update_presence(
+    state: TrackerState, look: Look, is_missing: np.ndarray, days: float, settings: PersistentSettings
+) -> None:
+    """Take a map that stands for `days` into the running mean.
 
-
-@kernel
-def _move(holes: np.ndarray, cells: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """`steps` are from 0 up to a whole turn."""
-    moved = np.empty(len(cells), np.int64)
-    for entry in range(len(cells)):
-        step = steps[holes[entry]]
-        crosses_the_seam = cells[entry] % COLUMNS + step >= COLUMNS
-        moved[entry] = cells[entry] + step - COLUMNS * crosses_the_seam
-    return moved
-
-
-def carry(footprints: Footprints, holes: list[Hole], days: float, settings: PersistentSettings) -> Footprints:
-    """Move each footprint at its hole's own rate."""
-    steps = []
-    for hole in holes:
-        rate, hole.drift.error_deg_day = hole.drift.rate(hole.lat, settings)
-        drift_deg = hole.drift.owed_deg + days * rate
-        steps.append(round(drift_deg / CELL_DEG))
-        hole.drift.owed_deg = drift_deg - steps[-1] * CELL_DEG
-    return footprints.moved(np.array(steps, np.int64))
-
-
-def search(
-    footprints: Footprints, holes: list[Hole], view: View, day: float, settings: PersistentSettings
-) -> Footprints:
-    """Move footprints to where they best fit the map.
-
-    That is for holes whose longitude has become unsure, and for those that a step of one cell may have lost.
+    A missing hole's footprint stays as it is, so that a day on which the detector missed it costs nothing.
     """
-    steps = np.zeros(len(holes), np.int64)
-    in_view, found_sr = footprints.share_on(view.seen).tolist(), footprints.area_on(view.cover).tolist()
-    for place, hole in enumerate(holes):
-        error_cells = hole.drift.error_deg_day * (day - hole.seen_day) / CELL_DEG
-        is_unsure = error_cells >= 1 and abs(hole.lat) < settings.cap_lat_deg
-        is_just_lost = found_sr[place] == 0 and hole.missed_maps == 0
-        if in_view[place] < IN_VIEW or not (is_unsure or is_just_lost):
-            continue
-        reach = max(1, min(int(settings.search_errors * error_cells), COLUMNS // 2))
-        tried = np.arange(-reach, reach + 1)
-        own = (footprints.hole == place).nonzero()[0]
-        covers = view.cover[shifted(footprints.cell[own], tried[:, None])]
-        # The root of the likelihood: a shift is to be discouraged, but a good fit must be able to win.
-        plausibility = np.sqrt(np.exp(-0.5 * (tried / max(error_cells, 1)) ** 2))
-        fit = (covers * footprints.area_sr[own]).sum(axis=1) * plausibility
-        if fit.max() > needed_overlap(hole, settings) * footprints.total_sr[place]:
-            steps[place] = tried[fit.argmax()]
-    return footprints.moved(steps)
+    is_frozen, is_hole = is_missing[state.owners], look.cover > 0
+    is_lost = is_hole & is_frozen
+    if look.sign.any():
+        is_lost |= look.sign * state.polarities()[state.owners] < 0
+    state.presence[is_lost], state.owners[is_lost] = 0, 0
 
-
-def overlaps(
-    footprints: Footprints, holes: list[Hole], view: View, settings: PersistentSettings
-) -> np.ndarray:
-    """The overlap of each footprint's observed part with what the map shows on it.
-
-    The opposite polarity does not count, and neither does a crumb of what the hole last was.
-    """
-    counted = np.ones(len(footprints.cell))
-    if view.sign is not None:
-        polarities = np.array([hole.polarity for hole in holes], np.int8)
-        counted *= view.sign[footprints.cell] * polarities[footprints.hole] >= 0
-    entries = footprints.hole, footprints.cell
-    found_sr = sum_by_owner(*entries, counted, view.cover * AREA_SR, len(holes))
-    shared_sr = sum_by_owner(*entries, counted * footprints.area_sr, view.cover, len(holes))
-    observed_sr = footprints.area_on(view.seen)
-
-    expected_sr = np.minimum(observed_sr, [hole.area_sr for hole in holes])
-    counts = (found_sr > settings.crumb_share * expected_sr) & (observed_sr > 0)
-    # The newest cells of a moving hole have little presence yet. For one just seen whole they count in full.
-    is_fresh = np.array([hole.missed_maps == 0 and not hole.is_cut for hole in holes], bool)
-    shared_sr = np.where(is_fresh, found_sr, shared_sr)
-    overlap = np.zeros(len(holes))
-    overlap[counts] = shared_sr[counts] * (1 / observed_sr[counts] + 1 / found_sr[counts]) / 2
-    return overlap.clip(max=1)
-
-
-def needed_overlap(hole: Hole, settings: PersistentSettings) -> float:
-    """The longer a hole has been missing, the better it must fit."""
-    if hole.missed_days > settings.memory_days + ROUNDING_DAYS:
-        return settings.overdue_threshold
-    absence = hole.missed_days / settings.memory_days
-    rise = max(settings.return_threshold - settings.overlap_threshold, 0.0)
-    return settings.overlap_threshold + absence * rise
-
-
-def is_present(hole: Hole, in_view: float, settings: PersistentSettings) -> bool:
-    """Whether a hole holds its ground: it is found, or else it is out of view and not known to be missing."""
-    if hole.overlap > needed_overlap(hole, settings):
-        return True
-    return in_view < IN_VIEW and hole.missed_maps < MISSES
+    gain = min(-math.expm1(-days / settings.presence_days), _GREATEST_GAIN)
+    # A dark cell is hole wherever it is seen. A bright one counts by the weight of the look.
+    weight = np.maximum(look.weight, look.cover)
+    state.exposure += gain * weight * (1 - state.exposure)
+    # Dividing by the exposure makes the first look at a cell count in full.
+    change = gain * (look.cover - weight * state.presence) / np.maximum(state.exposure, np.finfo(float).eps)
+    state.presence += change * (is_hole | ~is_frozen)
+    state.presence *= is_hole | (state.presence >= _LEAST_PRESENCE)
+    # The lobes of a cap meet at the pole, which one observer may never see.
+    state.presence[_NEAR_A_POLE & (state.exposure == 0)] = 1

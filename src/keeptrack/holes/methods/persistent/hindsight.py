@@ -1,117 +1,144 @@
-"""The first pass of hindsight: follow all the maps, and find what later ones show about earlier ones.
+"""What later maps show about earlier ones. The maps are followed twice: once to learn, and once to revise.
 
 A part that had an ID for only a few days was never a hole of its own. One that kept it was a hole of its own
-from the map in which it came apart, and a hole that merged was gone from the map in which it joined.
+from the map in which it came apart, and a hole that merged was gone from the map in which contact began.
 """
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
-from keeptrack.holes.methods.contract import Archive, Solution
-from keeptrack.holes.methods.persistent.follower import Follower
-from keeptrack.holes.methods.persistent.presence import ONE_MAP_DAYS
-from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.records import Kind, Reason, State
-from keeptrack.holes.sphere.sun import NS_PER_DAY
-
-_MAPS_AT_ONCE = 256
+from keeptrack.holes.methods.contract import Numbers, Solution
+from keeptrack.holes.methods.persistent.events import EventLog
+from keeptrack.holes.records import LINK, Kind, Reason, State
 
 
-@dataclass
-class Life:
-    first_frame: int
-    last_frame: int
-    seen_days: float = 0.0
+class Hindsight:
+    def __init__(
+        self,
+        first_pass: Iterable[tuple[Solution, EventLog]],
+        days: np.ndarray,
+        brief_days: float,
+        numbers: Numbers,
+    ) -> None:
+        """`days` are the times of all the maps. The holes that remain take their `numbers` afresh."""
+        regions, links, ended, parents, takeovers = [], [], set(), {}, {}
+        for solution, log in first_pass:
+            regions.append(
+                [solution.regions.table[name].astype(np.int32) for name in ("frame", "id", "reason")]
+            )
+            links.append([solution.links[end].astype(np.int32) for end in ("target", "source")])
+            ended |= {id for _, id, state in log.states if state == State.ENDED}
+            parents |= {part: id for _, kind, id, part, _ in log.events if kind == Kind.SPLIT}
+            takeovers |= log.takeovers
+        self._frames, self._ids, self._reasons = map(np.concatenate, zip(*regions, strict=True))
+        self._targets, self._sources = map(np.concatenate, zip(*links, strict=True))
+        self._numbers, self._names = numbers, {0: 0}
+        self._last_regions: dict[int, int] = {}
 
-    def spans(self, other: "Life") -> bool:
-        return self.first_frame <= other.first_frame and other.last_frame <= self.last_frame
+        hosts = parents | {id: senior for id, (senior, _) in takeovers.items()}
+        self._hosts: dict[int, int] = {}
+        """For each ID that was only briefly apart, the ID of its hole."""
+        for id in sorted(ended & set(hosts)):
+            self._rejoin_if_brief(id, hosts[id], days, brief_days)
+        self._dates = {
+            (Kind.SPLIT, id): self._date_split(id, parent)
+            for id, parent in parents.items()
+            if id not in self._hosts
+        }
+        for id, (senior, frame) in takeovers.items():
+            if id not in self._hosts:
+                self._dates[Kind.MERGE, id] = self._date_merge(id, self._host_of(senior), frame)
 
+    def revise(self, solution: Solution) -> Solution:
+        """The solution of the next maps, in the final IDs."""
+        table = solution.regions.table
+        ids = self._ids[table["region"]]
+        overruled = table["region"][ids != table["id"]]
+        for id in dict.fromkeys(ids.tolist()):
+            if id not in self._names:
+                self._names[id] = self._numbers.take()
+        table["id"], table["reason"] = self._named(ids), self._reasons[table["region"]]
 
-class Findings(NamedTuple):
-    hosts: dict[int, int]
-    """For each ID that was only briefly apart, the ID of its hole."""
-    early_regions: dict[int, int]
-    """For the key of each region that was apart before its split settled, the ID that it then got."""
-    first_frames: dict[int, int]
-    """For each of those IDs, the map of its earliest region."""
-    joined: dict[int, tuple[int, int]]
-    """For each other ID that was taken over, the ID that took it and the map in which they joined."""
+        states = self._of_lasting_holes(solution.states)
+        candidates = self._of_lasting_holes(
+            solution.candidates[~np.isin(solution.candidates["region"], overruled)]
+        )
+        links, events = self._with_missing_links(solution.links, table), self.revise_events(solution.events)
+        return Solution(solution.regions, links, events, candidates, states)
 
+    def revise_events(self, events: np.ndarray) -> np.ndarray:
+        """Leave out what befell a brief ID. Its splits and merges with third holes become its hole's."""
+        subjects = np.where(events["other_id"] > 0, events["other_id"], events["id"])
+        events = events[~np.isin(subjects, list(self._hosts))]
+        events["frame"] = [
+            self._dates.get((kind, part), frame) for frame, kind, _, part, _ in events.tolist()
+        ]
+        events["id"], events["other_id"] = self._named(events["id"]), self._named(events["other_id"])
+        return events[events["id"] != events["other_id"]]
 
-class Strands:
-    """Follows each region that shares its ID with another, for as long as it neither parts nor joins any."""
+    def _rejoin_if_brief(self, id: int, host: int, days: np.ndarray, brief_days: float) -> None:
+        host, own = self._host_of(host), np.flatnonzero(self._ids == id)
+        frames, host_frames = np.unique(self._frames[own]), self._frames[self._ids == host]
+        seen_days = (days[frames] - days[np.maximum(frames - 1, 0)]).sum()
+        if (
+            host != id
+            and seen_days <= brief_days
+            and host_frames[0] <= frames[0]
+            and frames[-1] <= host_frames[-1]
+        ):
+            self._hosts[id], self._ids[own], self._reasons[own] = host, host, Reason.REJOINED
 
-    def __init__(self) -> None:
-        self._strands: dict[int, list[tuple[int, int]]] = {}
-        """For each such region of the last map, the frames and keys of it and its forerunners."""
-        self.before_split: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-        """For each ID that split off, the same for the regions that it continues."""
+    def _date_split(self, id: int, parent: int) -> int:
+        """Follow a part back along its links for as long as it was apart, and return its first frame."""
+        own = np.flatnonzero(self._ids == id)
+        frame, parent = int(self._frames[own[0]]), self._host_of(parent)
+        regions = own[self._frames[own] == frame]
+        while frame > 0:
+            before, start, stop = self._frames.searchsorted(np.arange(frame - 1, frame + 2, dtype=np.int32))
+            links = slice(*self._targets.searchsorted(np.array([start, stop], np.int32)))
+            sources, is_own = self._sources[links], np.isin(self._targets[links], regions)
+            of_parent = before + np.flatnonzero(self._ids[before:start] == parent)
+            earlier = np.intersect1d(np.setdiff1d(sources[is_own], sources[~is_own]), of_parent)
+            if len(earlier) in (0, len(of_parent)):
+                break
+            self._reasons[regions], self._reasons[earlier] = Reason.TERRITORY, Reason.SPLIT
+            self._ids[earlier], regions, frame = id, earlier, frame - 1
+        return frame
 
-    def follow(self, solution: Solution) -> None:
-        sources = defaultdict(list)
-        for target, source in solution.links[["target", "source"]].tolist():
-            sources[target].append(source)
-        table, starts = solution.regions.table, solution.regions.region_starts.tolist()
-        for start, stop in pairwise(starts):
-            regions = table[["frame", "region", "id", "reason"]][start:stop].tolist()
-            counts = Counter(id for _, _, id, _ in regions)
-            targets = Counter(source for _, region, _, _ in regions for source in sources[region])
-            strands = {}
-            for frame, region, id, reason in regions:
-                strand = []
-                if len(sources[region]) == 1 and targets[sources[region][0]] == 1:
-                    strand = self._strands.get(sources[region][0], [])
-                if reason == Reason.SPLIT:
-                    self.before_split[id] += strand
-                elif counts[id] > 1:
-                    strand.append((frame, region))
-                    strands[region] = strand
-            self._strands = strands
+    def _date_merge(self, id: int, senior: int, contact_frame: int) -> int:
+        """Give a hole's regions from the beginning of contact to the other, and return that frame."""
+        own = np.flatnonzero(self._ids == id)
+        frame = max(contact_frame, int(self._frames[own[0]]) + 1)
+        joined = own[self._frames[own] >= frame]
+        self._ids[joined], self._reasons[joined] = senior, Reason.SENIOR
+        return frame
 
+    def _host_of(self, id: int) -> int:
+        while id in self._hosts:
+            id = self._hosts[id]
+        return id
 
-def look_ahead(follower: Follower, archive: Archive, settings: PersistentSettings) -> Findings:
-    """Follow all the maps, a stretch at a time."""
-    maps = len(archive.times_ns)
-    steps_days = [ONE_MAP_DAYS, *(np.diff(archive.times_ns) / NS_PER_DAY).tolist()]
-    lives: dict[int, Life] = {}
-    hosts: dict[int, int] = {}
-    joined: dict[int, tuple[int, int]] = {}
-    ended: set[int] = set()
-    strands, first_region = Strands(), 0
-    for start in range(0, maps, _MAPS_AT_ONCE):
-        observations = archive.observations(start, min(start + _MAPS_AT_ONCE, maps))
-        solution = follower.follow(observations, start, first_region)
-        first_region += len(solution.regions.table)
-        strands.follow(solution)
-        for frame, id in dict.fromkeys(solution.regions.table[["frame", "id"]].tolist()):
-            life = lives.setdefault(id, Life(frame, frame))
-            life.last_frame = frame
-            life.seen_days += steps_days[frame]
-        splits = solution.events[solution.events["kind"] == Kind.SPLIT]
-        hosts |= dict(splits[["other_id", "id"]].tolist())
-        hosts |= {id: senior for id, (senior, _) in follower.taken_over.items()}
-        joined |= follower.taken_over
-        ended.update(solution.states["id"][solution.states["state"] == State.ENDED].tolist())
+    def _named(self, ids: np.ndarray) -> list[int]:
+        return [self._names[self._host_of(id)] for id in ids.tolist()]
 
-    found: dict[int, int] = {}
-    for id, host in hosts.items():
-        is_brief = id in ended and lives[id].seen_days <= settings.brief_days
-        if is_brief and lives[host].spans(lives[id]) and _last_host(found, host) != id:
-            found[id] = host
-    early = {id: regions for id, regions in strands.before_split.items() if regions and id not in found}
-    return Findings(
-        {id: _last_host(found, id) for id in found},
-        {region: id for id, regions in early.items() for _, region in regions},
-        {id: min(regions)[0] for id, regions in early.items()},
-        {id: joined[id] for id in joined if id not in found and joined[id][1] > lives[id].first_frame},
-    )
+    def _of_lasting_holes(self, rows: np.ndarray) -> np.ndarray:
+        rows = rows[~np.isin(rows["id"], list(self._hosts))]
+        rows["id"] = self._named(rows["id"])
+        return rows
 
-
-def _last_host(hosts: dict[int, int], id: int) -> int:
-    while id in hosts:
-        id = hosts[id]
-    return id
+    def _with_missing_links(self, links: np.ndarray, table: np.ndarray) -> np.ndarray:
+        """A region that no link leads to is linked to its hole's last sighting, if it had one."""
+        linked, added = set(links["target"].tolist()), []
+        this_frame = -1
+        this_map: dict[int, int] = {}
+        for region, frame, id in table[["region", "frame", "id"]].tolist():
+            if frame != this_frame:
+                self._last_regions |= this_map
+                this_frame, this_map = frame, {}
+            this_map[id] = region
+            if region not in linked and id in self._last_regions:
+                added.append((region, self._last_regions[id], 0.0))
+        self._last_regions |= this_map
+        links = np.concatenate([links, np.array(added, LINK)])
+        return links[np.lexsort((links["source"], links["target"]))]

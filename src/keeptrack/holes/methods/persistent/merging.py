@@ -1,154 +1,112 @@
-"""Merging. Two holes become one after lasting, broad contact. A neck between them is not enough."""
+"""Two holes become one after lasting, broad contact. A neck between them is not enough."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import (
-    AREA_SR,
-    CELL_DEG,
-    CELLS,
-    NOBODY,
-    View,
-    cells_within,
-    sum_by_owner,
-)
-from keeptrack.holes.methods.persistent.footprints import MISSES, Footprints
-from keeptrack.holes.methods.persistent.hills import steps_between
-from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Contact, Hole
-from keeptrack.holes.methods.persistent.joining import CLAIM_DECIMALS
-from keeptrack.holes.methods.persistent.pairs import Pairs
+from keeptrack.holes.methods.persistent.cells import AREA_SR, centroids, direction, greatest, radius_deg
+from keeptrack.holes.methods.persistent.footprints import Look
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.records import State
+from keeptrack.holes.methods.persistent.state import PROOF_MAPS, Spell, TrackerState
+from keeptrack.holes.methods.persistent.watershed import landscape, saddles
 
-_STEPS_A_CELL = 3
-"""A cell on a border has this many neighbours across it, with the diagonal ones. Each end lacks one."""
-_LEVEL, _NO_SIDE = np.zeros(CELLS, np.int32), np.zeros(CELLS, np.int8)
+_TOUCH = 0.25
+"""Holes touch where neighbouring cells are covered by more than this."""
+_SMALL_SR = 0.03
+"""A disc 11° across. So small a patch cannot be seen to be two holes."""
+_BACK = 1
+_SW = 1
 
 
-class Takeover(NamedTuple):
-    """A hole that ends, and the hole that gets its ground, by their places in the list of holes."""
-
+class Merge(NamedTuple):
     junior: int
+    """The ID that ends."""
     senior: int
+    contact_frame: int
 
 
-def border_lengths_deg(owners: np.ndarray, view: View, holes: list[Hole]) -> dict[tuple[int, int], float]:
-    """For each two holes that touch in the map, about how long the cut between them is."""
-    mostly_hole, shown = (view.cover > 0.5).nonzero()[0], np.full(CELLS, NOBODY)
-    shown[mostly_hole] = owners[mostly_hole]
-    one, other, _ = steps_between(shown, _LEVEL, _NO_SIDE)
-    pairs = Pairs.of(one, other)
-    lengths = {}
-    for first, second, steps in pairs.rows(np.bincount(pairs.number)):
-        lat = min(abs(holes[first].lat), abs(holes[second].lat))
-        cell_deg = CELL_DEG * math.sqrt(math.cos(math.radians(lat)))  # Between its height and its width.
-        lengths[first, second] = cell_deg * (steps + 2) / _STEPS_A_CELL
-    return lengths
-
-
-def find_swallowers(
-    owners: np.ndarray, view: View, holes: list[Hole], day: float, settings: PersistentSettings
-) -> list[tuple[int, int]]:
-    """Each hole that has just vanished, with another that now has half its area at or beside its place.
-
-    A small hole that moves up to a large one is lost on its slope before any cut is drawn between them.
-    """
-    found = []
-    for place, hole in enumerate(holes):
-        is_recent = hole.missed_maps <= MISSES or day - hole.seen_day <= settings.redraw_days
-        if hole.vanished_frame is None or hole.state == State.ENDED or not is_recent:
-            continue
-        reach_deg = settings.group_deg * min(hole.missed_maps, MISSES)  # It may have been missed on its way.
-        near = cells_within(*hole.centroid, hole.radius_deg + reach_deg)
-        near = near[owners[near] != NOBODY]
-        areas_sr = sum_by_owner(owners[near], near, view.cover[near], AREA_SR, len(holes))
-        if areas_sr.max() > hole.area_sr / 2 and areas_sr.argmax() != place:
-            found.append((place, int(areas_sr.argmax())))
-    return found
-
-
-def note_contacts(
-    holes: list[Hole],
-    borders: dict[tuple[int, int], float],
-    frame: int,
-    days: float,
-    settings: PersistentSettings,
-) -> None:
-    """Count a map, which stands for `days`, towards each broad contact.
-
-    Only a map that shows both holes apart ends a contact. The younger hole keeps the record.
-    """
-    lengths_deg = {}
-    for places, length_deg in borders.items():
-        older, younger = sorted((holes[place] for place in places), key=lambda hole: hole.id)
-        if older.id and _would_be_one_hole(older, younger, settings):
-            lengths_deg[younger.id, older.id] = length_deg
-            contact = Contact(_area_before_sr(younger, frame), _area_before_sr(older, frame))
-            younger.contacts.setdefault(older.id, contact)
-
-    by_id = {hole.id: hole for hole in holes}
-    for hole in holes:
-        for other_id, contact in list(hole.contacts.items()):
-            other, length_deg = by_id.get(other_id), lengths_deg.get((hole.id, other_id), 0.0)
-            if other is None or (hole.seen_frame == other.seen_frame == frame and not length_deg):
-                del hole.contacts[other_id]
-                continue
-            width_deg = 2 * min(hole.radius_deg, other.radius_deg)
-            is_broad = length_deg > min(settings.merge_width_share * width_deg, settings.merge_width_deg)
-            if is_broad or _is_swallowing(hole, other, contact, frame, settings):
-                contact.extend(frame, days)
-
-
-def find_merges(
-    holes: list[Hole], present: Footprints, missing: Footprints, settings: PersistentSettings
-) -> list[Takeover]:
+def find_merges(state: TrackerState, look: Look, days: float, settings: PersistentSettings) -> list[Merge]:
     """The merges that are due. Those that are under way are noted in the junior's `merging_with`.
 
-    The senior is the one with more presence, so a newcomer does not take over an established hole.
+    The hole with more presence is the senior, so a newcomer does not take over an established hole.
     """
-    contacts = [(place, *entry) for place, hole in enumerate(holes) for entry in hole.contacts.items()]
-    if not any(contact.maps >= MISSES for *_, contact in contacts):
-        return []
-    present_sr, missing_sr = (
-        sum_by_owner(some.hole, some.cell, some.presence, AREA_SR, len(holes)) for some in (present, missing)
-    )
-    standing = (present_sr + missing_sr).round(CLAIM_DECIMALS)
-    places = {hole.id: place for place, hole in enumerate(holes)}
-    merges: list[Takeover] = []
-    for younger, older_id, contact in contacts:
-        if older_id not in places or contact.maps < MISSES:
+    holes, frame = state.holes, state.clock.frame
+    shown = state.owners * (look.cover > _TOUCH)
+    cells = np.flatnonzero(shown)
+    shown_sr = np.bincount(shown[cells], look.cover[cells] * AREA_SR[cells], state.size)
+    touching = _touching(state, shown, shown_sr, settings)
+    broad = _without_a_neck(touching, shown, look, settings)
+    for older, younger in touching:
+        holes[younger].contacts.setdefault(older, Spell(frame))
+    for hole in holes.values():
+        hole.merging_with = 0
+
+    merges: list[Merge] = []
+    contacts = [(older, younger) for younger, hole in holes.items() for older in hole.contacts]
+    standing = np.bincount(state.owners, state.presence * AREA_SR, state.size).round(9) if contacts else []
+    for pair in contacts:
+        older, younger = pair
+        if older not in holes:
+            del holes[younger].contacts[older]
             continue
-        senior, junior = sorted([places[older_id], younger], key=lambda place: -standing[place])
-        is_free = all(senior != merge.junior and junior not in merge for merge in merges)
-        if is_free and present_sr[senior] > 0 and contact.days + ROUNDING_DAYS >= settings.merge_days:
-            merges.append(Takeover(junior, senior))
-        else:
-            holes[junior].merging_with = holes[senior].id
+        contact, (senior, junior) = holes[younger].contacts[older], sorted(pair, key=lambda id: -standing[id])
+        is_swallowed = (
+            _SW and shown_sr[junior] < settings.min_area_sr and holes[junior].vanished_frame is not None
+        )
+        if pair in broad or is_swallowed:
+            contact.extend(days)
+        elif pair in touching:
+            holes[younger].contacts[older] = contact = Spell(frame + 1)
+        elif min(shown_sr[older], shown_sr[younger]) > settings.min_area_sr:
+            del holes[younger].contacts[older]
+            continue
+
+        # Hysteresis guards only a hole that has been seen in its own right, up to the last map.
+        is_guarded = holes[junior].is_established and (holes[junior].seen_frame == frame - 1 or not _BACK)
+        is_small = (
+            pair in touching
+            and shown_sr[older] + shown_sr[younger] < _SMALL_SR
+            and not holes[junior].is_hidden
+        )
+        is_due = contact.has_lasted(settings.merge_days) or (pair in broad and (is_small or not is_guarded))
+        is_free = all(senior != merge.junior and junior not in merge[:2] for merge in merges)
+        if is_due and is_free and shown_sr[senior]:
+            merges.append(Merge(junior, senior, min(contact.first_frame, frame)))
+        elif contact.maps >= PROOF_MAPS:
+            holes[junior].merging_with = senior
     return merges
 
 
-def _area_before_sr(hole: Hole, frame: int) -> float:
-    return hole.earlier_area_sr if hole.seen_frame == frame else hole.area_sr
+def _touching(
+    state: TrackerState, shown: np.ndarray, shown_sr: np.ndarray, settings: PersistentSettings
+) -> list[tuple[int, int]]:
+    """The IDs of each two holes that touch and could be one.
+
+    A cap and its extension stay two. So do distant holes, or a chain of them would become one.
+    """
+    pairs = []
+    for older, younger, _ in saddles(shown, shown):
+        one, other = state.holes[older], state.holes[younger]
+        if other.seen_frame is None or one.is_cap != other.is_cap or one.polarity * other.polarity < 0:
+            continue
+        cells = np.flatnonzero((shown == older) | (shown == younger))
+        centres = direction(*centroids(shown[cells] == older, cells, AREA_SR[cells], 2).T)
+        reach_deg = max(settings.merge_reach_deg, radius_deg(shown_sr[older]) + radius_deg(shown_sr[younger]))
+        if one.is_cap or centres[:, 0] @ centres[:, 1] >= np.cos(np.radians(reach_deg)):
+            pairs.append((older, younger))
+    return pairs
 
 
-def _is_swallowing(
-    hole: Hole, other: Hole, contact: Contact, frame: int, settings: PersistentSettings
-) -> bool:
-    """Whether the smaller has moved into the larger, and not just faded or gone over the limb."""
-    (small_sr, small), (large_sr, large) = sorted(
-        [(contact.own_sr, hole), (contact.other_sr, other)], key=lambda side: side[0]
-    )
-    if large.seen_frame != frame or large.is_cut or small.is_cut:
-        return False
-    lost_sr = small_sr - small.area_sr * (small.seen_frame == frame)
-    return lost_sr > small_sr / 2 and large.area_sr - large_sr > settings.handover_share * lost_sr
-
-
-def _would_be_one_hole(one: Hole, other: Hole, settings: PersistentSettings) -> bool:
-    """A cap and its extension stay two. So do distant holes, or a chain of them would become one."""
-    lower_lat, higher_lat = sorted([abs(one.lat), abs(other.lat)])
-    if higher_lat > settings.cap_lat_deg:
-        return lower_lat > settings.extension_lat_deg
-    return one.distance_deg(other) <= max(settings.merge_reach_deg, one.radius_deg + other.radius_deg)
+def _without_a_neck(
+    pairs: list[tuple[int, int]], shown: np.ndarray, look: Look, settings: PersistentSettings
+) -> list[tuple[int, int]]:
+    """The pairs that have no saddle to speak of between them in the blurred map."""
+    if not pairs:
+        return []
+    height = landscape(look.cover, settings.group_deg)
+    peaks = greatest(shown, height, shown.max() + 1)
+    return [
+        (one, other)
+        for one, other, saddle in saddles(shown, height)
+        if (one, other) in pairs and saddle > settings.merge_pass * min(peaks[one], peaks[other])
+    ]

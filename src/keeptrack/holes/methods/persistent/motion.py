@@ -1,7 +1,7 @@
-"""Learning how fast a hole drifts in Carrington longitude.
+"""How fast a hole drifts in Carrington longitude, as far as following it needs.
 
-Each step of the centroid between two whole sightings measures the rate. The steps are averaged by how sure
-each is, and that mean is blended with what the latitude suggests. A hole whose steps scatter counts for less.
+Each step of the centroid between two clear sightings measures the drift. The estimate is the mean of these
+steps and of the usual drift at the hole's latitude, each weighted by its inverse variance.
 """
 
 import math
@@ -9,75 +9,53 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.sphere import sun
+from keeptrack.holes.regions.priors import EXTENSION_LAT_DEG, usual_drift
 
-_PRIOR_STEPS = 3
-"""The expected wander counts as much as the scatter of this many steps."""
+_WANDER = 0.12
+"""Changes of shape move a centroid by about this share of the hole's radius in a day."""
 
 
 @cache
-def _surface_drift(lat: int) -> float:
-    return float(sun.differential_rate(lat)) - sun.CARRINGTON_DEG_DAY
+def _prior(lat: int) -> tuple[float, float]:
+    # A cap is told by its edge and its extensions, so it is carried at their rate.
+    drift, spread = usual_drift(min(abs(lat), EXTENSION_LAT_DEG))
+    return float(drift), float(spread) ** -2
 
 
 class Fix(NamedTuple):
-    """A whole sighting."""
+    """A clear sighting."""
 
     day: float
     lat: float
     lon: float
-    area_sr: float
+    radius_deg: float
 
 
 @dataclass
 class Drift:
-    """What the steps of one hole's centroid have shown."""
-
     fix: Fix | None = None
-    """Where the next step starts."""
-    steps: int = 0
+    """Where the next step starts. None after a split or merge, when the centroid jumps."""
     weight: float = 0.0
     weighted_rates: float = 0.0
-    weighted_squares: float = 0.0
-    error_deg_day: float = 0.0
-    """The standard error of the rate at which it was last carried."""
     owed_deg: float = 0.0
     """How far the hole has drifted beyond its footprint, which moves by whole cells."""
 
-    def rate(self, lat: float, settings: PersistentSettings) -> tuple[float, float]:
+    def rate(self, lat: float) -> tuple[float, float]:
         """The drift in degrees a day, and its standard error."""
-        expected = settings.differential_share * _surface_drift(round(lat))
-        prior_weight = 1 / (expected**2 + settings.rate_spread_deg_day**2)
-        if not self.steps:
-            return expected, prior_weight**-0.5
-        measured = self.weighted_rates / self.weight
-        scatter = self.weighted_squares - measured * self.weighted_rates
-        weight = self.weight * (_PRIOR_STEPS + self.steps - 1) / (_PRIOR_STEPS + scatter)
-        total = prior_weight + weight
-        return (prior_weight * expected + weight * measured) / total, total**-0.5
+        usual, prior_weight = _prior(round(lat))
+        weight = prior_weight + self.weight
+        return (prior_weight * usual + self.weighted_rates) / weight, weight**-0.5
 
-    def learn(self, fix: Fix, settings: PersistentSettings) -> None:
+    def learn(self, fix: Fix) -> None:
         """Take in the step to a new sighting."""
         last, self.fix = self.fix, fix
         if last is None or fix.day <= last.day:
             return
         days = fix.day - last.day
-        expected_deg = self.rate(fix.lat, settings)[0] * days
+        expected_deg = self.rate(fix.lat)[0] * days
         moved_deg = expected_deg + (fix.lon - last.lon - expected_deg + 180) % 360 - 180
-
-        radius_deg = math.degrees(math.sqrt(fix.area_sr / math.pi)) / math.cos(math.radians(fix.lat))
-        wander_deg = settings.wander_share * radius_deg * math.sqrt(days)
         # Growing or shrinking on one side moves a centroid too.
-        growth = abs(fix.area_sr - last.area_sr) / max(fix.area_sr, last.area_sr)
-        weight = days**2 / (wander_deg**2 + (growth**2 * radius_deg) ** 2)
-
-        rate = moved_deg / days
-        self.steps += 1
+        variance = (_WANDER * fix.radius_deg) ** 2 * days + (fix.radius_deg - last.radius_deg) ** 2
+        weight = (days * math.cos(math.radians(fix.lat))) ** 2 / variance
         self.weight += weight
-        self.weighted_rates += weight * rate
-        self.weighted_squares += weight * rate**2
-
-    def expect_jump(self) -> None:
-        """The hole has gained or lost a part, so the next step of its centroid is not motion."""
-        self.fix = None
+        self.weighted_rates += weight * moved_deg / days

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack._util.jit import kernel
+from keeptrack.holes.methods.persistent.cells import greatest
 
 
 class Pairs(NamedTuple):
@@ -29,6 +30,10 @@ class Pairs(NamedTuple):
         """For each pair, the sum of its entries' values."""
         return np.bincount(self.number, values, len(self.first))
 
+    def greatest(self, values: np.ndarray) -> np.ndarray:
+        """For each pair, the greatest of its entries' values."""
+        return greatest(self.number, values, len(self.first))
+
     def rows(self, values: np.ndarray) -> list[tuple[int, int, float]]:
         """Each pair with its value, as plain numbers."""
         return list(zip(self.first.tolist(), self.second.tolist(), values.tolist(), strict=True))
@@ -37,10 +42,10 @@ class Pairs(NamedTuple):
 @kernel
 def _number_pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The pairs that share a first member form a chain, from the latest back through `earlier`."""
-    entries, greatest = len(first), 0
+    entries, last = len(first), 0
     for entry in range(entries):
-        greatest = max(greatest, first[entry])
-    latest = np.empty(greatest + 1, np.int64)
+        last = max(last, first[entry])
+    latest = np.empty(last + 1, np.int64)
     for entry in range(entries):
         latest[first[entry]] = -1
 

@@ -1,182 +1,101 @@
-"""The map of whose ground is where, and the redrawing of it: stages 2 to 7 in order."""
+"""Share the hills out among the holes. Here holes return and begin."""
 
-from dataclasses import dataclass, field
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent import footprints as tracing
-from keeptrack.holes.methods.persistent import inheritance
-from keeptrack.holes.methods.persistent.borders import draw_borders
-from keeptrack.holes.methods.persistent.candidates import note_candidates
-from keeptrack.holes.methods.persistent.cells import AREA_SR, CELLS, NOBODY, View, centroids
-from keeptrack.holes.methods.persistent.footprints import Footprints
-from keeptrack.holes.methods.persistent.hills import find_hills
-from keeptrack.holes.methods.persistent.hole import ROUNDING_DAYS, Hole
-from keeptrack.holes.methods.persistent.joining import join_hills, survey
-from keeptrack.holes.methods.persistent.merging import Takeover, find_merges
-from keeptrack.holes.methods.persistent.motion import Fix
-from keeptrack.holes.methods.persistent.presence import ONE_MAP_DAYS, Mean, blend, with_presumed_caps
+from keeptrack.holes.methods.persistent.cells import AREA_SR, LAT, centroids
+from keeptrack.holes.methods.persistent.footprints import CRUMB_SHARE, Footprints, Look
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.methods.persistent.terrain import Terrain
-from keeptrack.holes.records import Reason, State
+from keeptrack.holes.methods.persistent.state import ROUNDING_DAYS, Hole, TrackerState
+from keeptrack.holes.methods.persistent.watershed import Watershed, flood, landscape
+from keeptrack.holes.records import Reason
+
+_FIRM = 0.1
+"""A hole keeps the cells in which it has this share of its greatest presence."""
+_RETURN_ERRORS = 2.5
+"""A missing hole is looked for within this many standard errors of its drift."""
+_OVERDUE = 0.5
 
 
-@dataclass
-class Atlas:
-    """All that is remembered of where the holes are."""
+class Hills(NamedTuple):
+    """Each cell's hill. With hysteresis: it takes a higher saddle to join a hole than to stay in it."""
 
-    holes: list[Hole] = field(default_factory=list)
-    footprints: Footprints = field(default_factory=Footprints.none)
-    weight: np.ndarray = field(default_factory=lambda: np.zeros(CELLS))
-    """How well each cell has been observed."""
-    owners: np.ndarray = field(default_factory=lambda: np.full(CELLS, NOBODY))
-    """For each cell, the place in `holes` of the hole whose territory it is."""
-    day: float | None = None
-    """When it was drawn."""
-    step_days: float = 0.0
-    """How long that was after the drawing before."""
-
-    def living(self) -> list[tuple[int, Hole]]:
-        """The holes that have an ID and have not ended, each with its place."""
-        return [
-            (place, hole) for place, hole in enumerate(self.holes) if hole.id and hole.state != State.ENDED
-        ]
-
-    def vacate(self, place: int) -> None:
-        """Take its territory from a hole that has ended."""
-        self.owners[self.owners == place] = NOBODY
-
-    def is_due(self, day: float, step_days: float, settings: PersistentSettings) -> bool:
-        """Whether it must be redrawn for a map that comes `step_days` after the last."""
-        if self.day is None or step_days > settings.dense_days + ROUNDING_DAYS:
-            return True
-        return day - self.day + ROUNDING_DAYS >= settings.redraw_days
-
-    def advance(self, day: float, settings: PersistentSettings) -> float:
-        """Let go of the holes that have ended or never got an ID, and carry the rest. Returns the step."""
-        is_kept = [hole.id > 0 and hole.state != State.ENDED for hole in self.holes]
-        if not all(is_kept):
-            self.holes = [hole for hole, kept in zip(self.holes, is_kept, strict=True) if kept]
-            self.footprints = self.footprints.of_holes(np.array(is_kept))
-        days = ONE_MAP_DAYS if self.day is None else day - self.day
-        self.footprints, self.day = tracing.carry(self.footprints, self.holes, days, settings), day
-        self.step_days = days
-        return days
-
-    def take_mean(self, mean: Mean, missing: Footprints) -> None:
-        """Each hole's footprint is now the presence on its territory. Those of missing holes stay."""
-        cells = np.flatnonzero((mean.presence > 0) & (self.owners != NOBODY))
-        present = Footprints(len(self.holes), self.owners[cells], cells, mean.presence[cells])
-        self.footprints, self.weight = present.beside(missing), mean.weight
+    to_join: np.ndarray
+    to_stay: np.ndarray
+    lats: list[float]
+    """Of each hill's summit."""
 
 
-def redraw(
-    atlas: Atlas,
-    view: View,
-    frame: int,
-    day: float,
-    terrain: Terrain,
-    settings: PersistentSettings,
-) -> list[Takeover]:
-    """Bring the atlas up to a new map, and return the merges."""
-    days = atlas.advance(day, settings)
-    holes = atlas.holes
-    present, missing = _look_for_holes(atlas, view, day, settings)
-
-    merges = find_merges(holes, present, missing, settings)
-    for junior, senior in merges:
-        present = present.given(junior, senior)
-
-    signs = _signs(present, holes, view)
-    if view.sign is not None:  # Ground that now has the opposite polarity is lost.
-        present = present.where(signs[present.cell] * _polarities(holes)[present.hole] >= 0)
-    presence, former_owners = present.laid_out()
-    mean = blend(Mean(presence, atlas.weight), view, days, settings)
-    mean = with_presumed_caps(mean, settings)
-    ground = terrain.landscape(mean.presence, signs)
-
-    hills = find_hills(ground)
-    territories = join_hills(survey(hills, ground, present, view), hills.passes, settings)
-    heirs = inheritance.inherit(territories)
-    # Losing its hill ends a glimpse or a tip. An established hole keeps its ground until it merges or dies.
-    takeovers = inheritance.find_takeovers(heirs)
-    merges += [takeover for takeover in takeovers if not holes[takeover.junior].is_established]
-    waiting = [junior for junior, _ in takeovers if holes[junior].is_established]
-    for _, senior in merges:
-        holes[senior].reason = Reason.SENIOR
-        holes[senior].drift.expect_jump()
-    others, new_holes = inheritance.settle_the_rest(territories, heirs, holes, frame, day, settings)
-    heirs |= others
-    holes += new_holes
-    atlas.owners = draw_borders(heirs, waiting, hills, present, former_owners, settings)
-
-    atlas.take_mean(mean, missing)
-    _keep_places(atlas, missing, mean, settings)
-    locate(atlas, view)
-    note_candidates(holes, heirs, merges, waiting)
-    return merges
+def find_hills(
+    state: TrackerState, look: Look, is_missing: np.ndarray, settings: PersistentSettings
+) -> Hills:
+    """The hills of the blurred presence of all but the missing holes. None has two polarities."""
+    presence = state.presence * ~is_missing[state.owners]
+    watershed = Watershed(landscape(presence, settings.group_deg))
+    both = [watershed.hills(settings.join_pass), watershed.hills(settings.split_pass)]
+    if look.sign.any():
+        signs = np.where(look.sign == 0, state.polarities()[state.owners] * (presence > 0), look.sign)
+        for hills in both:
+            is_odd = signs * np.bincount(hills, signs * presence * AREA_SR)[hills] < 0
+            hills[is_odd] += len(watershed.lats)
+    return Hills(*both, 2 * watershed.lats)
 
 
-def locate(atlas: Atlas, view: View) -> None:
-    """Note where each hole's footprint now lies, and the polarity that the map shows it to have."""
-    footprints, count = atlas.footprints, len(atlas.holes)
-    lats, lons = centroids(footprints.hole, footprints.cell, footprints.area_sr, count)
-    for hole, lat, lon, area_sr in zip(atlas.holes, lats, lons, footprints.total_sr.tolist(), strict=True):
-        if area_sr > 0:
-            hole.lat, hole.lon = lat, lon
-    if view.sign is not None:
-        cells = np.flatnonzero((view.sign != 0) & (atlas.owners != NOBODY))
-        balances = np.bincount(atlas.owners[cells], view.sign[cells] * AREA_SR[cells], count)
-        for hole, balance in zip(atlas.holes, balances.tolist(), strict=True):
-            hole.polarity = int(np.sign(balance)) or hole.polarity
+def inherit(state: TrackerState, hills: np.ndarray, prints: Footprints, is_missing: np.ndarray) -> None:
+    """Each hole keeps the firm part of its footprint, and the rest of a hill goes to the nearest hole."""
+    ids = state.owners[prints.cells]
+    is_set_aside = is_missing[ids]
+    seeds = np.zeros_like(state.owners)
+    seeds[prints.cells] = ids * ((prints.firmness >= _FIRM) & ~is_set_aside & (hills[prints.cells] > 0))
+    presumed = np.flatnonzero((state.exposure == 0) & (state.presence > 0))
+    for pole in set(np.sign(LAT[presumed]).tolist()):
+        caps = [id for id, hole in state.holes.items() if hole.is_cap and pole * hole.lat > 0]
+        seeds[presumed[pole * LAT[presumed] > 0]] = caps[0] if caps else state.add(Hole(90 * pole))
+    state.owners = flood(seeds, hills)
+    is_kept = is_set_aside | (state.owners[prints.cells] == 0)
+    state.owners[prints.cells[is_kept]] = ids[is_kept]
 
 
-def learn_rates(atlas: Atlas, view: View, frame: int, settings: PersistentSettings) -> None:
-    """Follow the centroid of each hole that the new map shows whole. A polar cap has none to follow."""
-    cells = np.flatnonzero((view.cover > 0) & (atlas.owners != NOBODY))
-    lats, lons = centroids(atlas.owners[cells], cells, view.cover[cells] * AREA_SR[cells], len(atlas.holes))
-    for hole, lat, lon in zip(atlas.holes, lats, lons, strict=True):
-        if not hole.sightings or hole.seen_frame != frame:
-            continue
-        hole.centroid = lat, lon
-        if not hole.is_cut and abs(lat) < settings.cap_lat_deg:
-            hole.drift.learn(Fix(hole.seen_day, lat, lon, hole.area_sr), settings)
+def claim_new_hills(state: TrackerState, look: Look, hills: np.ndarray, settings: PersistentSettings) -> None:
+    """A hill that is nobody's goes to a missing hole that was expected near it, or else to a new hole."""
+    cells = np.flatnonzero((look.cover > 0) & (state.owners == 0))
+    if not len(cells):
+        return
+    new_hills, labels = np.unique(hills[cells], return_inverse=True)
+    areas_sr = look.cover[cells] * AREA_SR[cells]
+    places = centroids(labels, cells, areas_sr, len(new_hills)).tolist()
+    sizes_sr, fluxes = np.bincount(labels, areas_sr), np.bincount(labels, areas_sr * look.sign[cells])
+    absent = {
+        id: hole
+        for id, hole in state.holes.items()
+        if hole.seen_frame is not None and hole.overlap <= settings.overlap_threshold
+    }
+    matches = [
+        (_miss(hole, lat, lon, state.clock.day, settings), hill, id)
+        for hill, (lat, lon), size_sr, flux in zip(new_hills.tolist(), places, sizes_sr, fluxes, strict=True)
+        for id, hole in absent.items()
+        if abs(lat - hole.lat) < settings.return_deg
+        and hole.polarity * flux >= 0
+        and size_sr > CRUMB_SHARE * hole.area_sr
+    ]
+    heirs = np.zeros(hills.max() + 1, np.int64)
+    for miss, hill, id in sorted(matches):
+        if miss < 1 and not heirs[hill] and id in absent:
+            heirs[hill], absent.pop(id).reason = id, Reason.NEAREST
+            state.erase(id)
+    for hill, (lat, lon) in zip(new_hills.tolist(), places, strict=True):
+        heirs[hill] = heirs[hill] or state.add(Hole(lat, lon))
+    state.owners = np.where(state.owners == 0, heirs[hills], state.owners)
 
 
-def _look_for_holes(
-    atlas: Atlas, view: View, day: float, settings: PersistentSettings
-) -> tuple[Footprints, Footprints]:
-    """The footprints of the holes that are present, and of those that are missing.
-
-    A missing hole is set aside as it is. It claims nothing and loses nothing, until it returns or ends.
-    """
-    holes = atlas.holes
-    footprints = tracing.search(atlas.footprints, holes, view, day, settings)
-    overlaps, in_view = tracing.overlaps(footprints, holes, view, settings), footprints.share_on(view.seen)
-    is_present = np.zeros(len(holes), bool)
-    for place, hole in enumerate(holes):
-        hole.overlap, hole.reason, hole.merging_with = float(overlaps[place]), Reason.TERRITORY, 0
-        is_present[place] = tracing.is_present(hole, in_view[place], settings)
-    entries = is_present[footprints.hole]
-    return footprints.where(entries), footprints.where(~entries)
-
-
-def _keep_places(atlas: Atlas, missing: Footprints, mean: Mean, settings: PersistentSettings) -> None:
-    """A hole that flickers needs no redrawing: until the next, what appears on its footprint is that hole."""
-    may_return = np.array([hole.missed_days < settings.memory_days for hole in atlas.holes], bool)
-    vacant = missing.where(may_return[missing.hole] & (mean.presence[missing.cell] == 0))
-    atlas.owners[vacant.cell] = vacant.hole
-
-
-def _polarities(holes: list[Hole]) -> np.ndarray:
-    return np.array([hole.polarity for hole in holes], np.int8)
-
-
-def _signs(footprints: Footprints, holes: list[Hole], view: View) -> np.ndarray:
-    """The polarity of each cell: what the map shows, and otherwise that of the hole that was there."""
-    signs = np.zeros(CELLS, np.int8)
-    if any(hole.polarity for hole in holes):
-        signs[footprints.cell] = _polarities(holes)[footprints.hole]
-    if view.sign is None:
-        return signs
-    return np.where(view.sign == 0, signs, view.sign)
+def _miss(hole: Hole, lat: float, lon: float, day: float, settings: PersistentSettings) -> float:
+    """How far a place lies from where a hole is expected, over how far it may."""
+    along = math.cos(math.radians((lat + hole.lat) / 2))
+    west_deg = ((lon - hole.lon + 180) % 360 - 180) * along
+    unsure_deg = _RETURN_ERRORS * hole.drift.rate(hole.lat)[1] * (day - hole.seen_day) * along
+    miss = math.hypot(
+        (lat - hole.lat) / settings.return_deg, west_deg / math.hypot(settings.return_deg, unsure_deg)
+    )
+    return miss / _OVERDUE if hole.missed_days > settings.memory_days + ROUNDING_DAYS else miss

@@ -1,0 +1,74 @@
+"""How much of each hole a map shows, and where the whole of it lies."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keeptrack.holes.methods.persistent.cells import AREA_SR, EVERYWHERE, centroids, radius_deg
+from keeptrack.holes.methods.persistent.footprints import Footprints, Look
+from keeptrack.holes.methods.persistent.motion import Fix
+from keeptrack.holes.methods.persistent.painting import Painting
+from keeptrack.holes.methods.persistent.state import TrackerState
+
+CLEAR = 0.7
+"""A look of this weight, at 46° from disk centre, is clear: it can show a birth, a death or a position."""
+_LEAST_WEIGHT = 0.1
+
+
+class Sighting(NamedTuple):
+    """All the regions of one hole in one map."""
+
+    area_sr: float
+    """With what is hidden of it."""
+    visible_fraction: float
+    weight: float
+    is_clear: bool
+    largest: int
+    """The place of its largest region in the map."""
+
+
+def sight(
+    state: TrackerState, prints: Footprints, painting: Painting, weight: np.ndarray
+) -> dict[int, Sighting]:
+    """The sighting of each hole that has regions.
+
+    A look of weight w hides 1 − w of a hole. If the hole has had a better look, that is 1 − w of its
+    footprint, and no more than it has lost against that.
+    """
+    ids, size = painting.ids, state.size
+    seen_sr = np.bincount(ids, painting.areas_sr, size).tolist()
+    cut_ids, weights = set(ids[painting.is_cut].tolist()), prints.mean(weight).tolist()
+    usual_sr = beyond_sr = seen_sr
+    if weight is not EVERYWHERE:
+        known_sr = prints.areas_sr * (state.exposure[prints.cells] > 0)  # A presumed cap is no measurement.
+        usual_sr, beyond_sr = prints.total(known_sr), prints.total(known_sr * (weight[prints.cells] == 0))
+
+    by_area = painting.areas_sr.argsort(kind="stable")
+    sightings = {}
+    for id, largest in dict(zip(ids[by_area].tolist(), by_area.tolist(), strict=True)).items():
+        seen, usual, is_cut = seen_sr[id], usual_sr[id], id in cut_ids
+        is_best_look = weights[id] >= state.holes[id].best_look
+        if is_best_look and not is_cut:
+            whole = seen / max(weights[id], _LEAST_WEIGHT)
+        else:
+            whole = min(seen + (1 - weights[id]) * usual, max(seen, usual))
+        is_unknown = is_cut and state.holes[id].best_look < CLEAR and not beyond_sr[id]
+        visible = np.nan if is_unknown else seen / whole
+        sightings[id] = Sighting(
+            float(whole), visible, weights[id], weights[id] >= CLEAR and not is_cut, largest
+        )
+    return sightings
+
+
+def locate(state: TrackerState, prints: Footprints, look: Look, sightings: dict[int, Sighting]) -> None:
+    """Note the centroid and polarity of each hole that is seen, and learn its drift from a clear look."""
+    cover, areas_sr = look.cover[prints.cells], AREA_SR[prints.cells]
+    hidden = (1 - look.weight[prints.cells]) * prints.firmness
+    places = centroids(prints.ids, prints.cells, np.maximum(cover, hidden) * areas_sr, prints.size).tolist()
+    signs = np.sign(prints.total(look.sign[prints.cells] * areas_sr)).tolist()
+    for id, sighting in sightings.items():
+        hole = state.holes[id]
+        hole.lat, hole.lon = places[id]
+        hole.polarity = int(signs[id]) or hole.polarity
+        if sighting.is_clear and not hole.is_cap:
+            hole.drift.learn(Fix(state.clock.day, hole.lat, hole.lon, radius_deg(hole.area_sr)))

@@ -1,0 +1,95 @@
+"""A part of a hole splits off once it has stood on a hill of its own for a while, or at once if far away."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from keeptrack.holes.methods.persistent.cells import AREA_SR, DIRECTION, LAT, Cells
+from keeptrack.holes.methods.persistent.footprints import IN_VIEW, Footprints, Look
+from keeptrack.holes.methods.persistent.painting import Painting
+from keeptrack.holes.methods.persistent.pairs import Pairs
+from keeptrack.holes.methods.persistent.settings import PersistentSettings
+from keeptrack.holes.methods.persistent.state import Hole, Spell, TrackerState
+from keeptrack.holes.methods.persistent.territories import Hills
+from keeptrack.holes.methods.persistent.watershed import is_cap_and_extension
+from keeptrack.holes.records import Reason
+from keeptrack.holes.regions.priors import CAP_LAT_DEG, EXTENSION_LAT_DEG
+
+_STRAY_DEG = 19.0
+"""No hole has a gap this wide in it."""
+_STRAY_MARGIN_DEG = 6.0
+"""A stray takes this much of the territory round it along."""
+_LEAST = 1.5
+_EXT = 1
+
+
+def split(state: TrackerState, look: Look, hills: Hills, days: float, settings: PersistentSettings) -> None:
+    """A hole that stands on several hills keeps the one with most of its presence."""
+    prints = Footprints(state)
+    cells = prints.cells
+    parts = Pairs.of(prints.ids, hills.to_stay[cells])
+    ids, hill_of = parts.first.tolist(), parts.second.tolist()
+    claims_sr = parts.sums(state.presence[cells] * AREA_SR[cells]).round(9)
+    is_shown = parts.sums(look.cover[cells] * AREA_SR[cells]) > settings.min_area_sr
+    is_in_view = parts.sums(prints.areas_sr * (look.weight[cells] - IN_VIEW)) > 0
+    parts_of, masters = defaultdict(list), {}
+    for part in np.argsort(-claims_sr, kind="stable").tolist():
+        parts_of[ids[part]].append(part)
+        masters.setdefault(hill_of[part], ids[part])
+
+    for id, (main, *others) in parts_of.items():
+        hole, apart = state.holes[id], [part for part in others if is_shown[part]]
+        if not apart:
+            hole.parting = None
+        elif hole.parting is not None:
+            hole.parting.extend(days * is_in_view[apart[0]])
+        elif is_in_view[apart[0]]:
+            hole.parting = Spell(state.clock.frame, maps=1)
+        is_due = hole.parting is not None and hole.parting.has_lasted(settings.settle_days)
+        is_due = is_due and (is_shown[main] or not is_in_view[main])
+        for part in apart:
+            hill = hill_of[part]
+            if (is_due and is_in_view[part]) or (
+                _EXT and is_cap_and_extension(hills.lats[hill_of[main]], hills.lats[hill])
+            ):
+                heir = masters[hill] if masters[hill] != id else _split_off(state, id)
+                state.owners[(state.owners == id) & (hills.to_stay == hill)] = heir
+
+
+def free_strays(state: TrackerState, painting: Painting, cells: Cells, settings: PersistentSettings) -> bool:
+    """Split off each region that is far from the rest of its hole, or has come loose from a cap.
+
+    Returns whether there were any.
+    """
+    regions_of, count = defaultdict(list), len(state.holes)
+    for region in np.flatnonzero(painting.areas_sr >= _LEAST * settings.min_area_sr).tolist():
+        regions_of[int(painting.ids[region])].append(region)
+    for id, regions in regions_of.items():
+        is_cap = state.holes[id].is_cap
+        if len(regions) == 1 and not is_cap:
+            continue
+        parts = [cells.under(painting.runs[painting.region_of_run == region]) for region in regions]
+        parts.sort(key=lambda part: -(state.presence[part] @ AREA_SR[part]))
+        for part in parts if is_cap else parts[1:]:
+            if is_cap:
+                lats = np.abs(LAT[part])
+                is_stray = lats.max() < CAP_LAT_DEG and lats.mean() < EXTENSION_LAT_DEG
+            else:
+                rest = np.concatenate([other for other in parts if other is not part])
+                is_stray = not _within(part, rest, _STRAY_DEG).any()
+            if is_stray and (state.owners[part] == id).any():
+                own = np.flatnonzero(state.owners == id)
+                state.owners[own[_within(own, part, _STRAY_MARGIN_DEG)]] = _split_off(state, id)
+    return len(state.holes) > count
+
+
+def _split_off(state: TrackerState, id: int) -> int:
+    hole = state.holes[id]
+    hole.parting = hole.drift.fix = None
+    return state.add(Hole(parent=id, reason=Reason.SPLIT))
+
+
+def _within(cells: np.ndarray, others: np.ndarray, distance_deg: float) -> np.ndarray:
+    """Whether each cell lies within this distance of one of the others."""
+    return (DIRECTION[:, cells].T @ DIRECTION[:, others]).max(axis=1) > math.cos(math.radians(distance_deg))

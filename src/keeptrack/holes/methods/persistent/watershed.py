@@ -1,0 +1,153 @@
+"""Blur presence into a landscape, and divide that into hills by a watershed (Vincent and Soille 1991)."""
+
+from functools import cache
+
+import numpy as np
+
+from keeptrack._util.jit import kernel
+from keeptrack.holes.methods.persistent.cells import CELL_DEG, CELLS, COLUMNS, LAT, ROW_LAT, ROWS
+from keeptrack.holes.methods.persistent.pairs import Pairs
+from keeptrack.holes.regions.priors import CAP_LAT_DEG, EXTENSION_LAT_DEG
+
+_HEIGHT_STEPS = 4096
+"""Heights are whole numbers up to this, so that rounding errors raise no peaks on level ground."""
+_LEAST_HEIGHT = 20
+_BLUR_SHARE = 0.7
+"""The Gaussian's standard deviation, over the widest gap that it is to bridge."""
+
+
+def _neighbours() -> np.ndarray:
+    rows, columns = np.divmod(np.arange(CELLS)[:, None], COLUMNS)
+    north, west = np.array([(0, 1), (1, 0), (1, 1), (1, -1), (0, -1), (-1, 0), (-1, -1), (-1, 1)]).T
+    return ((rows + north).clip(0, ROWS - 1) * COLUMNS + (columns + west) % COLUMNS).astype(np.uint16)
+
+
+NEIGHBOURS = _neighbours()
+"""The eight cells round each. The last four lie opposite the first four."""
+
+
+@cache
+def _gaussian(width_deg: float) -> tuple[np.ndarray, np.ndarray]:
+    """Its weights across the rows, and its spectrum along each. It is equally wide everywhere."""
+    offsets_deg = np.fft.fftfreq(COLUMNS) * COLUMNS * CELL_DEG
+    across, along = (
+        np.exp(-0.5 * (apart_deg / max(width_deg, CELL_DEG / 1000)) ** 2).round(6)
+        for apart_deg in (ROW_LAT[:, None] - ROW_LAT, np.outer(np.cos(np.radians(ROW_LAT)), offsets_deg))
+    )
+    return across / across.sum(axis=1, keepdims=True), np.fft.rfft(
+        along / along.sum(axis=1, keepdims=True)
+    ).real
+
+
+def landscape(values: np.ndarray, gap_deg: float) -> np.ndarray:
+    """The heights of a blurred map. They are 0 far from its holes, and at least 1 on them."""
+    across, along = _gaussian(_BLUR_SHARE * gap_deg)
+    blurred = across @ np.fft.irfft(np.fft.rfft(values.reshape(ROWS, COLUMNS)) * along)
+    height = (_HEIGHT_STEPS * blurred.ravel() + 0.5).astype(np.int64)
+    return np.maximum(height * (height >= _LEAST_HEIGHT), values > 0)
+
+
+class Watershed:
+    """Each cell goes to the peak that it climbs to. Peaks count from 1, and flat ground is 0."""
+
+    def __init__(self, height: np.ndarray) -> None:
+        self._peak_of_cell, peaks = _climb(height, NEIGHBOURS)
+        self._heights, self.lats = height[peaks].tolist(), LAT[peaks].tolist()
+        self._saddles = sorted(saddles(self._peak_of_cell, height), key=lambda row: -row[2])
+
+    def hills(self, least_share: float) -> np.ndarray:
+        """The highest peak of each cell's hill.
+
+        From the highest saddle down, two hills are joined if their saddle is over `least_share` of the lower
+        peak. A polar cap is never joined to an extension.
+        """
+        heights, lats, joined_to = self._heights, self.lats, list(range(len(self.lats)))
+
+        def summit(peak: int) -> int:
+            while joined_to[peak] != peak:
+                joined_to[peak] = joined_to[joined_to[peak]]
+                peak = joined_to[peak]
+            return peak
+
+        for one, other, saddle in self._saddles:
+            lower, higher = sorted((summit(one), summit(other)), key=heights.__getitem__)
+            if saddle > least_share * heights[lower] and not is_cap_and_extension(lats[lower], lats[higher]):
+                joined_to[lower] = higher
+        return np.array([summit(peak) for peak in range(len(lats))]).take(self._peak_of_cell)
+
+
+def is_cap_and_extension(lat: float, other_lat: float) -> bool:
+    nearer, further = sorted([abs(lat), abs(other_lat)])
+    return further > CAP_LAT_DEG and nearer < EXTENSION_LAT_DEG
+
+
+def saddles(labels: np.ndarray, height: np.ndarray) -> list[tuple[int, int, float]]:
+    """Each two labels that border on each other, in order, with the height of the best way between them."""
+    one, other, heights = _crossings(labels, height, NEIGHBOURS)
+    pairs = Pairs.of(one, other)
+    return pairs.rows(pairs.greatest(heights))
+
+
+def flood(seeds: np.ndarray, hills: np.ndarray) -> np.ndarray:
+    """Give each cell of a hill the label of the nearest seed on that hill, if there is one."""
+    return _flood(seeds.copy(), hills, NEIGHBOURS)
+
+
+@kernel
+def _climb(height: np.ndarray, neighbours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The number of each cell's peak, and the cell of each peak. Of level cells the later is higher."""
+    uphill, peak_of_cell = np.arange(CELLS), np.zeros(CELLS, np.int64)
+    peaks, count = np.zeros(CELLS + 1, np.int64), 1
+    for cell in range(CELLS):
+        if height[cell] > 0:
+            best = height[cell] * CELLS + cell
+            for side in range(8):
+                best = max(best, height[neighbours[cell, side]] * CELLS + neighbours[cell, side])
+            uphill[cell] = best % CELLS
+            if uphill[cell] == cell:
+                peak_of_cell[cell], peaks[count] = count, cell
+                count += 1
+    for cell in range(CELLS):
+        if height[cell] > 0:
+            known = below = cell
+            while not peak_of_cell[known]:
+                known = uphill[known]
+            while below != known:
+                peak_of_cell[below], below = peak_of_cell[known], uphill[below]
+    return peak_of_cell, peaks[:count]
+
+
+@kernel
+def _crossings(
+    labels: np.ndarray, height: np.ndarray, neighbours: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each step between cells of two labels: the labels in order, and the lower cell's height."""
+    found, count = np.empty((3, 4 * CELLS), np.int64), 0
+    for cell in range(CELLS):
+        if labels[cell]:
+            for side in range(4):
+                near = neighbours[cell, side]
+                if labels[near] and labels[near] != labels[cell]:
+                    found[0, count] = min(labels[cell], labels[near])
+                    found[1, count] = max(labels[cell], labels[near])
+                    found[2, count] = min(height[cell], height[near])
+                    count += 1
+    return found[0, :count], found[1, :count], found[2, :count]
+
+
+@kernel
+def _flood(labels: np.ndarray, hills: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    queue, done, count = np.empty(CELLS, np.int64), 0, 0
+    for cell in range(CELLS):
+        if labels[cell]:
+            queue[count] = cell
+            count += 1
+    while done < count:
+        cell = queue[done]
+        done += 1
+        for side in range(8):
+            near = neighbours[cell, side]
+            if not labels[near] and hills[near] == hills[cell]:
+                labels[near], queue[count] = labels[cell], near
+                count += 1
+    return labels
