@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import keeptrack as kt
+from keeptrack.holes import detection
 from tests.holes.scenes import LON, caps, events_of, ids_by_frame, stack
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -69,7 +70,7 @@ def stored_columns(regions):
     return regions[["time", "id", "reason", "area_sr", "lat", "lon", "net_flux_mx", "visible_fraction"]]
 
 
-def test_format_1_is_migrated_by_a_change_and_by_nothing_else(old_path):
+def test_format_1_is_upgraded_by_a_change_and_by_nothing_else(old_path):
     (maps, br), before = scene(), old_path.read_bytes()
     old = kt.open_catalogue(old_path)
     assert (old.settings.near_deg, len(old.tracks)) == (6, old.regions["id"].max())
@@ -83,6 +84,8 @@ def test_format_1_is_migrated_by_a_change_and_by_nothing_else(old_path):
     assert (format_of(old_path), len(carried_on)) == (3, len(maps))
     assert stored_columns(carried_on.regions)[: len(old.regions)].equals(stored_columns(old.regions))
     kt.track_holes(maps, br=br, output=old_path, settings={"near_deg": 6})  # As the same file would.
+    with pytest.raises(kt.InputError, match="unknown setting 'near_deg'"):
+        kt.track_holes(maps, br=br, output=old_path, near_deg=6)
 
 
 def test_late_data_for_format_1_is_listed_as_unused(old_path):
@@ -147,3 +150,56 @@ def test_format_2(method, tmp_path):
         np.testing.assert_allclose(regions["mean_field_g"], 2)
         np.testing.assert_allclose(regions["min_brightness"], 0.25, rtol=0.05)
     assert ids_by_frame(kt.track_holes(euv[STORED_MAPS:], br=br, output=path, scale="linear"))[-1] == ids[-1]
+
+
+def test_the_new_detector_carries_on_from_the_old_one_with_its_own_defaults(tmp_path):
+    path = Path(shutil.copy(FIXTURES / "persistent-format-2.sqlite", tmp_path))
+    (euv, br), before, old = bright_scene(), path.read_bytes(), kt.open_catalogue(path)
+    assert (old.settings.edge_step, old.settings.contrast_power) == (0.1, 0.25)
+    kt.retrack(old, settings=old.settings)
+    kt.track_holes(euv[2:STORED_MAPS], output=path, scale="linear", edge_step=0.1)
+    assert path.read_bytes() == before
+
+    new = kt.track_holes(euv[2:], br=br, output=path, settings=old.settings)
+    assert (format_of(path), new.settings.edge_step) == (3, kt.Settings().edge_step)
+    assert new.frames["detector"].tolist() == [1] * len(old) + [detection.REVISION]
+    # A reader that was opened before the upgrade goes on too.
+    assert stored_columns(new.regions)[: len(old.regions)].equals(stored_columns(old.regions))
+    assert old.frames["detector"].tolist() == [1] * len(old)
+
+
+def test_other_brightness_for_a_map_of_the_old_detector_is_listed_as_unused(tmp_path):
+    path, (euv, _) = shutil.copy(FIXTURES / "persistent-format-2.sqlite", tmp_path), bright_scene()
+    ((name, reason),) = kt.track_holes(euv[2:3].roll(lon=9), output=path, scale="linear").skipped.values
+    assert ("2020-01-03" in name, "earlier detector" in reason) == (True, True)
+
+
+@pytest.fixture
+def joined(tmp_path):
+    """Six maps of a steady hole and of two that were joined, the second by a point that only the last has."""
+    return shutil.copy(FIXTURES / "joined-format-2.sqlite", tmp_path)
+
+
+def test_a_chosen_setting_stays_and_one_that_is_gone_stops_nothing(joined):
+    old = kt.open_catalogue(joined)
+    assert (old.settings.memory_days, old.settings.crumb_share) == (9, 0.04)
+    next_map = stack([caps((-40, 20, 20))], [6])
+    for catalogue in (kt.retrack(old), kt.track_holes(next_map, output=joined)):
+        assert catalogue.settings.model_dump() == kt.Settings(memory_days=9).model_dump()
+
+
+def test_a_stored_value_that_is_no_longer_allowed_stops_nothing(joined):
+    with closing(sqlite3.connect(joined)) as connection, connection:
+        connection.execute(
+            "UPDATE meta SET value = json_set(value, '$.group_deg', -1) WHERE key = 'settings'"
+        )
+    assert kt.open_catalogue(joined).settings.group_deg == -1
+    assert kt.retrack(joined).settings.group_deg == kt.Settings().group_deg
+
+
+@pytest.mark.parametrize("removed", ["2020-01-01", "2020-01-06"])
+def test_a_join_of_format_2_holds_to_its_sightings(joined, removed):
+    assert ids_by_frame(kt.retrack(joined, hindsight=True)) == [[1, 2]] * 6
+    with kt.HoleTracker(joined) as tracker:
+        assert tracker.remove(removed).unapplied == []
+        assert ids_by_frame(tracker.catalogue) == [[1, 2]] * 5

@@ -18,9 +18,11 @@ def settings_to_add(
 ) -> Settings:
     """Maps may join a catalogue only if they are tracked as its own were. What is not stated is as stored."""
     own = _OF_THE_RUN | (_OF_ONE_FILE if given is None and not keywords else DESCRIBING - _OF_THE_SERIES)
-    settings = Settings.load_over(
-        header.settings.model_dump(exclude=set(own)), given, keywords, header.retired
-    )
+    # A script may still state what was the default when it made the catalogue.
+    outdated = [(name, value) for name, value in header.retired.items() if name in Settings.model_fields]
+    keywords = {name: value for name, value in keywords.items() if (name, value) not in outdated}
+    stored = header.settings.model_dump(exclude=set(own))
+    settings = Settings.load_over(stored, given, keywords, header.retired)
     if settings.grid == (len(header.layout.lon), len(header.layout.lat)):
         own |= {"grid"}  # To state the catalogue's own grid accepts that finer maps are put on it.
     differences = _differences(header.settings, settings, Settings.model_fields.keys() - DESCRIBING - own)
