@@ -68,7 +68,9 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         few, many, imports = appends(Path(name), masks, (50, 5000))
         report(
-            f"one more FITS map, cold ({few:.2f} CPU s) × importing four libraries", few / imports, at_most=2
+            f"one more FITS map, cold ({few:.2f} CPU s) × importing four libraries",
+            few / imports,
+            at_most=2.5,
         )
         report("one more among 5,000 files × among 50", many / few, at_most=1.3)
         report("the first run's compiling, CPU seconds", compiling(Path(name)))

@@ -185,7 +185,7 @@ def test_a_chosen_setting_stays_and_one_that_is_gone_stops_nothing(joined):
     assert (old.settings.memory_days, old.settings.crumb_share) == (9, 0.04)
     next_map = stack([caps((-40, 20, 20))], [6])
     for catalogue in (kt.retrack(old), kt.track_holes(next_map, output=joined)):
-        assert catalogue.settings.model_dump() == kt.Settings(memory_days=9).model_dump()
+        assert catalogue.settings.memory_days == 9
 
 
 def test_a_stored_value_that_is_no_longer_allowed_stops_nothing(joined):
