@@ -10,6 +10,7 @@ SEEDS = range(100, 106)
 SCENES = {
     "whole Sun, daily": {"n_maps": 200},
     "from Earth, daily": {"n_maps": 200, "view_deg": 70},
+    "from Earth, hidden towards the limb": {"n_maps": 200, "view_deg": 75, "hiding": 0.1},
     "whole Sun, six-hourly": {"n_maps": 240, "cadence_days": 0.25},
     "from Earth, with splits and merges": {"n_maps": 200, "view_deg": 70, "lineage": 0.3},
 }

@@ -40,14 +40,33 @@ def test_a_hole_coming_over_the_east_limb_is_still_to_cross():
         assert days_of(row["crossing"]) == pytest.approx(crossing, abs=2.5 if day < 7 else 0.5), day
 
 
-def test_a_hole_that_returns_further_east_is_not_taken_to_have_crossed():
-    """It was last seen whole at its western end, and its body is still cut by the limb."""
-    end = cap(0, facing(3), 8)
-    body = cap(0, facing(5), 24) | cap(0, facing(7.5), 24) | cap(0, facing(10), 24)
-    catalogue = kt.track_holes(from_earth(stack([end] * 20 + [end | body] * 12)))
-    main = catalogue.history.iloc[-3:].query("frame == 31").nlargest(1, "area_sr").iloc[0]
-    assert main["cut"]
-    assert 31 < days_of(catalogue.tracks.set_index("id")["next_crossing"][main["id"]]) < 36
+def test_a_hole_that_returns_further_east_crosses_once_and_no_sooner_than_what_shows():
+    frames = [cap(0, facing(3) - 55 * (day > 15), 35) for day in range(38)]
+    catalogue = kt.track_holes(from_earth(stack(frames)), "published", window_days=30)
+    sliver = catalogue.history.query("frame > 15").iloc[0]
+    assert (sliver["id"], sliver["cut"]) == (1, True)
+    crossing = days_of(catalogue.outlook(at=sliver["time"])["crossing"])
+    assert crossing == pytest.approx([sliver["frame"] - sliver["stonyhurst_lon"] / 13.2], abs=0.1)
+    assert days_of(catalogue.crossings.query("not predicted")["time"]) == pytest.approx([3, 34.5], abs=0.2)
+
+
+def test_a_hole_that_jumps_still_crosses_once_a_rotation():
+    frames = [cap(0, facing(3) - 55 * (day > 15), 35) for day in range(0, 38, 8)]
+    catalogue = kt.track_holes(stack(frames, range(0, 38, 8)), "published", window_days=30)
+    assert catalogue.crossings["id"].tolist() == [1, 1]
+
+
+def test_the_extensions_of_one_cap_have_their_own_rates():
+    frames = [POLAR | finger(facing(3) - day) | finger(facing(15) + day) for day in range(20)]
+    outlook = kt.track_holes(stack(frames), "published").outlook()
+    days = days_of(outlook["crossing"])
+    assert (facing(days) - [facing(3), facing(15)] + [1, -1] * days + 180) % 360 == pytest.approx(180, abs=2)
+
+
+def test_an_extension_that_stays_out_of_sight_is_given_up():
+    frames = [POLAR | finger(facing(3))] * 6 + [np.where(LAT[:, None] > 50, POLAR, np.nan)] * 40
+    catalogue = kt.track_holes(stack(frames), "published")
+    assert [len(catalogue.outlook(at=catalogue.times[day], days=27)) for day in (35, 45)] == [1, 0]
 
 
 @pytest.mark.parametrize(

@@ -87,15 +87,17 @@ def test_running_rates_know_nothing_later_and_agree_in_parts():
     pd.testing.assert_frame_equal(pieces, history, check_exact=True)
 
 
-def test_one_passage_gives_no_rate_and_the_next_a_true_one():
-    """The centroid runs ahead of the hole by a fifteenth of its angle from the meridian, as real ones do."""
-    days = np.arange(42)
+@pytest.mark.parametrize("step_days", [1, 0.25])
+def test_one_passage_gives_no_rate_and_the_next_a_true_one(step_days):
+    """The centroid runs ahead of the hole on the disk, as real ones do, and strays near the limb."""
+    days = np.arange(0, 42, step_days)
     west = (13.2 * (days - 6) + 180) % 360 - 180
-    lons = sun.earth_lon(sun.to_days(START) + 6) - 0.2 * days + west / 15
-    catalogue = kt.track_holes(from_earth(stack([cap(0, lon, 10) for lon in lons]), 75))
+    lons = sun.earth_lon(sun.to_days(START) + 6) - 0.2 * days + west / 15 + 6 * (west > 58) * (days > 20)
+    maps = from_earth(stack([cap(0, lon, 12) for lon in lons], days), 88)
+    catalogue = kt.track_holes(maps, "published", window_days=30)
     history = catalogue.history
-    assert history.loc[history["frame"] < 20, RATE_COLUMNS].isna().all(axis=None)
-    assert catalogue.during(None, catalogue.times[20]).tracks["rate_deg_day"].isna().all()
+    assert history.loc[history["time"] < np.datetime64("2020-01-20"), RATE_COLUMNS].isna().all(axis=None)
+    assert catalogue.during(None, "2020-01-20").tracks["rate_deg_day"].isna().all()
     for table in (history, catalogue.tracks):
         assert table["rate_deg_day"].iloc[-1] == pytest.approx(CARRINGTON_DEG_DAY - 0.2, abs=0.02)
 

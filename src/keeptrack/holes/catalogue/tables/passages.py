@@ -50,5 +50,4 @@ def _turns(sightings: pd.DataFrame, observer_turns: np.ndarray) -> pd.Series:
     lon = holes["lon"].transform(lambda own: np.unwrap(own, period=360))
     # A cap never passes behind, and its centroid follows the observer. So it has a passage for each rotation.
     lon = lon.mask(holes["polar"].transform("mean") > 0.5, 180.0)
-    # The centroid of a hole on the far side may step back and forth.
-    return np.floor(observer_turns + lon / 360 + 0.5).groupby(sightings["id"]).cummax()
+    return np.floor(observer_turns + lon / 360 + 0.5)
