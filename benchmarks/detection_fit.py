@@ -41,7 +41,7 @@ class Sample:
         return found
 
     def examples(self, used: np.ndarray | bool = True) -> pd.DataFrame:
-        """A row for each of some pixels among the `used`: its features, whether it is a `hole`, its `weight`."""
+        """For a sample of the `used` pixels: their features, `weight`, and whether they are `hole`."""
         random, tables = np.random.default_rng(0), []
         drawn = np.where(used, self.data["mask"].values, np.nan)
         for one, mask in zip(self.evidence, drawn, strict=True):

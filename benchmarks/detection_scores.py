@@ -15,9 +15,9 @@ def scores(found: np.ndarray, data: xr.Dataset) -> dict[str, float]:
     """All that the variables of `data` allow.
 
     With `mask`: `iou`, the intersection over union; `iou60`, the same within 60° of the equator; and `worst`,
-    that of the worst map. With `box`: `boxes_hit`, the share of people's boxes that are 5% covered. With `br`:
-    `mixed`, the share of found area in regions of mixed polarity; and `unipolar`, the rest, in % of what is
-    observed. With daily maps: `steady`, the intersection over union of one day's holes with the next's.
+    that of the worst map. With `box`: `boxes_hit`, the share of people's boxes that are 5% covered. With
+    `br`: `mixed`, the share of found area in regions of mixed polarity; and `unipolar`, the rest, in % of
+    what is observed. With daily maps: `steady`, the intersection over union of two days running.
     """
     area = observed_area(data)
     found = (np.asarray(found) > 0.5) & (area > 0)

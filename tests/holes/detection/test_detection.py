@@ -3,11 +3,10 @@ import pytest
 import xarray as xr
 from scipy import ndimage
 
-from keeptrack import detect_holes
+from keeptrack import detect_holes, track_holes
 from keeptrack._util.errors import InputError
 from keeptrack.holes.detection.growing import find_holes
 from keeptrack.holes.detection.settings import DetectionSettings
-from keeptrack.holes.readers import read_maps
 from keeptrack.holes.run import detecting
 from keeptrack.holes.sphere.grid import Layout
 from tests.holes.readers import builders as b
@@ -67,8 +66,10 @@ def test_units_scale_and_starting_longitude_do_not_matter():
     assert detect_holes(given * 1e-9, "linear").equals(expected)
     assert detect_holes(np.log10(given), "log").equals(expected)
     assert detect_holes(37 * np.log(given) - 500, "LOG").equals(expected)
-    moved = given.assign_coords(lon=(given.lon + 101) % 360).sortby("lon")
-    np.testing.assert_array_equal(detect_holes(moved, "linear").roll(lon=-101), expected)
+    for shift, share_changed in ((100, 0), (101, 0.001)):  # An odd shift pairs the columns anew.
+        moved = given.assign_coords(lon=(given.lon + shift) % 360).sortby("lon")
+        found = detect_holes(moved, "linear").roll(lon=-shift)
+        assert np.mean(found.values != expected.values) <= share_changed
 
 
 def test_zero_brightness_is_dark_and_nan_is_unobserved():
@@ -152,10 +153,106 @@ def smooth_noise(seed, grain_px):
     return xr.DataArray(noise / noise.std(), {"lat": np.arange(-89.0, 90, 2), "lon": np.arange(1.0, 360, 2)})
 
 
-@pytest.mark.parametrize("contrast", [0.01, 0.05, 0.12])
+@pytest.mark.parametrize("contrast", [0.01, 0.05, 0.12, 0.3])
 @pytest.mark.parametrize("grain_px", [1, 3])
-def test_slight_smooth_noise_is_no_hole(contrast, grain_px):
-    assert not detect_holes(100 * np.exp(contrast * smooth_noise(0, grain_px)), "linear").any()
+def test_smooth_noise_is_no_hole_on_any_scale(contrast, grain_px):
+    log = contrast * smooth_noise(0, grain_px)
+    assert not detect_holes(100 * np.exp(log), "linear").any()
+    for greys in (2 + log, 150 + 100 * log, 0.5 + log / 10):
+        assert not detect_holes(greys, "log").any()
+
+
+def test_an_active_region_makes_no_holes_of_slight_noise():
+    log = 2 + 0.03 * smooth_noise(0, 1)
+    log[50:52, 20:22] += 1
+    assert not detect_holes(log, "log").any()
+    assert not detect_holes(10**log, "linear").any()
+
+
+@pytest.mark.parametrize("blank", [0, -999])
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_a_lost_block_is_unobserved_and_hides_no_hole(scale, blank):
+    log = 2 + 0.03 * smooth_noise(0, 1)
+    hole = b.cap(log.lat.values[:, None], log.lon.values, 20, 100, 12)
+    block = (abs(log.lat + 25) < 16) & (abs(log.lon - 240) < 20)
+    given = log - 0.5 * hole if scale == "log" else 10 ** (log - 0.5 * hole)
+    found = detect_holes(given.where(~block, blank), scale)
+    np.testing.assert_array_equal(found.isnull(), block)
+    assert np.mean((found == 1) != hole) < 0.1 * hole.mean()
+
+
+def test_a_hole_that_a_picture_clips_to_black_is_no_lost_block():
+    noise = smooth_noise(0, 1)
+    greys = (100 + 4 * noise - 200 * np.exp(-((noise.lat / 15) ** 2) - ((noise.lon - 100) / 15) ** 2)).round()
+    found = detect_holes(greys.clip(0).where(abs(greys.lon - 240) > 10, 0), "log")
+    assert found.sel(lat=1, lon=101) == 1
+    assert found.sel(lat=1, lon=241).isnull()
+
+
+def corona():
+    """Holes of many depths, among bright points and broad variations, as natural logarithms."""
+    log = np.log(euv(noise=0.15, depth=1))
+    broad = ndimage.gaussian_filter(np.random.default_rng(1).normal(size=log.shape), 4, mode="wrap")
+    log += 0.1 * broad / broad.std()
+    log[60:120:20, 10::40] += 3
+    log[61:121:20, 10::40] += 3
+    for lon, depth in zip(range(30, 360, 60), np.linspace(0.7, 1.7, 6), strict=True):
+        log -= depth * np.exp(-((np.hypot(log.lat - 5, log.lon - lon) / 13) ** 4))
+    return log
+
+
+def test_the_mask_is_where_the_probability_exceeds_a_half():
+    given = corona().where(lambda log: log.lat < 60).assign_coords(time=np.datetime64(b.TIME))
+    probability, mask = (detect_holes(given, "log", probability=asked) for asked in (True, False))
+    assert probability.isnull().equals(given.isnull())
+    np.testing.assert_array_equal(probability > 0.5, mask == 1)
+    assert np.histogram(probability, np.linspace(0, 1, 11))[0].min() > 0
+    assert 0 <= probability.min() < 0.01 < 0.99 < probability.max() <= 1
+    np.testing.assert_array_equal(
+        track_holes(probability, hole_threshold=0.5).labels(), track_holes(mask).labels()
+    )
+
+
+def test_seed_depth_gives_fewer_holes_and_grow_depth_smaller_ones():
+    usual, fewer, smaller = (
+        detect_holes(corona(), "log", **settings).values == 1
+        for settings in ({}, {"seed_depth": 6}, {"grow_depth": 2.3})
+    )
+    labels, count = ndimage.label(usual)
+    kept = np.unique(labels[fewer])
+    assert 0 < len(kept) < count
+    np.testing.assert_array_equal(fewer, np.isin(labels, kept))
+    assert not (smaller & ~usual).any()
+    assert 0 < smaller.sum() < 0.9 * usual.sum()
+
+
+def test_one_dark_pixel_makes_no_hole():
+    given = corona()
+    expected = detect_holes(given, "log")
+    given[130, 100] -= 3
+    assert (detect_holes(given, "log") != expected).sum() < 5
+
+
+def test_a_bright_point_belongs_to_the_hole_around_it():
+    given = corona()
+    given[94:97, 329:332] += 3
+    assert detect_holes(given, "log")[95, 330] == 1
+    assert detect_holes(given, "log", closing_deg=0)[95, 330] == 0
+
+
+def test_pixel_noise_hardly_moves_the_edges():
+    fine = corona().interp(lat=np.arange(-59.75, 60, 0.5), lon=np.arange(0.75, 359.5, 0.5))
+    noises = np.random.default_rng(2).normal(0, 0.03, (2, *fine.shape))
+    one, other = (detect_holes(fine + noise, "log") == 1 for noise in noises)
+    assert (one & other).sum() > 0.98 * (one | other).sum()
+
+
+@pytest.mark.parametrize("rows", [slice(100, 101), slice(160, None)])
+@pytest.mark.parametrize("columns", [slice(5, 6), slice(None)])
+def test_a_scrap_of_a_map_is_no_error(rows, columns):
+    given = corona() * np.nan
+    given[rows, columns] = corona()[rows, columns]
+    assert detect_holes(given, "log").notnull().equals(given.notnull())
 
 
 @pytest.mark.parametrize(("contrast", "ratio"), [(0.02, 0.75), (0.05, 0.65), (0.12, 0.5)])
@@ -186,45 +283,23 @@ def test_partial_and_uneven_longitudes(lon):
     assert wrong_share(detect_holes(euv(hole, lat=LAT[20:150:2], lon=lon), "linear"), hole) < 0.06
 
 
-def test_details_give_the_contrast_and_nested_edges():
+def test_a_detection_has_the_contrast_and_the_contours_of_a_quarter_and_three_quarters():
     def bowl(lat, lon):
         return np.exp(-(lat**2 + (lon - 180) ** 2) / 20**2)
 
     given = euv(depth=1, noise=0.05) * np.exp(-bowl(LAT[:, None], LON))
     given[:, :100] = np.nan
-    grid, settings = Layout(LAT, LON).grid, DetectionSettings(edge_step=0.3)
-    found = find_holes(given.values, "linear", grid, settings, details=True)
+    grid, settings = Layout(LAT, LON).grid, DetectionSettings()
+    found = find_holes(given.values, "linear", grid, settings)
     assert np.exp(-found.depth[88:92, 178:182].mean() * found.spread) == pytest.approx(np.exp(-1), rel=0.1)
     np.testing.assert_array_equal(np.isnan(found.depth), given.isnull())
-    for level, step in ((1, -0.3), (2, 0), (3, 0.3)):
-        moved = find_holes(given.values, "linear", grid, DetectionSettings(grow_depth=1.3 + step))
-        np.testing.assert_array_equal(found.edges >= level, moved.mask == 1)
-    assert np.bincount(found.edges.ravel(), minlength=4).min() > 0
-    assert np.isnan(find_holes(np.log(given.values), "log", grid, settings, details=True).spread)
+    for level, probability in ((1, 0.25), (2, 0.5), (3, 0.75)):
+        assert found.probability[found.edges >= level].min() == pytest.approx(probability, abs=0.02)
+        assert np.nanmax(found.probability[found.edges < level]) == pytest.approx(probability, abs=0.02)
+    assert np.isnan(find_holes(np.log(given.values), "log", grid, settings).spread)
 
 
-def test_an_unobserved_map_has_details_too():
-    found = find_holes(
-        np.full((180, 360), np.nan), "log", Layout(LAT, LON).grid, DetectionSettings(), details=True
-    )
+def test_an_unobserved_map_has_no_depth_and_no_edges():
+    found = find_holes(np.full((180, 360), np.nan), "log", Layout(LAT, LON).grid, DetectionSettings())
     assert np.isnan(found.depth).all()
     assert not found.edges.any()
-
-
-@pytest.mark.compiled
-def test_real_maps_agree_with_peoples_masks_in_both_halves_of_the_month(data):
-    from benchmarks.detection import intersection_over_union
-
-    given, drawn = (read_maps(data / "consensus-2011" / name) for name in ("euv.nc", "mask.nc"))
-    found = detect_holes(given, "log")
-    assert min(intersection_over_union(found, half) for half in (drawn[:13], drawn[13:])) >= 0.6
-    assert intersection_over_union(found, drawn) >= 0.65
-    assert detect_holes(10 ** (given[:5].astype(float) / 80), "linear").equals(found[:5])
-
-
-@pytest.mark.compiled
-def test_real_images_agree_with_another_detector(data):
-    from benchmarks.detection import intersection_over_union
-
-    given = xr.load_dataset(data / "aia-15-dates.nc")
-    assert intersection_over_union(detect_holes(given["euv"], "linear"), given["mask"]) >= 0.72

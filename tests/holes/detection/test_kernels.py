@@ -5,7 +5,8 @@ import pytest
 from scipy import ndimage
 
 from keeptrack.holes.detection import levels
-from keeptrack.holes.detection.morphology import close, grow
+from keeptrack.holes.detection.coarse import Cells
+from keeptrack.holes.detection.morphology import close, label, reconstruct
 from keeptrack.holes.detection.smoothing import smooth
 from keeptrack.holes.detection.window import Window
 from keeptrack.holes.sphere.grid import Layout
@@ -50,32 +51,71 @@ def test_smoothing_is_the_mean_over_its_window(grid, reach):
 
 @every_grid
 @pytest.mark.parametrize("reach", [5, 16])
-def test_closing_widens_and_shrinks_each_bit_over_that_window(grid, reach):
+def test_closing_widens_and_shrinks_each_level_over_that_window(grid, reach):
     def widened(pixels):
         return plain_smooth(pixels.astype(float), grid, reach) > 1e-9
 
-    drawn = np.random.default_rng(1).random(grid.shape)
-    sets = {1: drawn < 0.04, 2: drawn > 0.8}
-    closed = close((sets[1] + 2 * sets[2]).astype(np.uint8), grid, reach)
-    for bit, pixels in sets.items():
-        np.testing.assert_array_equal(closed & bit > 0, pixels | ~widened(~widened(pixels)))
+    values = np.random.default_rng(1).integers(0, 256, grid.shape, np.uint8)
+    closed = close(values, grid, reach)
+    for level in (200, 245):
+        above = values > level
+        np.testing.assert_array_equal(closed > level, above | ~widened(~widened(above)))
 
 
-@pytest.mark.parametrize("share", [0, 0.3, 0.45, 0.7, 1])
-@pytest.mark.parametrize("shape", [(12, 17), (40, 2), (30, 5)])
-def test_growing_numbers_each_seeded_area(share, shape):
-    rng = np.random.default_rng(2)
-    allowed, seeds = rng.random(shape) < share, rng.random(shape) < 0.1
-    expected, count = np.zeros(allowed.shape, int), 0
-    for seed in np.argwhere(seeds & allowed):
-        if not expected[tuple(seed)]:
-            count += 1
-            expected[tuple(seed)] = count
-            for _ in range(allowed.sum()):
-                expected[allowed & ndimage.maximum_filter(expected == count, 3, mode=("nearest", "wrap"))] = (
-                    count
-                )
-    np.testing.assert_array_equal(grow(seeds, allowed), expected)
+def plain_reconstruct(seeds, limits):
+    levels = np.minimum(seeds, limits)
+    for _ in range(limits.size):
+        levels = np.minimum(ndimage.maximum_filter(levels, 3, mode=("nearest", "wrap")), limits)
+    return levels
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("shape", [(12, 17), (40, 2), (30, 5), (1, 9)])
+def test_reconstruction_is_dilation_within_the_limits_until_nothing_changes(seed, shape):
+    rng = np.random.default_rng(seed)
+    limits, seeds = rng.integers(0, 256, (2, *shape), np.uint8)
+    seeds *= rng.random(shape) < 0.05
+    np.testing.assert_array_equal(reconstruct(seeds, limits), plain_reconstruct(seeds, limits))
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.45, 1])
+def test_each_connected_area_has_a_label_of_its_own(share):
+    mask = np.random.default_rng(2).random((12, 17)) < share
+    labels = label(mask)
+    np.testing.assert_array_equal(labels > 0, mask)
+    for number in np.unique(labels[mask]):
+        first = np.arange(mask.size).reshape(mask.shape) == np.argmax(labels == number)
+        np.testing.assert_array_equal(labels == number, plain_reconstruct(first, mask))
+
+
+FINE = Layout(np.arange(-9.75, 10, 0.5), np.arange(0.5, 360)).grid
+
+
+def test_a_cell_is_the_mean_of_its_observed_pixels():
+    values = np.random.default_rng(6).normal(size=FINE.shape).astype(np.float32)
+    values[:5, :3] = np.nan
+    expected = np.ma.masked_invalid(values).reshape(10, 4, 180, 2).mean(axis=(1, 3)).filled(np.nan)
+    np.testing.assert_allclose(Cells.of(FINE).average(values), expected, atol=1e-6)
+
+
+def test_interpolation_is_bilinear_across_the_seam_and_skips_unobserved_cells():
+    cells = Cells.of(FINE)
+    values = np.random.default_rng(7).normal(size=cells.grid.shape).astype(np.float32)
+    values[3:6, 10:14] = np.nan
+
+    def bilinear(field):
+        rows = np.array([np.interp(FINE.lon, cells.grid.lon, row, period=360) for row in field])
+        return np.array([np.interp(FINE.lat, cells.grid.lat, column) for column in rows.T]).T
+
+    with np.errstate(invalid="ignore"):
+        expected = bilinear(np.nan_to_num(values)) / bilinear(np.isfinite(values))
+    np.testing.assert_allclose(cells.interpolate(values), expected, atol=1e-5)
+
+
+@every_grid
+def test_a_coarse_map_is_its_own_cells(grid):
+    for own, given in zip(Cells.of(grid).grid, grid, strict=True):
+        np.testing.assert_array_equal(own, given)
 
 
 @pytest.mark.parametrize("outlier", [0, -1e4, 3e38, -np.inf, np.nan])

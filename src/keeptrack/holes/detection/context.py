@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from keeptrack.holes.detection.depth import Depths
+from keeptrack.holes.detection.depth import PATCH_DEG, Depths
 from keeptrack.holes.detection.smoothing import smooth
 from keeptrack.holes.sphere.grid import Grid
 
@@ -15,7 +15,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 DEPTH_RANGE = (-2.0, 8.0)
 """Spreads. Beyond them, brighter or darker tells no more."""
 
-_PATCH_DEG, _NEAR_DEG, _WIDE_DEG, _FAR_DEG = 2.5, 4.0, 12.0, 25.0
+_NEAR_DEG, _WIDE_DEG, _FAR_DEG = 4.0, 12.0, 25.0
 _MODERATE = (-1.0, 3.0)  # Spreads.
 _DARK = 1.5  # Spreads: from here to one more, a cell counts ever more as dark.
 _SHARPNESS = 1.5  # Per spread, of the soft maximum.
@@ -28,8 +28,8 @@ def fitted_weights() -> dict[str, float]:
 
 
 def patch_depth(depth: Depths, grid: Grid) -> np.ndarray:
-    """By cell, the mean depth of a patch that is too large for noise to decide."""
-    return smooth(depth.cells.clip(*DEPTH_RANGE), grid, _PATCH_DEG)
+    """By cell, the mean depth of the patch around it."""
+    return smooth(depth.cells.clip(*DEPTH_RANGE), grid, PATCH_DEG)
 
 
 def features(depth: Depths, patch: np.ndarray, grid: Grid, limb_corrected: bool) -> dict[str, np.ndarray]:

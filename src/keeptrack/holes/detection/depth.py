@@ -12,14 +12,15 @@ from keeptrack.holes.sphere.grid import Grid
 
 DEEPEST = 8.0
 """The darkest part of a map counts as at most this many spreads deep."""
+PATCH_DEG = 2.5
+"""The reach of a patch that is too large for one pixel to decide."""
 
 _BRIGHTEST_QUIET = 2.0  # Spreads above the median; anything brighter is an active region.
 _DARKEST_SHARE = 0.002  # Of the observed area.
 _BEYOND_CHANCE = 6.0  # Standard deviations: a normal variable passes them once in a billion times.
 _LEAST_SPREAD = 0.035  # In natural logarithm. With the last, a faint hole is at least a fifth darker.
-# Standard deviations. Of 700 real maps, the dullest reached 5.0 above the median and 5.8 above its surroundings.
+# Standard deviations. In 600 real maps, the brightest cell reached at least 5.0 and 5.8.
 _ABOVE_MEDIAN, _ABOVE_SURROUNDINGS = 4.5, 5.3
-_POINT_DEG = 2.5
 _ROUNDING = 1e-5
 
 
@@ -34,7 +35,7 @@ class Depths(NamedTuple):
     spread: float
     """In the units of the log brightness."""
     of_chance: float
-    """How deep a dip may be by chance, if the map is little but noise. In a real corona, −∞."""
+    """How deep a patch may be by chance, if the map is little but noise. In a real corona, −∞."""
 
 
 def depths(log: np.ndarray, scale: str, cells: Cells, settings: DetectionSettings) -> Depths:
@@ -50,28 +51,27 @@ def depths(log: np.ndarray, scale: str, cells: Cells, settings: DetectionSetting
     level, scatter = quiet_sun(means - background, areas)
     background += level
     below = background - means
-    scatter = max(scatter, _LEAST_SPREAD / unit, _ROUNDING * (abs(median) + 1))
-
+    least = max(_LEAST_SPREAD / unit, _ROUNDING * (abs(median) + 1))
     # A model's quiet Sun can be so even that its slightest dip would count as deep.
     darkest = quantiles(below, areas, [0.5, 1 - _DARKEST_SHARE])[1]
-    spread = max(scatter, darkest / DEEPEST)
+    spread = max(scatter, least, darkest / DEEPEST)
 
     # In spreads, the dips of mere noise are as deep as faint holes, but a real corona has more to show.
+    patches = smooth(means, cells.grid, PATCH_DEG)
     is_dark = np.nanmin(means) < np.log(settings.dark_ratio) / unit
-    is_corona = settings.dark_ratio == 1 or (is_dark and _has_bright_points(means, scatter, cells.grid))
-    # The clipped background leaves a broad dip its whole depth, so chance goes by the map's own scatter.
-    of_chance = -np.inf if is_corona else _BEYOND_CHANCE * max(scatter, map_scatter) / spread
+    is_bright = np.nanmax(means) > _ABOVE_MEDIAN * max(scatter, least)
+    if settings.dark_ratio == 1 or (is_dark and is_bright and _has_peaks(means - patches, cells.grid)):
+        of_chance = -np.inf
+    else:
+        of_chance = _BEYOND_CHANCE * max(quiet_sun(patches, areas)[1], least) / spread
     pixels = (cells.interpolate(background + median) - log) / spread
     return Depths(pixels, below / spread, -background / spread, spread, of_chance)
 
 
-def _has_bright_points(contrast: np.ndarray, scatter: float, grid: Grid) -> bool:
-    """Whether something is brighter, and stands out more sharply, than normal noise of any grain would."""
-    if np.nanmax(contrast) < _ABOVE_MEDIAN * scatter:
-        return False
-    peaks = contrast - smooth(contrast, grid, _POINT_DEG)
-    peaks[np.abs(grid.lat) > POLAR_DEG] = np.nan
-    return not np.fmax.reduce(peaks, None) < _ABOVE_SURROUNDINGS * quiet_sun(peaks, grid.areas_sr())[1]
+def _has_peaks(detail: np.ndarray, grid: Grid) -> bool:
+    """Whether a bright point stands out more sharply than in normal noise of any grain. Unknown is yes."""
+    detail = np.where(np.abs(grid.lat[:, None]) < POLAR_DEG, detail, np.nan)
+    return not np.fmax.reduce(detail, None) < _ABOVE_SURROUNDINGS * quiet_sun(detail, grid.areas_sr())[1]
 
 
 def _greatest_unit(log: np.ndarray, scale: str) -> float:

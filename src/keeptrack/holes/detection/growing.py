@@ -25,6 +25,8 @@ _PROBABILITIES[[0, -1]] = 0, 1
 # In spreads.
 _FITTED_EDGE = DetectionSettings().grow_depth  # The model's odds are even at this adjusted depth.
 _MOST_ADJUSTMENT = 0.9  # Whatever surrounds it, a pixel as bright as the quiet Sun is more likely no hole.
+_MOST_IN_NOISE = -0.7  # The model knows only real coronae, and would take noise for mottling.
+_PIXEL_NOISE = 1.0  # At most.
 _PEAK_OVER_PATCH = 0.8  # About how much deeper a seed's darkest pixel is than the mean of its patch.
 
 
@@ -115,9 +117,15 @@ def gather_evidence(
         log = without_limb_brightening(log, window.cut(mu), window.grid.lat)
     cells = Cells.of(window.grid)
     depth = depths(log, scale, cells, settings)
-    smoothed = smooth(depth.pixels.clip(*DEPTH_RANGE), window.grid, settings.smoothing_deg)
+    smoothed = _denoised(depth.pixels.clip(*DEPTH_RANGE), window.grid, settings.smoothing_deg)
     patch = patch_depth(depth, cells.grid)
     return Evidence(window, cells, depth, smoothed, patch, features(depth, patch, cells.grid, mu is not None))
+
+
+def _denoised(depth: np.ndarray, grid: Grid, reach_deg: float) -> np.ndarray:
+    """A mean would push a deep hole's edge outwards, so a pixel that is far brighter keeps its own."""
+    excess = smooth(depth, grid, reach_deg) - depth
+    return depth + np.minimum(excess, np.maximum(2 * _PIXEL_NOISE - excess, 0))
 
 
 def hole_odds(
@@ -130,10 +138,11 @@ def hole_odds(
     window, cells, depth, smoothed, patch, features = evidence
     slope = weights["depth"]
     context = sum(weights[name] * feature for name, feature in features.items())
-    adjustment = np.minimum(context / slope + _FITTED_EDGE, _MOST_ADJUSTMENT)
+    most = _MOST_IN_NOISE if np.isfinite(depth.of_chance) else _MOST_ADJUSTMENT
+    adjustment = np.minimum(context / slope + _FITTED_EDGE, most)
     own = _in_bytes(slope * (smoothed + cells.interpolate(adjustment) - settings.grow_depth))
-    seeds = cells.interpolate(patch + _PEAK_OVER_PATCH + adjustment - settings.seed_depth)
-    seeds = _in_bytes(slope * np.minimum(seeds, smoothed - depth.of_chance))
+    needed = np.maximum(settings.seed_depth - _PEAK_OVER_PATCH - adjustment, depth.of_chance)
+    seeds = _in_bytes(slope * cells.interpolate(patch - needed))
     odds = reconstruct(seeds, own)
     if field is not None:
         holes = odds > _EVEN

@@ -115,7 +115,7 @@ def _dilate(
 def _take_greater(
     line: np.ndarray, others: np.ndarray, east: np.ndarray, west: np.ndarray, reach: float
 ) -> bool:
-    """Raise `line` to `others` wherever `east` lies within reach of `west`. Tells whether it does anywhere."""
+    """Raise `line` to `others` wherever `east` lies within reach of `west`. Tells if it does anywhere."""
     any_within = False
     for column in range(len(line)):
         within = east[column] - west[column] < reach

@@ -16,7 +16,7 @@ class DetectionSettings(BaseSettings):
     """The adjusted depth of a hole's edge, where its probability is a half."""
     dark_ratio: float = Field(0.5, gt=0, le=1)
     """In a map with nothing darker than this share of the quiet Sun, a hole must be beyond chance."""
-    edge_step: float = Field(0.75, ge=0, le=2)
+    edge_step: float = Field(0.8, ge=0, le=2)
     """Uncertainties come from moving the edge this many spreads either way: to odds of 1:3 and 3:1."""
     smoothing_deg: float = Field(1.0, ge=0, le=10)
     """Log brightness is averaged this far around each pixel, against noise."""

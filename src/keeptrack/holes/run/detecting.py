@@ -86,9 +86,10 @@ def detect_holes(
         detect(frames[:1])  # Any complaint comes now, not at the first use.
         masks = lazy_frames(detect, given.shape, np.float32)
     else:
-        order = [DIMS.index(name) for name in source.geometry.dims]
+        order = [DIMS.index(dim) for dim in source.geometry.dims]
         masks = detect(frames).transpose(order).reshape(given.shape)
-    return xr.DataArray(xr.Variable(given.dims, masks, {"meaning": "mask"}), given.coords, name="mask")
+    name = "probability" if probability else "mask"
+    return xr.DataArray(xr.Variable(given.dims, masks, {"meaning": "mask"}), given.coords, name=name)
 
 
 def _masks(series: Series, probability: bool, frames: np.ndarray) -> np.ndarray:
