@@ -5,12 +5,14 @@ import pytest
 import sunpy.map
 from astropy import units as u
 from astropy.coordinates import SkyCoord
+from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 from sunpy.coordinates import HeliographicCarrington, get_earth
 
 import keeptrack as kt
 from keeptrack.holes.sphere.projection import cosine_between
 from keeptrack.report.holes_plot import plot_on_map
+from tests.holes.readers import builders
 from tests.holes.scenes import caps, stack
 from tests.report.hole_scenes import id_at
 
@@ -75,6 +77,38 @@ def test_outlines_and_ids_lie_on_the_holes_that_the_observer_sees(catalogue, ima
         assert degrees_from(holes[text.get_text()], image, text.xy) < holes[text.get_text()][2]
     assert len(ax.images) == 1
     assert ax.get_xlim() == (-0.5, image.data.shape[1] - 0.5)
+
+
+def rolled_eit(folder):
+    image = sunpy.map.Map(builders.eit(folder / "eit.fits", roll=180.0))
+    return image, builders.disk_mask(builders.disk_header(CROTA2=-180.0)) > 0
+
+
+def mdi_chart(_):
+    values, header = builders.jsoc_map("SOHO/MDI")
+    return sunpy.map.Map(values, header | {"INSTRUME": "MDI", "CONTENT": "Synoptic Chart"}), values > 0
+
+
+def adapt_chart(_):
+    values, header = builders.adapt_map(199.0)
+    return sunpy.map.Map(values[0], header), values[0] > 0
+
+
+@pytest.mark.filterwarnings("ignore::sunpy.util.exceptions.SunpyWarning")  # Of these very headers.
+@pytest.mark.parametrize("own_axes", [False, True])
+@pytest.mark.parametrize("build", [rolled_eit, mdi_chart, adapt_chart])
+def test_holes_lie_on_their_pixels_under_a_header_that_the_readers_repair(tmp_path, build, own_axes):
+    image, holes = build(tmp_path)
+    maps = stack([builders.scene(builders.LAT, builders.LON)])
+    catalogue = kt.track_holes(maps.assign_coords(time=[np.datetime64(builders.TIME, "ns")]))
+    ax = drawn(catalogue, image) if own_axes else plot_on_map(catalogue, image)
+    plt.close(ax.figure)
+    np.testing.assert_array_equal(ax.images[0].get_array(), image.data)
+    x, y = np.concatenate([line.get_xydata() for line in ax.lines]).T
+    rows, columns = np.nonzero(holes)
+    distances = np.hypot(x[:, None] - columns, y[:, None] - rows)[np.isfinite(x)]
+    assert len(ax.lines) == 2
+    assert distances.min(axis=1).max() < 2.5
 
 
 def test_an_image_of_another_date_needs_a_time(catalogue):

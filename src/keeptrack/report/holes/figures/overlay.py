@@ -30,7 +30,8 @@ def plot_on_map(
     catalogue
         Whose holes to draw.
     sunpy_map
-        An image of the disk or of a part of it, from any observer, or a heliographic map.
+        An image of the disk or of a part of it, from any observer, or a heliographic map. Its header is
+        understood as the readers understand it, so that the outlines lie on the holes that were tracked.
     time
         The catalogue's map nearest to this is drawn, at its Carrington coordinates. By default the SunPy
         map's own time. It must lie within a day, or one step between maps, of the catalogue's.
@@ -40,25 +41,29 @@ def plot_on_map(
     """
     from sunpy.map import GenericMap
 
+    from keeptrack.holes.catalogue.sky import repaired
+
     if not isinstance(sunpy_map, GenericMap):
         raise InputError(
             f"plot_on_map draws on one SunPy map, not on a {type(sunpy_map).__name__}. "
             "Open the image with sunpy.map.Map(file)."
         )
-    window = Window(catalogue)
+    window, placed = Window(catalogue), repaired(sunpy_map)
     if time is None:
-        time = sunpy_map.date.utc.isot
+        time = placed.date.utc.isot
     index = int(np.searchsorted(catalogue.times, catalogue.labels(time=time)["time"].values))
-    ax = ax or drawing.new_figure(7, 6.5).add_subplot(projection=sunpy_map)
-    if not (ax.images or ax.collections):
-        sunpy_map.plot(axes=ax)
+    if ax is None:
+        ax = drawing.new_figure(7, 6.5).add_subplot(projection=placed)
+        placed.plot(axes=ax)
+    elif not (ax.images or ax.collections):
+        sunpy_map.plot(axes=ax)  # It has the axes' own header, so SunPy leaves its pixels where they are.
 
-    x, y = _pixels(ax, sunpy_map, *np.meshgrid(window.layout.lon, window.layout.lat))
+    x, y = _pixels(placed, *np.meshgrid(window.layout.lon, window.layout.lat))
     in_view = _between(x, ax.get_xlim()) & _between(y, ax.get_ylim())
     picture = window.strips(np.array([index])).painted()[0] * in_view
     ids = np.unique(picture[picture > 0]).tolist()
     if ids:
-        _draw_outlines(ax, sunpy_map, catalogue, index, ids, leap=(np.nanmax(x) - np.nanmin(x)) / 2)
+        _draw_outlines(ax, placed, catalogue, index, ids, leap=(np.nanmax(x) - np.nanmin(x)) / 2)
     labels = labels_of(Strips.of_picture(picture))
     # Foreshortening would crowd the IDs of a hole's small pieces together.
     labels = labels[~labels["id"].duplicated() | (labels["depth"] >= drawing.DEPTH_TO_FIT)]
@@ -78,14 +83,14 @@ def plot_on_map(
 
 
 def _draw_outlines(
-    ax: Axes, sunpy_map: "GenericMap", catalogue: Catalogue, index: int, ids: list[int], leap: float
+    ax: Axes, placed: "GenericMap", catalogue: Catalogue, index: int, ids: list[int], leap: float
 ) -> None:
     """A line for each hole. A step of over `leap` pixels goes round the back of a flat map: leave it out."""
     frame = catalogue.span[index]
     shapes = catalogue.shapes(frame, frame + 1)
     holes = [runs_where(shapes, shapes.table["id"] == id) for id in ids]
     outlines = [_in_one_line(rings_of(runs, catalogue.layout.grid)) for runs in holes]
-    points = np.column_stack(_pixels(ax, sunpy_map, *np.concatenate(outlines).T))
+    points = np.column_stack(_pixels(placed, *np.concatenate(outlines).T))
     lines = np.split(points, np.cumsum([len(outline) for outline in outlines]))
 
     inks = drawing.inks_of(catalogue)
@@ -101,20 +106,18 @@ def _in_one_line(rings: list[np.ndarray]) -> np.ndarray:
     return np.concatenate([lifted_pen, *(np.vstack([ring, lifted_pen]) for ring in rings)])
 
 
-def _pixels(
-    ax: Axes, sunpy_map: "GenericMap", lon: np.ndarray, lat: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Where Carrington coordinates lie on the axes; NaN behind the limb."""
+def _pixels(placed: "GenericMap", lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where Carrington coordinates lie among a map's pixels; NaN behind the limb."""
     from astropy import units
     from astropy.coordinates import SkyCoord
     from astropy.wcs.utils import wcs_to_celestial_frame
     from sunpy.coordinates import HeliographicCarrington, Helioprojective
 
-    wcs = getattr(ax, "wcs", sunpy_map.wcs)
+    wcs = placed.wcs
     frame = wcs_to_celestial_frame(wcs)
     observer = getattr(frame, "observer", None)
     if observer is None:
-        observer = sunpy_map.observer_coordinate
+        observer = placed.observer_coordinate
     # The time is the image's, so that holes turn with the Sun between their own map and the image.
     carrington = HeliographicCarrington(observer=observer, obstime=frame.obstime, rsun=frame.rsun)
     points = SkyCoord(lon * units.deg, lat * units.deg, frame.rsun, frame=carrington).transform_to(frame)
