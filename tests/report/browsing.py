@@ -2,12 +2,14 @@
 
 from itertools import combinations
 
+import pandas as pd
+
 CHARTS = ("lineage", "area", "latitude", "flux", "bands")
 
 
 def settle(page):
-    """Wait until a click can no longer become a double-click, and all is drawn."""
-    page.evaluate("new Promise((resume) => setTimeout(resume, DOUBLE_CLICK_MS + 20))")
+    """Wait until the page has acted on every click, and all is drawn."""
+    page.evaluate("new Promise(requestAnimationFrame)")  # A new size is announced just before a frame.
     page.wait_for_selector("body[data-ready]")
 
 
@@ -21,36 +23,55 @@ def pixel(page, canvas, across, down):
 
 
 def on_map(page, lat, lon):
+    settle(page)
     page.locator("#map").scroll_into_view_if_needed()
     box = page.locator("#map").bounding_box()
     return box["x"] + box["width"] * lon / 360, box["y"] + box["height"] * (90 - lat) / 180
 
 
 def on_chart(page, chart, time, value):
+    """Where Plotly draws a point, once the chart has stopped changing."""
+    settle(page)
     script = """(chart, [x, y]) => {
         chart.scrollIntoView({block: "start"});
         const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
         return [box.x + xaxis._offset + xaxis.d2p(x), box.y + yaxis._offset + yaxis.d2p(y)];
     }"""
-    return page.locator(f"#{chart}").evaluate(script, [time, value])
+    return page.locator(f"#{chart}").evaluate(script, [str(time), value])
 
 
 def on_line(page, chart, id):
-    """Where the chart draws a point of a hole's longest line."""
-    lines = [trace for trace in traces(page, chart) if trace.get("hoverinfo") != "skip"]
+    """The middle of a hole's longest line, which must be about straight, or of its band."""
     owned = (
         [point[:2] for point in zip(t["x"], t["y"], t["customdata"], strict=True) if point[2] == id]
-        for t in lines
+        for t in traces(page, chart)
     )
-    points = max(owned, key=len)
-    return on_chart(page, chart, *points[len(points) // 2])
+    times, values = zip(*max(owned, key=len), strict=True)
+    return on_chart(page, chart, pd.to_datetime(times).mean(), sum(values) / len(values))
 
 
-def traces(page, chart):
-    return page.evaluate(f"element('{chart}').data")
+def drag(page, chart, start, end):
+    """From one (time, value) to another."""
+    here, there = on_chart(page, chart, *start), on_chart(page, chart, *end)
+    page.mouse.move(*here)
+    page.mouse.down()
+    page.mouse.move(*there, steps=3)
+    page.mouse.up()
+    settle(page)
+
+
+def tip_at(page, place):
+    page.mouse.move(*place)
+    return page.inner_text("#tip") if page.is_visible("#tip") else None
+
+
+def traces(page, chart, name=None):
+    settle(page)
+    return [trace for trace in page.evaluate(f"element('{chart}').data") if name in (None, trace.get("name"))]
 
 
 def axis_range(page, chart, axis="x"):
+    settle(page)
     return page.evaluate(f"element('{chart}').layout.{axis}axis.range")
 
 

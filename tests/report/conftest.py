@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE_MS = 180_000  # Tests wait on conditions, so only a fault or a very busy machine uses this up.
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +16,7 @@ def browser():
     with api.sync_playwright() as playwright:
         # Machines without a graphics card draw 3-D figures in software.
         launched = playwright.chromium.launch(
-            executable_path=executable, args=["--enable-unsafe-swiftshader"]
+            executable_path=executable, timeout=PATIENCE_MS, args=["--enable-unsafe-swiftshader"]
         )
         yield launched
         launched.close()
@@ -29,6 +30,7 @@ def visit(browser):
     def open_page(path, theme="light", width=1280):
         page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=theme, offline=True)
         pages.append(page)
+        page.set_default_timeout(PATIENCE_MS)
         local = (path.as_uri(), "data:", "blob:")
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))

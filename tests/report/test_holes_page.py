@@ -5,7 +5,19 @@ import keeptrack as kt
 from benchmarks.report import specks
 from keeptrack.report.holes.layout import lineage as holes_lineage
 from tests.holes.scenes import caps, stack
-from tests.report.browsing import CHARTS, axis_range, colour_at, listed, on_line, on_map, settle, traces
+from tests.report.browsing import (
+    CHARTS,
+    axis_range,
+    colour_at,
+    listed,
+    on_chart,
+    on_line,
+    on_map,
+    picked,
+    settle,
+    tip_at,
+    traces,
+)
 from tests.report.hole_scenes import (
     brightness,
     drifting,
@@ -22,12 +34,12 @@ def catalogue():
 
 
 def assert_picked_everywhere(page, id):
-    page.wait_for_selector(f"body[data-ready] #tracks tr.picked[data-id='{id}']")
+    assert picked(page) == id
+    assert page.get_attribute("#tracks tr.picked", "data-id") == str(id)
     assert page.inner_text("#ids .picked")[:-1] == str(id)
     assert page.inner_text("#reading").startswith(f"Hole {id} ")
     for chart in CHARTS:
-        picked = [trace for trace in traces(page, chart) if trace.get("name") == "picked"]
-        assert {one for trace in picked for one in trace["customdata"]} == {id, None}, chart
+        assert {one for trace in traces(page, chart, "picked") for one in trace["customdata"]} == {id, None}
 
 
 def test_the_slider_changes_the_map(show, catalogue):
@@ -35,7 +47,8 @@ def test_the_slider_changes_the_map(show, catalogue):
     quiet = colour_at(page, -70, 20)
     assert colour_at(page, 0, 200) == quiet != colour_at(page, 10, 100)
     page.locator("input[type=range]").fill("4")
-    page.wait_for_selector("#about-map:has-text('Map 5 of 6')")
+    settle(page)
+    assert "Map 5 of 6" in page.inner_text("#about-map")
     assert page.inner_text("#time-shown") == "2020-01-05 00:00 UTC"
     assert colour_at(page, 0, 200) != quiet
     assert sorted(text[0] for text in page.locator("#ids button").all_inner_texts()) == ["1", "2", "3", "4"]
@@ -55,7 +68,7 @@ def test_picking_in_any_view_picks_in_all(show, catalogue):
     page.mouse.click(*on_map(page, -40, 250))
     assert_picked_everywhere(page, southern)
     for chart, id in zip(CHARTS, [late, large, southern, large, southern], strict=True):
-        page.mouse.click(*on_line(page, chart, id), delay=100)
+        page.mouse.click(*on_line(page, chart, id))
         assert_picked_everywhere(page, id)
 
     page.locator("#time").fill("0")
@@ -93,14 +106,16 @@ def test_a_hole_that_the_limb_cuts_is_dotted_and_never_shrinks_on_a_solid_line(s
     )
     assert dotted.min() < 0.5 * solid.min()
     assert solid.min() > 0.99 * solid.max()
-    assert any("is out of view" in trace["hovertext"] for trace in traces(page, "lineage"))
+    assert "out of view" in tip_at(page, on_chart(page, "lineage", "2020-01-15", 0))
     assert colour_at(page, 0, 250) != colour_at(page, 40, 70)
 
 
-def test_the_picked_hole_is_told_with_its_relatives(show):
-    page = show(parting_and_joining())
+def test_the_picked_hole_is_told_with_its_name_and_relatives(show):
+    catalogue = parting_and_joining()
+    page = show(catalogue)
     page.click("#tracks tr[data-id='2']")
     assert "Split from 1. Merged into 1." in page.inner_text("#picked")
+    assert catalogue.tracks.set_index("id").at[2, "name"] in page.inner_text("#picked")
 
 
 def test_the_charts_zoom_to_the_picked_hole(show):
@@ -108,7 +123,6 @@ def test_the_charts_zoom_to_the_picked_hole(show):
     track, page = crowd.tracks.iloc[120], show(crowd)
     page.click(f"#tracks tr[data-id='{track.id}']")
     page.click("#zoom")
-    page.wait_for_function("element('area').layout.xaxis.range[0] > '2010-06'")
     start, end = np.array(axis_range(page, "area"), "M8[ms]")
     assert start < track.first_seen <= track.last_seen < end < start + np.timedelta64(365, "D")
 
@@ -126,7 +140,8 @@ def test_euv_lies_beneath_and_can_be_switched_off(show, catalogue):
     assert colour_at(page, -70, 20)[0] < 100 < colour_at(page, -70, 340)[0]
     assert "3 of the 6 maps" in page.inner_text(".note")
     page.uncheck("#euv")
-    page.wait_for_selector("#about-map:not(:has-text('EUV'))")
+    settle(page)
+    assert "EUV" not in page.inner_text("#about-map")
     assert colour_at(page, -70, 20) == colour_at(page, -70, 340)
 
 
@@ -134,7 +149,7 @@ def test_the_map_follows_the_theme(show, catalogue):
     page = show(catalogue, "dark")
     assert max(colour_at(page, -70, 20)[:3]) < 50
     page.click("#theme")
-    page.wait_for_selector("body[data-ready]")
+    settle(page)
     assert min(colour_at(page, -70, 20)[:3]) > 200
 
 

@@ -57,6 +57,7 @@ def test_the_lineage_joins_relatives_at_their_events(ax):
     joins = ax.lines[0].get_xydata().reshape(2, 3, 2)
     assert joins[:, 0, 0].tolist() == dates.date2num(catalogue.events["time"]).tolist()
     assert joins[:, :2, 1].tolist() == [[0, 1], [0, 1]]
+    assert [line.get_ydata().tolist() for line in ax.lines[1:]] == [[1], [1]]
 
 
 def test_the_lineage_shows_hidden_spells(ax):

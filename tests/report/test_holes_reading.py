@@ -13,6 +13,7 @@ from tests.report.browsing import (
     axis_range,
     colliding_tags,
     colour_at,
+    drag,
     listed,
     on_chart,
     on_line,
@@ -112,8 +113,8 @@ def test_the_outlook_gives_times_of_day_and_picks_on_the_last_map(show, catalogu
     assert (picked(page), page.input_value("#time")) == (outlook["id"][0], "7")
 
 
-@pytest.mark.parametrize("pause_ms", [0, 400], ids=["quick", "slow"])
-def test_a_double_click_undoes_the_zoom_and_keeps_the_pick(show, catalogue, pause_ms):
+@pytest.mark.parametrize("slow", [False, True], ids=["quick", "slow"])
+def test_a_double_click_undoes_the_zoom_and_keeps_the_pick(show, catalogue, slow):
     page, large, speck = show(catalogue), id_at(catalogue, 20, 100), id_at(catalogue, 1, 201)
     whole = axis_range(page, "bands")
     page.click(f"#tracks tr[data-id='{speck}']")
@@ -122,7 +123,8 @@ def test_a_double_click_undoes_the_zoom_and_keeps_the_pick(show, catalogue, paus
     assert axis_range(page, "bands") != whole
     for place in (lambda: on_line(page, "lineage", large), lambda: on_map(page, -70, 20)):
         page.mouse.click(*place())
-        page.wait_for_timeout(pause_ms)
+        if slow:
+            assert picked(page) != speck
         page.mouse.down(click_count=2)
         page.mouse.up(click_count=2)
         assert picked(page) == speck
@@ -138,10 +140,7 @@ def test_a_dragged_box_zooms_all_times_and_its_own_values_until_a_button_or_key_
         lambda: page.keyboard.press("Escape"),
     ]
     for way in undo:
-        page.mouse.move(*on_chart(page, "latitude", "2020-01-02", 60))
-        page.mouse.down()
-        page.mouse.move(*on_chart(page, "latitude", "2020-01-05", -20), steps=3)
-        page.mouse.up()
+        drag(page, "latitude", ("2020-01-02", 60), ("2020-01-05", -20))
         assert picked(page) is None
         start, end = axis_range(page, "lineage")
         assert "2020-01-01 20" < start < end < "2020-01-05 04"
@@ -179,14 +178,17 @@ def test_a_marker_pauses_play_and_shows_before_and_after(show):
     catalogue = parting_and_joining()
     (split,) = catalogue.events.query("kind == 'split'").itertuples()
     page = show(catalogue)
+    marker = on_chart(page, "lineage", split.time, 1)
     page.evaluate("play(true) && null")
-    page.mouse.click(*on_chart(page, "lineage", str(split.time), 0))
+    page.mouse.click(*marker)
+    page.wait_for_selector("#picked")  # The page also comes to rest between the maps of its play.
     assert picked(page) == split.other_id
     assert (page.inner_text("#play"), page.input_value("#time")) == ("Play", str(split.frame))
     assert page.inner_text("#change") == f"Hole 1 sheds hole 2, {split.time:%Y-%m-%d %H:%M}."
     assert page.locator("#before .tags span").all_inner_texts() == ["1"]
     assert sorted(page.locator("#after .tags span").all_inner_texts()) == ["1", "2"]
     page.click("#before")
+    settle(page)
     assert page.input_value("#time") == str(split.frame - 1)
 
     page.focus("text=Later event")
@@ -220,7 +222,7 @@ def test_after_back_the_controls_and_views_are_as_they_were_left(show, tmp_path)
     page.check("#polarity")
     page.mouse.click(*on_map(page, 0, 200))
     page.keyboard.press("+")
-    page.wait_for_url(re.compile("zoom"))
+    page.wait_for_function("location.hash.includes('zoom')")
 
     def look():
         settle(page)

@@ -1,4 +1,4 @@
-// What every report's script can use: `data`, `element`, `shade`, `colourOf`, `plot` and `start`.
+// What every report's script can use: `data`, `element`, `shade`, `colourOf`, `plot`, `busyWith` and `start`.
 "use strict";
 
 const element = (id) => document.getElementById(id);
@@ -27,15 +27,25 @@ function plot(id, traces, layout = {}, options = {}) {
   return Plotly.react(element(id), traces, { template, uirevision: id, ...layout }, config);
 }
 
-// Call `draw` now and whenever the theme changes. The body is marked ready once it has finished.
+// The body is marked ready only while no such work is under way.
+let unfinished = 0;
+async function busyWith(work) {
+  delete document.body.dataset.ready;
+  unfinished++;
+  try {
+    await work();
+  } finally {
+    if (--unfinished === 0) document.body.dataset.ready = "true";
+  }
+}
+
+// Call `draw` now and whenever the theme changes.
 function start(draw) {
   const root = document.documentElement;
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-  async function show(dark) {
-    delete document.body.dataset.ready;
+  function show(dark) {
     root.dataset.theme = dark ? "dark" : "light";
-    await draw();
-    document.body.dataset.ready = "true";
+    busyWith(draw);
   }
   prefersDark.addEventListener("change", () => show(prefersDark.matches));
   element("theme").addEventListener("click", () => show(root.dataset.theme !== "dark"));

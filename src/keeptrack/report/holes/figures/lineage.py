@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.figures import drawing
@@ -12,6 +13,7 @@ from keeptrack.report.holes.layout.lineage import Lineage, lineage_of
 from keeptrack.report.holes.layout.window import check_has_maps
 
 _CROWD = 120  # Beyond so many holes there is no room for IDs and markers.
+_MARKER_POINTS = 4.5
 _MARKERS = {"birth": "o", "death": "X", "split": "^", "merge": "D"}
 
 
@@ -62,7 +64,7 @@ def _draw_bars(ax: Axes, lineage: Lineage, inks: dict[int, str], row_points: flo
 
 
 def _draw_events(ax: Axes, lineage: Lineage) -> None:
-    """Joins, markers and the legend."""
+    """Joins, the legend, and a marker on the row of each hole that appears or vanishes."""
     rows, events, ink = lineage.tracks["row"], lineage.events, ax.xaxis.label.get_color()
     joins = events.dropna(subset="other_id")
     lifted_pen = np.full(len(joins), np.nan)
@@ -78,14 +80,16 @@ def _draw_events(ax: Axes, lineage: Lineage) -> None:
         key.append(Line2D([], [], color=ink, linestyle=":", label="out of view"))
     for kind, marker in _MARKERS.items():
         some = events[events["kind"] == kind]
+        # A hole's first marker stands before its bar and its last after it, so neither hides the other.
+        side = -1 if kind in ("birth", "split") else 1
+        beside = offset_copy(ax.transData, ax.figure.figure, side * _MARKER_POINTS / 2, units="points")
         for provisional, group in some.groupby("provisional"):
-            (marks,) = ax.plot(
-                dates.date2num(group["time"]), rows[group["id"]], marker, c=ink, ms=4.5, mew=0.6
-            )
-            if provisional:
-                marks.set_markerfacecolor(ax.get_facecolor())
+            times = dates.date2num(group["other_time"].fillna(group["time"]))
+            own_rows = rows[group["other_id"].fillna(group["id"])]
+            face = ax.get_facecolor() if provisional else ink
+            ax.plot(times, own_rows, marker, c=ink, mfc=face, ms=_MARKER_POINTS, mew=0.6, transform=beside)
         if len(some):
-            key.append(Line2D([], [], marker=marker, color=ink, linestyle="", markersize=4.5, label=kind))
+            key.append(Line2D([], [], marker=marker, color=ink, linestyle="", ms=_MARKER_POINTS, label=kind))
     if key:
         ax.legend(
             handles=key,
@@ -108,7 +112,7 @@ def _name_rows(ax: Axes, lineage: Lineage, row_points: float) -> None:
     if len(tracks) <= _CROWD:
         for id, track in tracks.iterrows():
             start = dates.date2num(track["first_seen"] - lineage.margin)
-            ax.text(start, track["row"], f"{id} ", ha="right", va="center", size="x-small")
+            ax.text(start, track["row"], f"{id}  ", ha="right", va="center", size="x-small")
 
 
 def _row_title(lineage: Lineage) -> str:

@@ -73,8 +73,8 @@ def _neighbours(sightings: pd.DataFrame, map_count: int) -> Closeness:
 def _add_contacts(closeness: Closeness, window: Window) -> None:
     """Boxes cannot tell a neighbour that touches from one in a bay, so look at the pixels."""
     searched = evenly_spread(len(window.catalogue), _MAPS_SEARCHED_FOR_CONTACTS)
-    for _, strips in window.batches(searched):
-        pairs, counts = np.unique(strips.contacts(), axis=0, return_counts=True)
+    for batch in window.batches(searched):
+        pairs, counts = np.unique(batch.strips.contacts(), axis=0, return_counts=True)
         for (id, other), count in zip(pairs.tolist(), counts.tolist(), strict=True):
             closeness[id][other] = closeness[other][id] = closeness[id].get(other, 0) + count
 

@@ -1,12 +1,13 @@
 """A catalogue's maps as pictures of one size, even in latitude and longitude whatever the grid."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.catalogue.view import Catalogue
-from keeptrack.holes.regions.frames import Regions, concatenate
+from keeptrack.holes.regions.frames import Regions
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.report.holes.layout.strips import UNOBSERVED, Strips
 
@@ -15,6 +16,15 @@ COLUMNS, ROWS = 720, 360
 _GRID_PIXELS_AT_ONCE = 8_000_000
 _MAPS_AT_ONCE = 64
 _NUDGE_DEG = 1e-6  # Settles centres that fall on an edge the same way everywhere.
+
+
+class Batch(NamedTuple):
+    """A few of a catalogue's maps."""
+
+    indices: np.ndarray
+    """Their places in the catalogue."""
+    strips: Strips
+    viewpoints: list[np.ndarray]
 
 
 class Window:
@@ -45,8 +55,20 @@ class Window:
 
     def strips(self, indices: np.ndarray) -> Strips:
         """The catalogue's maps at these ascending places."""
-        shapes = self._shapes(indices)
-        maps = np.arange(len(indices))
+        return self._strips(self.catalogue.shapes_of(self.catalogue.span.start + indices))
+
+    def batches(self, indices: np.ndarray) -> Iterator[Batch]:
+        """Like `strips`, a few maps at a time."""
+        rows, columns = self.catalogue.layout.grid.shape
+        size = int(np.clip(_GRID_PIXELS_AT_ONCE // (rows * columns), 1, _MAPS_AT_ONCE))
+        for start in range(0, len(indices), size):
+            some = indices[start : start + size]
+            frames = self.catalogue.span.start + some
+            shapes = self.catalogue.shapes_of(frames)
+            yield Batch(some, self._strips(shapes), self.catalogue.viewpoints(frames, shapes))
+
+    def _strips(self, shapes: Regions) -> Strips:
+        maps = np.arange(len(shapes.days))
         regions = np.arange(len(shapes.table)).repeat(np.diff(shapes.run_starts))
         map_of_region = maps.repeat(np.diff(shapes.region_starts))
         unseen = len(shapes.unseen)
@@ -55,20 +77,7 @@ class Window:
         ids = np.concatenate([shapes.table["id"][regions], np.full(unseen, UNOBSERVED)])
         pieces = np.concatenate([regions, np.zeros(unseen, int)])
         run, starts, stops = self._drawn(np.concatenate([shapes.runs, shapes.unseen]), pictures)
-        return Strips((len(indices), *self.shape), starts, stops, ids[run], pieces[run])
-
-    def batches(self, indices: np.ndarray) -> Iterator[tuple[np.ndarray, Strips]]:
-        """Like `strips`, a few maps at a time. Each batch comes with its places."""
-        rows, columns = self.catalogue.layout.grid.shape
-        size = int(np.clip(_GRID_PIXELS_AT_ONCE // (rows * columns), 1, _MAPS_AT_ONCE))
-        for start in range(0, len(indices), size):
-            some = indices[start : start + size]
-            yield some, self.strips(some)
-
-    def _shapes(self, indices: np.ndarray) -> Regions:
-        frames = self.catalogue.span.start + indices
-        stretches = np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1)
-        return concatenate([self.catalogue.shapes(int(some[0]), int(some[-1]) + 1) for some in stretches])
+        return Strips((len(maps), *self.shape), starts, stops, ids[run], pieces[run])
 
     def _drawn(self, runs: np.ndarray, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The run, start and stop of every strip. A run gives one in each row of pixels that it covers."""

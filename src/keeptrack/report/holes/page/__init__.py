@@ -1,11 +1,14 @@
 """The HTML report of a catalogue of coronal holes."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 
 from keeptrack._util.files import PathLike, check_destination
 from keeptrack.holes.catalogue.outlook import USUAL_DAYS
 from keeptrack.holes.catalogue.view import Catalogue
+from keeptrack.holes.catalogue.wind.measured import Measured
 from keeptrack.holes.readers.inputs import Maps
 from keeptrack.report.holes.layout.backdrop import MAX_HOURS_APART, backdrop_of
 from keeptrack.report.holes.layout.colours import hole_colours
@@ -16,12 +19,13 @@ from keeptrack.report.holes.layout.window import Window
 from keeptrack.report.holes.page.columns import columns_of, milliseconds
 from keeptrack.report.holes.page.facts import facts_of, thinning_of
 from keeptrack.report.holes.page.film import film_of
+from keeptrack.report.holes.page.forecasts import passages_of, wind_of
 from keeptrack.report.page import write_page
 
 MAX_POINTS = 20_000
 
-_TRACK_COLUMNS = """id first_seen last_seen duration_days n_frames lat lon max_area_sr polarity rate_deg_day
-    rate_error_deg_day origin fate provisional confirmed hole_class next_crossing row colour"""
+_TRACK_COLUMNS = """id name first_seen last_seen duration_days n_frames lat lon max_area_sr polarity
+    rate_deg_day rate_error_deg_day origin fate provisional confirmed hole_class next_crossing row colour"""
 _POINT_COLUMNS = "id spell time area_sr lat lat_min lat_max net_flux_mx partial visible_fraction"
 
 
@@ -31,11 +35,11 @@ def write_holes_report(
     *,
     euv: "Maps | None" = None,
     variable: str | None = None,
-    wind: "pd.Series | PathLike | None" = None,
+    wind: "Measured | None" = None,
     title: str = "Coronal holes",
     overwrite: bool = False,
 ) -> None:
-    """Write one page with the maps through time, the outlook, the lineage, time plots and the tracks.
+    """Write one page with the maps through time, the wind forecast, the outlook, the lineage and the tracks.
 
     A long catalogue is thinned, and the page says how; `catalogue.during(start, end)` shows a part in full.
 
@@ -44,30 +48,32 @@ def write_holes_report(
     catalogue
         What to show.
     path
-        The HTML file to write. It must be neither the catalogue nor one of the EUV files.
+        The HTML file to write. It must be none of the files that are read.
     euv
         Brightness to show beneath the holes: anything that `read_maps` takes.
     variable
         Which variable of `euv`, if it holds several.
     wind
-        Measured speeds of the solar wind, as `Catalogue.wind_forecast` takes them.
+        Measured speeds of the solar wind, as `Catalogue.wind_forecast` takes them. Without them the forecast
+        rests on the maps alone.
     title
         The page's heading.
     overwrite
         Whether an existing file may be replaced.
     """
     euv = rereadable(euv)
-    check_destination(path, overwrite, files_read(catalogue.path, euv))
+    wind_file = None if isinstance(wind, pd.Series) else wind
+    check_destination(path, overwrite, chain([wind_file], files_read(catalogue.path, euv)))
     window = Window(catalogue)
-    outlook = catalogue.outlook(days=USUAL_DAYS)
+    at_earth, outlook = wind_of(catalogue, wind), passages_of(catalogue)
     backdrop = backdrop_of(euv, window, variable)
     lineage = lineage_of(catalogue)
     film = film_of(window, backdrop)
     points = _points(catalogue, lineage)
     tracks = lineage.tracks.reset_index()
-    tracks["colour"] = tracks["id"].map(hole_colours(catalogue))
-    # A hole that is too slight for the table of tracks may still have a passage.
-    outlook["colour"] = outlook["id"].map(hole_colours(catalogue))
+    # A hole that is too slight for the table of tracks may still have a passage or a stream.
+    for table in (tracks, outlook, at_earth.streams):
+        table["colour"] = table["id"].map(hole_colours(catalogue))
     data = {
         **film.data(),
         "extent": window.extent,
@@ -81,6 +87,9 @@ def write_holes_report(
         "hidden": columns_of(lineage.hidden),
         "events": columns_of(lineage.events),
         "outlook": columns_of(outlook),
+        "forecast": columns_of(at_earth.forecast),
+        "measured": columns_of(at_earth.measured),
+        "streams": columns_of(at_earth.streams),
     }
     write_page(
         "holes/page.html",
@@ -88,7 +97,8 @@ def write_holes_report(
         path,
         overwrite,
         title,
-        facts=facts_of(catalogue, lineage),
+        facts=facts_of(catalogue, lineage, film.maps),
+        wind=at_earth,
         thinning=thinning_of(window, lineage, len(film.maps), len(points)),
         map_count=len(film.maps),
         has_euv=backdrop is not None,

@@ -8,16 +8,18 @@ import pandas as pd
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.report.holes.layout.lineage import Lineage
 from keeptrack.report.holes.layout.window import Window
+from keeptrack.report.holes.page.viewpoints import view_in_words
 
 _NAMED_FILES = 3
 _BETWEEN_VIEWS = re.compile(r" and (?=/|[A-Za-z]:\\)")  # A map may be made of several spacecraft's files.
 
 
-def facts_of(catalogue: Catalogue, lineage: Lineage) -> dict[str, str]:
+def facts_of(catalogue: Catalogue, lineage: Lineage, views: pd.DataFrame) -> dict[str, str]:
     ends = [f"{pd.Timestamp(time):%Y-%m-%d %H:%M}" for time in catalogue.times[[0, -1]]]
     facts = {
         "Maps": f"{len(catalogue):,}, of {len(catalogue.layout.lon)} × {len(catalogue.layout.lat)} pixels",
         "Time (UTC)": " to ".join(ends[: len(catalogue)]),
+        "View": view_in_words(views),
         "Holes": f"{lineage.hole_count:,}",
         "Splits": _count(catalogue.events, "split"),
         "Merges": _count(catalogue.events, "merge"),

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from keeptrack.holes.regions.looks import view_deg
 from keeptrack.holes.sphere import sun
 from keeptrack.report.holes.layout.backdrop import Backdrop
 from keeptrack.report.holes.layout.colours import hole_colours
@@ -18,6 +19,7 @@ from keeptrack.report.holes.layout.sightings import sightings_of
 from keeptrack.report.holes.layout.strips import Strips
 from keeptrack.report.holes.layout.window import Window, evenly_spread
 from keeptrack.report.holes.page.columns import columns_of, milliseconds
+from keeptrack.report.holes.page.viewpoints import views_of
 from keeptrack.report.page import embedded_json
 
 MAX_MAPS = 1000
@@ -64,17 +66,17 @@ def film_of(window: Window, backdrop: Backdrop | None) -> Film:
 
 
 def _film(window: Window, backdrop: Backdrop | None, shown: np.ndarray) -> Film:
-    packed, labels = [], []
-    for indices, strips in window.batches(shown):
-        packed += _packed(strips)
-        some = labels_of(strips)
-        labels.append(some.assign(map=indices[some["picture"]]).drop(columns="picture"))
+    packed, labels, views, viewpoints = [], [], [], {}
+    for batch in window.batches(shown):
+        packed += _packed(batch.strips)
+        some = labels_of(batch.strips)
+        labels.append(some.assign(map=batch.indices[some["picture"]]).drop(columns="picture"))
+        views.append(views_of(window, batch))
+        viewpoints.update(zip(batch.indices.tolist(), batch.viewpoints, strict=True))
 
     times = window.catalogue.times[shown]
-    days = sun.to_days(times)
-    maps = pd.DataFrame({"map": shown, "time": times, "strips": packed, "image": -1})
-    maps["rotation"] = [f"{rotation:.2f}" for rotation in sun.carrington_rotation(days)]
-    maps["earth_lon"], maps["earth_lat"] = sun.earth_lon(days), sun.earth_lat(days)
+    maps = pd.concat(views, ignore_index=True).assign(map=shown, time=times, strips=packed, image=-1)
+    maps["rotation"] = [f"{rotation:.2f}" for rotation in sun.carrington_rotation(sun.to_days(times))]
     images = {}
     if backdrop:
         maps["image"] = backdrop.image_of_map[shown]
@@ -83,7 +85,14 @@ def _film(window: Window, backdrop: Backdrop | None, shown: np.ndarray) -> Film:
     sightings = sightings_of(window.catalogue)
     holes = sightings[sightings["map"].isin(shown)].drop(columns=_NOT_READ_OUT)
     holes = holes.assign(colour=holes["id"].map(hole_colours(window.catalogue)))
-    return Film(maps, holes, pd.concat(labels), images)
+    return Film(maps, holes.assign(view_deg=_view_angles(holes, viewpoints)), pd.concat(labels), images)
+
+
+def _view_angles(holes: pd.DataFrame, viewpoints: dict[int, np.ndarray]) -> np.ndarray:
+    lat, lon, angles = holes["lat"].to_numpy(), holes["lon"].to_numpy(), np.empty(len(holes))
+    for index, rows in holes.groupby("map").indices.items():
+        angles[rows] = view_deg(viewpoints[index], lat[rows], lon[rows])
+    return angles.round()
 
 
 def _packed(strips: Strips) -> list[str]:

@@ -5,8 +5,6 @@ const CLOSE_UP = { size: 200, leastReach: 0.3, surroundings: 1.4 };
 const MAPS_SEARCHED = 12;
 const MOSTLY = 0.5;
 
-// The hole that appears or vanishes.
-const subjectOf = (event) => event.other_id ?? event.id;
 const appears = (event) => ["birth", "split"].includes(event.kind);
 
 // The last map with the old state of things and the first with the new. Either may be missing.

@@ -53,7 +53,8 @@ function globeLabels(map, globe, viewpoint) {
   });
 }
 
-function drawGrid(canvas, viewpoint) {
+// The dashed meridian faces Earth.
+function drawGrid(canvas, viewpoint, earthLon) {
   const context = canvas.getContext("2d");
   const steps = Array.from({ length: 180 / GRID_STEP_DEG + 1 }, (_, step) => step * GRID_STEP_DEG - 90);
   const line = (points) => {
@@ -68,14 +69,14 @@ function drawGrid(canvas, viewpoint) {
   Object.assign(context, { strokeStyle: shade("muted"), lineWidth: 1, globalAlpha: 0.35 });
   for (let angle = GRID_DEG - 90; angle < 90; angle += GRID_DEG) {
     line(facing(steps.map((step) => [angle, 2 * step])));
-    if (angle) line(facing(steps.map((step) => [step, angle])));
+    line(facing(steps.map((step) => [step, angle])));
   }
   context.globalAlpha = 1;
   context.beginPath();
   context.arc(viewpoint.size / 2, viewpoint.size / 2, viewpoint.size / 2 / viewpoint.reach, 0, 2 * Math.PI);
   context.stroke();
   context.setLineDash([4, 3]);
-  line(facing(steps.map((step) => [step, 0])));
+  line(facing(steps.map((step) => [step, earthLon - viewpoint.lon])));
   context.setLineDash([]);
 }
 

@@ -2,12 +2,11 @@
 "use strict";
 
 // In a crowd, only the picked hole has its ID and markers.
-const CROWD = { holes: 120, rowHeight: 10, pixelsPerName: 9 };
+const CROWD = { holes: 120, rowHeight: 12, pixelsPerName: 9 };
 const ROW_HEIGHT = 20;
 const MAX_HEIGHT = 900;
-const POINTS = { acrossRow: 80, acrossAllRows: 8000 };
 const LEAST_BAR_PIXELS = 2;
-const MARKER_REACH = 9; // Pixels to each side.
+const MARKER = { size: 9, room: 12 }; // Pixels.
 const SYMBOLS = { birth: "circle", death: "x", split: "triangle-up", merge: "diamond" };
 
 const hiddenSpells = rowsOf(data.hidden).map(({ id, start, end }) => ({ id, start: start - data.margin, end }));
@@ -16,13 +15,8 @@ const rowCount = Math.max(...data.tracks.row) + 1;
 const rowHeight = Math.min(ROW_HEIGHT, MAX_HEIGHT / rowCount);
 const rowOf = (id) => tracks.get(id).row;
 
-// Only points can be clicked, so a level line gets one every few pixels.
-function level({ id, start, end }, text) {
-  const [from, to] = [Math.max(start, range()[0]), Math.min(end, range()[1])];
-  const acrossRow = Math.min(POINTS.acrossRow, POINTS.acrossAllRows / rowCount);
-  const steps = Math.ceil((acrossRow * (to - from)) / stretch()) || 1;
-  return Array.from({ length: steps + 1 }, (_, step) => [from + ((to - from) * step) / steps, rowOf(id), id, text]);
-}
+// The hole that appears or vanishes.
+const subjectOf = (event) => event.other_id ?? event.id;
 
 // What the event's own hole does.
 function deed({ kind, other_id: other, provisional }) {
@@ -31,62 +25,75 @@ function deed({ kind, other_id: other, provisional }) {
   return deeds[kind] + (provisional ? " (provisional)" : "");
 }
 
-function eventTraces(crowded) {
-  const concerns = (event) => state.picked !== null && [event.id, event.other_id].includes(state.picked);
-  const shown = events.filter(({ time }) => isInRange(time));
-  const groups = groupBy(shown, (event) => `${event.kind} ${event.provisional} ${concerns(event)}`);
-  return [...groups.values()].flatMap((group) => {
-    const [first] = group;
-    const strong = concerns(first) || (state.picked === null && !crowded);
-    const color = faded(shade("ink"), strong ? 1 : NOT_PICKED);
-    const joins = group.filter((event) => event.other_id).map((event) => [
-      [event.time, rowOf(event.id)],
-      [event.other_time, rowOf(event.other_id)],
-    ]);
-    const lines = trace(joins, { line: { color, width: 1 }, ...NO_HOVER });
-    if (crowded && !strong) return [lines];
-
-    const symbol = SYMBOLS[first.kind] + (first.provisional ? "-open" : "");
-    const marker = { symbol, size: first.other_id ? 11 : 9, color, line: { color: shade("card"), width: 1 } };
-    const marks = group.map((event) => [event.time, rowOf(event.id), event.id, deed(event)]);
-    const meta = { events: group.map((event) => events.indexOf(event)) };
-    return [lines, trace([marks], { mode: "markers", marker, meta })];
-  });
+// Each marker lies on the row of the hole that appears or vanishes, so a busy parent's do not pile up.
+// One that would still cover another moves along its row to the nearest free place.
+function markersOf(shown) {
+  const step = (MARKER.room * stretch()) / plotWidth("lineage");
+  const rowsCovered = MARKER.room / rowHeight - 0.1;
+  const markers = [];
+  for (const event of shown) {
+    const [wanted, value] = [event.other_time ?? event.time, rowOf(subjectOf(event))];
+    const near = markers.filter((other) => Math.abs(other.value - value) < rowsCovered);
+    const isFree = (time) => near.every((other) => Math.abs(other.time - time) > 0.99 * step);
+    const isWhole = (time) => isInRange(time - step / 2) && isInRange(time + step / 2);
+    const beside = near.flatMap((other) => [other.time + step, other.time - step]).filter(isWhole);
+    const free = [wanted, ...beside].filter(isFree);
+    const time = free.length ? least(free, (one) => Math.abs(one - wanted)) : wanted;
+    const text = () => [deed(event), minute(event.time)];
+    markers.push({ time, value, id: event.id, event: events.indexOf(event), text });
+  }
+  return markers;
 }
 
-// The points of the bars would otherwise take the clicks that are meant for a marker upon them.
-function sparingMarkers(bars, markers) {
-  const drawn = markers.flatMap(({ meta }) => meta?.events ?? []).map((place) => events[place]);
-  const marked = groupBy(drawn, (event) => rowOf(event.id));
-  const reach = (MARKER_REACH * stretch()) / element("lineage").clientWidth;
-  const isClear = ([time, row]) => !marked.get(row)?.some((event) => Math.abs(event.time - time) < reach);
-  return bars.map((points) => points.filter(isClear));
+function eventTraces(shown, markers, isStrong) {
+  const ink = (event) => faded(shade("ink"), isStrong(event) ? 1 : NOT_PICKED);
+  const joins = groupBy(shown.filter((event) => event.other_id), ink);
+  const join = (event) => [
+    { time: event.time, value: rowOf(event.id) },
+    { time: event.other_time, value: rowOf(event.other_id) },
+  ];
+  const marked = markers.map(({ event }) => events[event]);
+  const marker = {
+    symbol: marked.map(({ kind, provisional }) => SYMBOLS[kind] + (provisional ? "-open" : "")),
+    color: marked.map(ink),
+    size: MARKER.size,
+    line: { color: shade("card"), width: 1 },
+  };
+  return [
+    ...[...joins].map(([color, group]) => trace(group.map(join), { line: { color, width: 1 } })),
+    trace([markers], { name: "events", mode: "markers", marker }),
+  ];
 }
 
 function lineage() {
   const shown = lives.filter(inRange);
   const crowded = shown.length > CROWD.holes || rowHeight < CROWD.rowHeight;
-  const briefest = (LEAST_BAR_PIXELS * stretch()) / element("lineage").clientWidth;
-  const ends = ({ id, start, end }) => [start, Math.max(end, start + briefest)].map((time) => [time, rowOf(id), id]);
-  const [seen, hidden] = [spells.filter(inRange), hiddenSpells.filter(inRange)];
-  const markers = eventTraces(crowded);
-  const bars = [...seen.map((spell) => level(spell)), ...hidden.map((spell) => level(spell, "is out of view"))];
+  const concerns = (event) => state.picked !== null && [event.id, event.other_id].includes(state.picked);
+  const isStrong = (event) => concerns(event) || (state.picked === null && !crowded);
+  const eventsShown = events.filter((event) => isInRange(event.time) || isInRange(event.other_time ?? event.time));
+  const markers = markersOf(crowded ? eventsShown.filter(concerns) : eventsShown);
+
+  const briefest = (LEAST_BAR_PIXELS * stretch()) / plotWidth("lineage");
+  const bar = (phrase) => ({ id, start, end }) =>
+    [start, Math.max(end, start + briefest)].map((time) => ({ time, value: rowOf(id), id, text: () => [phrase] }));
+  const missing = shown.map(bar("not found"));
+  const hidden = hiddenSpells.filter(inRange).map(bar("out of view"));
+  const seen = spells.filter(inRange).map(bar("seen"));
   const traces = [
-    ...byColour(shown.map(ends), (color) => ({ line: { color, width: 1 }, ...NO_HOVER })),
-    trace(hidden.map(ends), { line: { color: shade("card"), width: 3 }, ...NO_HOVER }),
-    ...byColour(hidden.map(ends), (color) => ({ line: { color, width: 2, dash: "2px,3px" }, ...NO_HOVER })),
-    ...byColour(seen.map(ends), (color) => ({ line: { color, width: Math.max(1, rowHeight / 2) }, ...NO_HOVER })),
-    trace(sparingMarkers(bars, markers), { line: { width: 0, color: shade("muted") } }),
-    ...markers,
+    ...byColour(missing, (color) => ({ line: { color, width: 1 } })),
+    trace(hidden, { line: { color: shade("card"), width: 3 } }),
+    ...byColour(hidden, (color) => ({ line: { color, width: 2, dash: "2px,3px" } })),
+    ...byColour(seen, (color) => ({ line: { color, width: Math.max(1, rowHeight / 2) } })),
+    ...eventTraces(eventsShown, markers, isStrong),
   ];
 
   const allNamed = !crowded && shown.length * CROWD.pixelsPerName < element("lineage").clientWidth;
   const named = shown.filter(({ id }) => data.sharesRows && (allNamed || id === state.picked));
   const names = pickedFirst(named).map(({ id, start }) => ({
     id,
-    points: [[Math.max(start - data.margin, range()[0]), rowOf(id)]],
+    points: [{ time: Math.max(start - data.margin, range()[0]), value: rowOf(id) }],
     sides: [[-1, 0]],
-    radius: 2,
+    radius: MARKER.size / 2,
   }));
   const ticked = data.sharesRows ? [] : [...tracks.values()];
   const yaxis = {
@@ -97,7 +104,8 @@ function lineage() {
     ticktext: ticked.map(({ id }) => (id === state.picked ? `<b>▸ ${id}</b>` : String(id))),
     showgrid: false,
   };
-  return { traces, yaxis, names, height: Math.max(120, rowCount * rowHeight + MARGIN.t + MARGIN.b) };
+  const targets = { marks: markers.map((marker) => [marker]), lines: [...missing, ...hidden, ...seen] };
+  return { traces, yaxis, names, targets, height: Math.max(120, rowCount * rowHeight + MARGIN.t + MARGIN.b) };
 }
 
 addChart("lineage", lineage);

@@ -1,4 +1,4 @@
-// The map on show: flat, and as Earth sees it.
+// The map on show: flat, and as a disk.
 "use strict";
 
 const DISK = { size: 400, reach: 1.01 };
@@ -21,9 +21,10 @@ async function drawMap() {
   element("earth").hidden = earthLon > lastLon;
   element("earth").style.left = across(earthLon);
 
-  const fromEarth = { ...DISK, lat: map.earth_lat, lon: map.earth_lon };
-  drawGlobe(element("disk"), map, picture, fromEarth);
-  drawGrid(element("disk"), fromEarth);
+  const viewpoint = { ...DISK, lat: map.disk_lat, lon: map.disk_lon };
+  drawGlobe(element("disk"), map, picture, viewpoint);
+  drawGrid(element("disk"), viewpoint, map.earth_lon);
+  element("disk-caption").textContent = `As seen from ${map.disk_from}`;
 
   const about = [`Map ${counted(map.map + 1)} of ${counted(data.total)}`, `Carrington rotation ${map.rotation}`];
   if (euvOf(map)) about.push(`EUV of ${minute(euvOf(map).time)}`);
@@ -53,4 +54,4 @@ drawAxes();
 connectView(element("map"));
 connectView(element("disk"));
 listen(["place", "picked", "event", "euv", "polarity"], drawMap);
-addEventListener("resize", drawMap);
+addEventListener("resize", () => busyWith(drawMap));

@@ -15,6 +15,7 @@ function story(id) {
     return relatives.length ? `${verb} ${relatives.join(", ")}.` : "";
   };
   const sentences = [
+    `Cite it as ${track.name}.`,
     `Seen ${track.n_frames > 1 ? `from ${minute(track.first_seen)} to` : "once, at"} ${minute(track.last_seen)}.`,
     track.origin === "unseen" && track.first_seen > data.span[0] ? "It began out of view." : "",
     track.fate === "unseen" ? "It ended out of view." : "",
@@ -22,7 +23,7 @@ function story(id) {
     related("split", "id", "other_id", "Shed"),
     related("merge", "id", "other_id", "Took in"),
     related("merge", "other_id", "id", "Merged into"),
-    track.next_crossing === null ? "" : `Next crosses the central meridian at ${minute(track.next_crossing)}.`,
+    track.next_crossing === null ? "" : `Next crosses Earth's central meridian at ${minute(track.next_crossing)}.`,
     maps.some((map) => map.holes.has(id)) ? "" : "None of the slider's maps shows it.",
   ];
   return sentences.filter(Boolean).join(" ");

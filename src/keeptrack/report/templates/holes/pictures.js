@@ -131,8 +131,8 @@ function nameHoles(canvas, map, labels, tagName) {
 
 // The hole whose number is at this point of the screen, or else the nearest within reach, or null.
 function holeAt(canvas, clientX, clientY) {
-  const tag = document.elementFromPoint(clientX, clientY)?.closest(".tags [data-id]");
-  if (tag) return Number(tag.dataset.id);
+  const tag = tagAt(clientX, clientY);
+  if (tag) return tag;
   const { width, height, ids } = canvas.picture;
   const box = canvas.getBoundingClientRect();
   const scale = width / box.width;
@@ -153,14 +153,14 @@ function connectView(canvas) {
   const view = canvas.parentElement;
   view.addEventListener("pointermove", ({ clientX: x, clientY: y }) => {
     if (!canvas.picture) return;
-    pointWith(() => ({ id: holeAt(canvas, x, y), x, y }));
+    pointWith(() => holeTip(holeAt(canvas, x, y), x, y));
     view.style.cursor = holeAt(canvas, x, y) ? "pointer" : "";
   });
   view.addEventListener("focusin", ({ target: tag }) => {
     if (!tag.matches(":focus-visible")) return;
     pointWith(() => {
       const { right: x, top: y } = tag.getBoundingClientRect();
-      return tag.isConnected ? { id: Number(tag.dataset.id), x, y } : null;
+      return tag.isConnected ? holeTip(Number(tag.dataset.id), x, y) : null;
     });
   });
   for (const leaving of ["pointerleave", "focusout"]) view.addEventListener(leaving, () => pointWith(null));

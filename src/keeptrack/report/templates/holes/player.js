@@ -12,7 +12,7 @@ async function play(start) {
   // Each map is drawn before the next is asked for, however slow the machine.
   for (let place = (state.place + 1) % maps.length; playing === token; place = state.place + 1) {
     if (place === maps.length) return play(false);
-    await Promise.all([change({ place, event: null }), new Promise((resume) => setTimeout(resume, STEP_MS))]);
+    await Promise.all([change({ place, event: null }), pause(STEP_MS)]);
   }
 }
 

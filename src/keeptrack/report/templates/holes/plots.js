@@ -3,12 +3,12 @@
 
 const PIXELS_PER_NAME = 70;
 const NAME_AT = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9, 0]; // Shares of a hole's points, in order of preference.
-const HEADROOM = 0.08;
 const LEAST_RANGE_DEG = 4;
 const LEAST_DECADES = 1;
 const RATIO_FOR_DECADE_TICKS = 30; // A narrower logarithmic axis has ticks at 2 and 5 too.
 
 const pointsInRange = () => spells.flatMap(({ points }) => points).filter(({ time }) => isInRange(time));
+const placed = (point, read, text) => ({ time: point.time, value: read(point), id: point.id, text });
 
 // The picked hole's ID, and those of the most prominent holes, each at a point of its own line.
 function names(read) {
@@ -16,8 +16,9 @@ function names(read) {
   const holes = [...groupBy(known, (point) => point.id)].map(([id, points]) => ({
     id,
     sides: ON,
+    shy: id !== state.picked, // It keeps clear of other holes' lines.
     prominence: points.reduce((sum, point) => sum + point.area_sr, 0),
-    points: NAME_AT.map((share) => points[Math.floor(share * points.length)]).map((point) => [point.time, read(point)]),
+    points: NAME_AT.map((share) => points[Math.floor(share * points.length)]).map((point) => placed(point, read)),
   }));
   holes.sort((a, b) => b.prominence - a.prominence);
   const count = state.picked === null ? element("bands").clientWidth / PIXELS_PER_NAME : 0;
@@ -32,25 +33,19 @@ function extremes(read) {
   return values.length ? [values[0], values.at(-1)] : [1, 1];
 }
 
-function withHeadroom([low, high], leastRange) {
-  const spare = Math.max(HEADROOM * (high - low), (leastRange - (high - low)) / 2);
-  return [low - spare, high + spare];
-}
-
 // Any step to or from a hole that is partly out of view is dotted.
 function timePlot(read, unit, yaxis) {
   const paths = { whole: [], partial: [], loneWhole: [], lonePartial: [] };
   for (const spell of spells.filter(inRange)) {
     const points = spell.points.filter((point) => read(point) !== null);
-    const placed = points.map((point) => {
-      const caveat = point.partial ? `, ${shareInView(point)} in view` : "";
-      return [point.time, read(point), point.id, significant(read(point)) + unit + caveat];
-    });
-    if (points.length === 1) paths[points[0].partial ? "lonePartial" : "loneWhole"].push(placed);
+    const caveat = (point) => (point.partial ? `, ${shareInView(point)} in view` : "");
+    const text = (point) => () => [significant(read(point)) + unit + caveat(point), minute(point.time)];
+    const path = points.map((point) => placed(point, read, text(point)));
+    if (points.length === 1) paths[points[0].partial ? "lonePartial" : "loneWhole"].push(path);
     for (let index = 1, kind, before; index < points.length; index++, before = kind) {
       kind = points[index - 1].partial || points[index].partial ? "partial" : "whole";
-      if (kind !== before) paths[kind].push([placed[index - 1]]);
-      paths[kind].at(-1).push(placed[index]);
+      if (kind !== before) paths[kind].push([path[index - 1]]);
+      paths[kind].at(-1).push(path[index]);
     }
   }
   const dots = (symbol) => (color, picked) => ({ mode: "markers", marker: { color, symbol, size: picked ? 8 : 5 } });
@@ -61,56 +56,66 @@ function timePlot(read, unit, yaxis) {
     ...byColour(paths.lonePartial, dots("circle-open")),
   ];
   traces.sort(pickedLast);
-  return { traces, yaxis, names: names(read), lines: Object.values(paths).flat(2), height: 280 };
+  return { traces, yaxis, names: names(read), targets: { lines: Object.values(paths).flat() }, height: 280 };
+}
+
+// A box that was dragged on the linear axis may reach below zero, and so begins at the least area instead.
+function logarithmicAxis(box, [least, greatest]) {
+  const [low, high] = box && box[1] > 0 ? box : [];
+  const boxed = high && [low > 0 ? low : Math.min(least, high) / 2, high].map(Math.log10);
+  return {
+    type: "log",
+    range: boxed ?? withHeadroom([least, greatest].map(Math.log10), LEAST_DECADES),
+    dtick: boxed ? undefined : greatest > RATIO_FOR_DECADE_TICKS * least ? 1 : "D2",
+    minorloglabels: "complete",
+    exponentformat: "none",
+  };
 }
 
 function areaPlot() {
   const read = (point) => point.area_sr;
-  const [low, high] = extremes(read);
-  const linear = { type: "linear", range: [0, high * (1 + 2 * HEADROOM)] };
-  const logarithmic = {
-    type: "log",
-    range: withHeadroom([low, high].map(Math.log10), LEAST_DECADES),
-    dtick: high > RATIO_FOR_DECADE_TICKS * low ? 1 : "D2",
-    minorloglabels: "complete",
-    exponentformat: "none",
-  };
-  return timePlot(read, " sr", { title: { text: "Area (sr)" }, ...(state.log ? logarithmic : linear) });
+  const [box, areas] = [boxOf("area"), extremes(read)];
+  const linear = { type: "linear", range: box || [0, areas[1] * (1 + 2 * HEADROOM)] };
+  return timePlot(read, " sr", { title: { text: "Area (sr)" }, ...(state.log ? logarithmicAxis(box, areas) : linear) });
 }
 
-const allLatitudes = () => ({ range: [south, north], tickvals: ticks(south, north) });
+function latitudeAxis(text, fitted) {
+  const limits = fitted ? { range: fitted } : { range: [south, north], tickvals: ticks(south, north) };
+  return { title: { text }, ticksuffix: "°", ...limits };
+}
 
 function latitudePlot() {
   const read = (point) => point.lat;
-  const fitted = state.zoom && state.picked ? { range: withHeadroom(extremes(read), LEAST_RANGE_DEG) } : allLatitudes();
-  return timePlot(read, "°", { title: { text: "Centroid latitude" }, ticksuffix: "°", ...fitted });
+  const fitted = state.zoom && state.picked && withHeadroom(extremes(read), LEAST_RANGE_DEG);
+  return timePlot(read, "°", latitudeAxis("Centroid latitude", boxOf("latitude") || fitted));
 }
 
 function fluxPlot() {
   const read = (point) => point.net_flux_mx && point.net_flux_mx / FLUX_UNIT;
   const [low, high] = extremes(read);
-  const range = withHeadroom([Math.min(low, 0), Math.max(high, 0)], Number.EPSILON);
+  const range = boxOf("flux") || withHeadroom([Math.min(low, 0), Math.max(high, 0)], Number.EPSILON);
   return timePlot(read, " × 10²¹ Mx", { title: { text: "Net flux (10²¹ Mx)" }, range });
 }
 
 function bands() {
   const outlines = spells.filter(inRange).map(({ id, start, end, points }) => {
-    const steps = [{ ...points[0], time: start }, ...points, { ...points.at(-1), time: end }];
-    const edge = (name) => steps.map((point) => [point.time, point[name], id]);
-    return [...edge("lat_max"), ...edge("lat_min").reverse(), [start, points[0].lat_max, id]];
+    const text = (point) => () => [`${fixed(0)(point.lat_min)}° to ${fixed(0)(point.lat_max)}°`, minute(point.time)];
+    const steps = [[start, points[0]], ...points.map((point) => [point.time, point]), [end, points.at(-1)]];
+    const edge = (name) => steps.map(([time, point]) => ({ time, value: point[name], id, text: text(point) }));
+    const northern = edge("lat_max");
+    return [...northern, ...edge("lat_min").reverse(), northern[0]];
   });
   const style = (color, picked, pale) => ({
     fill: "toself",
     fillcolor: picked ? faded(colourOfHole(state.picked), 0.8) : pale,
-    hoveron: "points",
     line: { color, width: picked ? 2 : 1 },
   });
   return {
     traces: byColour(outlines, style),
-    yaxis: { title: { text: "Latitude" }, ticksuffix: "°", ...allLatitudes() },
+    yaxis: latitudeAxis("Latitude", boxOf("bands")),
     names: names((point) => (point.lat_min + point.lat_max) / 2),
+    targets: { areas: outlines },
     height: 420,
-    reach: 80,
   };
 }
 

@@ -3,25 +3,29 @@
 
 const DOUBLE_CLICK_MS = 280;
 const TIP_GAP = 14;
-let pointed = null; // Gives the hole under the pointer or in focus, and where it is, on whichever map is shown.
+let pointed = null; // Gives the tooltip's `title`, `phrases`, `x` and `y` afresh, as the view under the pointer changes.
 let clickCount = 0;
 let pendingClick = null;
 let beforeClick = null;
 
 function drawTip() {
   const tip = element("tip");
-  const { id, x, y } = pointed?.() ?? {};
-  const hole = shownMap().holes.get(id);
-  tip.hidden = !hole;
-  if (!hole) return;
-  const lines = reading(hole).map((phrase) => make("div", { textContent: phrase }));
-  tip.replaceChildren(make("strong", { textContent: nameOf(hole) }), ...lines);
+  const { title, phrases, x, y } = pointed?.() ?? {};
+  tip.hidden = !phrases;
+  if (!phrases) return;
+  const lines = phrases.map((phrase) => make("div", { textContent: phrase }));
+  tip.replaceChildren(make("strong", { textContent: title }), ...lines);
   const left = Math.min(x + TIP_GAP, document.documentElement.clientWidth - tip.offsetWidth);
   const fitsBelow = y + TIP_GAP + tip.offsetHeight < innerHeight;
   tip.style.translate = `${Math.max(0, left)}px ${fitsBelow ? y + TIP_GAP : y - TIP_GAP - tip.offsetHeight}px`;
 }
 
 const nameOf = (hole) => `Hole ${hole.id}` + (hole.hole_class ? ` (${inWords(hole.hole_class)})` : "");
+
+function holeTip(id, x, y) {
+  const hole = shownMap().holes.get(id);
+  return hole && { title: nameOf(hole), phrases: reading(hole), x, y };
+}
 
 function pointWith(find) {
   pointed = find;
@@ -33,13 +37,17 @@ function onSingleClick(act) {
   if (clickCount > 1) return;
   const { picked, place, event } = state;
   beforeClick = { picked, place, event };
-  pendingClick = setTimeout(act, DOUBLE_CLICK_MS);
+  const token = (pendingClick = {});
+  busyWith(async () => {
+    await pause(DOUBLE_CLICK_MS);
+    if (pendingClick === token) await act();
+  });
 }
 
 function countClick(event) {
   clickCount = event.detail;
   if (clickCount > 1) {
-    clearTimeout(pendingClick);
+    pendingClick = null;
     if (beforeClick) change(beforeClick); // A slow double-click comes after its first half has acted.
   }
   beforeClick = null;

@@ -32,17 +32,19 @@ function readMaps() {
 const maps = readMaps();
 const tracks = byId(rowsOf(data.tracks));
 const events = rowsOf(data.events);
-// A hole that is too slight for the tables may still be on a map or in the outlook.
+// A hole that is too slight for the tables may still be on a map, in the outlook or behind a stream.
 const coloursIn = (table) => table.id.map((id, row) => [id, table.colour[row]]);
-const colours = new Map([data.holes, data.tracks, data.outlook].flatMap(coloursIn));
-const colourOfHole = (id) => colourOf(colours.get(id));
+const colours = new Map([data.holes, data.tracks, data.outlook, data.streams].flatMap(coloursIn));
+colours.delete(0); // A stream of no known hole.
+const colourOfHole = (id) => (colours.has(id) ? colourOf(colours.get(id)) : shade("muted"));
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 const DEFAULTS = {
   place: 0, // On the slider.
   picked: null,
   event: null, // A place in `events`.
   zoom: null, // The first and last time in the charts.
-  box: null, // The chart in which a box was dragged, and its range of values.
+  box: null, // The chart in which a box was dragged, and its least and greatest value.
   euv: true,
   polarity: false,
   log: true,
@@ -51,21 +53,16 @@ const state = { ...DEFAULTS };
 const shownMap = () => maps[state.place];
 
 const listeners = [];
-let unfinished = 0;
 
 // The listener is called at the start, with a new theme, and whenever one of these parts of the state changes.
 const listen = (names, listener) => listeners.push({ names, listener });
 const drawAll = () => Promise.all(listeners.map(({ listener }) => listener()));
 
-// The body is marked ready again once every view has caught up.
-async function change(news) {
+function change(news) {
   const changed = Object.keys(news).filter((name) => news[name] !== state[name]);
   Object.assign(state, news);
-  delete document.body.dataset.ready;
-  unfinished++;
   const concerned = listeners.filter(({ names }) => names.some((name) => changed.includes(name)));
-  await Promise.all(concerned.map(({ listener }) => listener()));
-  if (--unfinished === 0) document.body.dataset.ready = "true";
+  return busyWith(() => Promise.all(concerned.map(({ listener }) => listener())));
 }
 
 // Pick a hole, or none with null. The map moves to the one nearest to `time` that shows the hole.

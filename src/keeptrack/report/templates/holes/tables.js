@@ -1,4 +1,4 @@
-// The tables of the map's holes, of the outlook and of the tracks.
+// A table whose headings sort it and whose rows pick holes.
 "use strict";
 
 const PAGE_ROWS = 200;
@@ -10,7 +10,7 @@ class HoleTable {
   constructor(id, source, columns, { rows, sortedBy = "id", sign = 1, timeOfPick }) {
     const isKnown = (name) => source[name]?.some((value) => value !== null && (name !== "polarity" || value));
     Object.assign(this, { table: element(id), rows, sortedBy, sign, timeOfPick, limit: PAGE_ROWS });
-    this.columns = [["id", "ID", String], ...columns.filter(([name]) => isKnown(name))];
+    this.columns = [["id", "ID", (hole) => String(hole || "unknown")], ...columns.filter(([name]) => isKnown(name))];
     this.body = this.table.tBodies[0];
     for (const [name, heading] of this.columns) {
       const cell = this.table.rows[0].appendChild(make("th", { scope: "col" }));
@@ -35,7 +35,8 @@ class HoleTable {
 
   pickRow(event) {
     const row = event.target.closest("tr");
-    if (row) pick(Number(row.dataset.id), this.timeOfPick);
+    const id = Number(row?.dataset.id);
+    if (id) pick(id, this.timeOfPick);
   }
 
   press(event) {
@@ -86,76 +87,3 @@ class HoleTable {
     }
   }
 }
-
-function listPresent() {
-  const columns = [
-    ["area_sr", "Area (sr)", significant],
-    ["lat", "Lat (°)", fixed(1)],
-    ["lon", "Lon (°)", fixed(1)],
-    ["stonyhurst_lon", "From the meridian", fromMeridian],
-    ["polarity", "Polarity", signOf],
-    ["net_flux_mx", "Net flux (10²¹ Mx)", fluxText],
-    ["partial", "In view", (_, hole) => shareInView(hole)],
-    ["hole_class", "Class", inWords],
-  ];
-  const rows = () => shownMap().holes.values();
-  const table = new HoleTable("present", data.holes, columns, { rows, sortedBy: "area_sr", sign: -1 });
-  table.limit = Infinity;
-  // The box keeps one height, so that the page holds still during play.
-  table.table.parentElement.style.setProperty("--rows", Math.max(...maps.map((map) => map.holes.size)));
-  table.afterDrawing = (count) => {
-    element("present-count").textContent = count === 1 ? "1 hole" : `${counted(count)} holes`;
-  };
-  listen(["place"], () => table.draw());
-}
-
-function listOutlook() {
-  const lastTime = data.span[1];
-  const when = (time) => make("span", { textContent: minute(time), className: time < lastTime ? "past" : "" });
-  const columns = [
-    ["crossing", "Centroid crosses", when],
-    ["chance", "Chance", (chance) => `${Math.round(100 * chance)}%`],
-    ["polarity", "Polarity", signOf],
-    ["lat", "Lat (°)", fixed(0)],
-    ["area_sr", "Area (sr)", significant],
-    ["area_low_sr", "80% interval", (low, row) => `${significant(low)} to ${significant(row.area_high_sr)}`],
-    ["east_limb", "East limb", when],
-    ["leading_edge", "Leading edge", when],
-    ["trailing_edge", "Trailing edge", when],
-  ];
-  const passages = rowsOf(data.outlook);
-  new HoleTable("outlook", data.outlook, columns, { rows: () => passages, sortedBy: "crossing", timeOfPick: lastTime });
-}
-
-function listTracks() {
-  const withError = (rate, track) => `${rate.toFixed(2)} ± ${track.rate_error_deg_day.toFixed(2)}`;
-  const columns = [
-    ["first_seen", "First seen", minute],
-    ["last_seen", "Last seen", minute],
-    ["duration_days", "Days", fixed(1)],
-    ["n_frames", "Maps", counted],
-    ["confirmed", "Confirmed", (confirmed) => (confirmed ? "yes" : "no")],
-    ["hole_class", "Class", inWords],
-    ["lat", "Lat (°)", fixed(1)],
-    ["lon", "Lon (°)", fixed(1)],
-    ["max_area_sr", "Max area (sr)", significant],
-    ["polarity", "Polarity", signOf],
-    ["rate_deg_day", "Rotation (°/day)", withError],
-    ["origin", "Origin", String],
-    ["fate", "Fate", (fate, track) => fate + (track.provisional ? "?" : "")],
-  ];
-  const table = new HoleTable("tracks", data.tracks, columns, { rows: () => tracks.values() });
-  const [count, more] = element("more").children;
-  table.afterDrawing = (listed, total) => {
-    element("more").hidden = listed === total;
-    count.textContent = `${counted(listed)} of ${counted(total)} rows`;
-  };
-  more.addEventListener("click", () => {
-    table.limit += PAGE_ROWS;
-    table.draw();
-  });
-}
-
-listPresent();
-if (element("outlook")) listOutlook();
-listTracks();

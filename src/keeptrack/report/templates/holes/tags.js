@@ -46,4 +46,5 @@ function drawTags(layer, placed, tagName = "span") {
   for (const tag of [...spare.values()].flat()) tag.remove();
 }
 
+const tagAt = (x, y) => Number(document.elementFromPoint(x, y)?.closest(".tags [data-id]")?.dataset.id);
 const pickedFirst = (items) => items.toSorted((a, b) => (b.id === state.picked) - (a.id === state.picked));

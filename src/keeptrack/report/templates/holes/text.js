@@ -25,7 +25,8 @@ function reading(hole) {
   const phrases = [`area ${significant(hole.area_sr)} sr`];
   if (hole.partial) phrases[0] += ` (${shareInView(hole)} in view)`;
   phrases.push(`latitude ${fixed(1)(hole.lat)}°, longitude ${fixed(1)(hole.lon)}°`);
-  phrases.push(`${fromMeridian(hole.stonyhurst_lon)} of the central meridian`);
+  phrases.push(`${fromMeridian(hole.stonyhurst_lon)} of Earth's central meridian`);
+  if (hole.view_deg !== null) phrases.push(`seen ${fixed(0)(hole.view_deg)}° from disk centre`);
   if (hole.polarity) phrases.push(`${hole.polarity > 0 ? "positive" : "negative"} polarity`);
   if (hole.net_flux_mx !== null) phrases.push(`net flux ${fluxText(hole.net_flux_mx)} × 10²¹ Mx`);
   else phrases.push(hole.polarity ? "flux not measured" : "polarity and flux not measured");
