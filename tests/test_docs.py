@@ -59,19 +59,18 @@ def test_the_example_settings_load(tmp_path):
 
 
 def test_every_setting_is_listed_with_its_default():
-    rows = PAGES["settings.md"].read_text().splitlines()
-    for name, default in kt.Settings().model_dump().items():
-        cells = [row.split("|") for row in rows if re.match(rf"\| [^|]*`{name}`", row)]
-        assert cells, name
-        if type(default) in (int, float):
-            assert float(cells[-1][2]) == default, name
+    text = PAGES["settings.md"].read_text()
+    assert text == api.settings_page(), "Run `python docs/api.py`."
+    assert "| `memory_days` | 6 |" in text
+    assert [name for name in kt.Settings.model_fields if f"| `{name}` |" not in text] == []
 
 
 @pytest.mark.parametrize("table", TABLES)
 def test_every_column_is_explained(table):
     sections = dict(re.findall(r"^## (\w+)\n(.*?)(?=^## )", PAGES["catalogue.md"].read_text(), re.M | re.S))
     sections["outlook"] = PAGES["outlook.md"].read_text()
-    text = sections[table] + (sections["regions"] if table == "history" else "")
+    inherited = {"history": ["regions"], "passages": ["history", "regions"]}
+    text = "".join(sections[name] for name in [table, *inherited.get(table, [])])
     found = getattr(kt.track_holes(restless(0, 3)), table)
     columns = found() if table == "outlook" else found
     assert [column for column in columns if f"`{column}`" not in text] == []
