@@ -1,4 +1,4 @@
-"""The holes report and GIF of a solar cycle, of thousands of IDs and of large maps: size, time and memory."""
+"""The holes page, GIF and figures of a solar cycle, of many IDs and of large maps: size, time and memory."""
 
 import tempfile
 import time
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import xarray as xr
+from matplotlib.figure import Figure
 
 import keeptrack as kt
 from benchmarks.samples import repeated, two_hourly_maps
@@ -14,6 +15,7 @@ from benchmarks.timing import best_seconds, report, run_command
 from keeptrack.holes.simulate import simulate_sun
 from keeptrack.holes.sphere.regrid import whole_sun
 from keeptrack.report.holes import write_holes_report
+from keeptrack.report.holes_plot import plot_latitudes, plot_longitudes
 
 MAX_MB = {".html": 25}
 
@@ -56,6 +58,13 @@ def against_tracking():
     report(f"page of 1,000 maps ({writing:.1f} s) × tracking them", writing / tracking, at_most=5)
 
 
+def figures(path):
+    for plot in (plot_latitudes, plot_longitudes):
+        catalogue, start = kt.open_catalogue(path), time.process_time()
+        plot(catalogue, Figure().add_subplot()).figure.draw_without_rendering()
+        report(f"{plot.__name__} of {len(catalogue):,} maps: CPU seconds", time.process_time() - start)
+
+
 def main():
     against_tracking()
     with tempfile.TemporaryDirectory() as name:
@@ -67,6 +76,7 @@ def main():
         measure(f"page of {CYCLE:,} maps", cycle)
         measure(f"page of {CYCLE:,} maps with EUV", cycle, "--euv", euv)
         measure(f"GIF of {CYCLE:,} maps", cycle, suffix=".gif")
+        figures(cycle)
 
         crowd = kt.track_holes(specks(600), output=folder / "crowd.sqlite")
         measure(f"page of {len(crowd.tracks):,} IDs", crowd.path)

@@ -101,6 +101,12 @@ def test_hidden_spells_lie_between_the_seen_ones_in_any_time_range():
     assert lineage_of(catalogue.during(None, middle)).hidden.values.tolist() == [[1, hidden.start, middle]]
 
 
+def test_a_hole_is_not_drawn_as_seen_through_an_outage():
+    days = [0, 1, 2, 4, 5, 20, 21]
+    spells = lineage_of(kt.track_holes(stack([caps((0, 100, 20))] * len(days), days))).spells
+    np.testing.assert_array_equal(spells[["start", "end"]], times_at([[0, 5], [20, 21]]))
+
+
 def test_holes_that_share_a_row_never_overlap():
     chart = lineage_of(kt.track_holes(specks(30)))
     assert chart.tracks["row"].nunique() < len(chart.tracks)

@@ -68,7 +68,9 @@ def test_longitudes_show_a_drift_down_the_stack(count):
     if count == 4:
         assert hue(colour_at(ax, 60, FIRST + 0.25)) == "#ffffff"
         assert [text.get_text() for text in ax.texts] == [str(id_at(catalogue, 20, moved))] * 4
-        assert ax.texts[0].xy == pytest.approx((60, FIRST - 0.25), abs=0.05)
+        x, y = ax.texts[0].xy
+        assert 68 < x < 85
+        assert y == pytest.approx(FIRST - 0.25, abs=0.05, rel=0)
 
 
 def test_holes_that_hide_towards_the_limb_keep_their_area():

@@ -127,7 +127,7 @@ def _finish_plots(plots: list[Axes], history: pd.DataFrame) -> None:
     area, *_, latitude, longitude = plots
     area.set_ylim(0, 1.1 * history["area_sr"].max())
     if history["partial"].any():
-        label = "partly out of view: only the visible part is measured"
+        label = "cut, or hidden towards the limb: only the visible part is measured"
         key = Line2D([], [], color=_INK, marker="o", mfc="white", linestyle="", markersize=4, label=label)
         area.legend(handles=[key], loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, frameon=False)
     for ax in (latitude, longitude):

@@ -70,9 +70,9 @@ def _draw_events(ax: Axes, lineage: Lineage) -> None:
     lifted_pen = np.full(len(joins), np.nan)
     x = np.column_stack([dates.date2num(joins["time"]), dates.date2num(joins["other_time"]), lifted_pen])
     y = np.column_stack([rows[joins["id"]], rows[joins["other_id"]], lifted_pen])
-    (lines,) = ax.plot(x.ravel(), y.ravel(), color=ink, linewidth=0.8)
+    (lines,) = ax.plot(x.ravel(), y.ravel(), ".-", color=ink, linewidth=0.8, markersize=3)
     if len(rows) > _CROWD:
-        lines.set_linewidth(0.3)
+        lines.set(linewidth=0.3, marker="")
         events = events[:0]
 
     key = []

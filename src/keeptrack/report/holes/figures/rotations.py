@@ -15,6 +15,7 @@ from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.regrid import whole_sun
 from keeptrack.report.holes.figures import drawing
+from keeptrack.report.holes.layout.strips import Strips
 from keeptrack.report.holes.layout.window import check_has_maps
 
 GRID = whole_sun(180, 90).grid
@@ -30,7 +31,9 @@ _LEAST_WEIGHT = 0.05  # Of the best-seen pixel's at that latitude. Less is only 
 _LEAST_COVERAGE = 0.7  # A mean over fewer of its pixels than this says more of the gaps than of the Sun.
 _MOST_STRIPS_AS_MAPS = 20
 _KEY_TICKS = (0, 0.05, 0.2, 0.5, 1)
-_LEAST_NAMED_SR = 0.03
+_LEAST_NAMED_SHARE, _LEAST_NAMED_PIXELS = 0.5, 20
+_NAME_GAP_DEG = 10
+_NAME_REACH = 0.35  # Of a strip's height, from its middle.
 
 
 class SynopticMaps(NamedTuple):
@@ -38,6 +41,8 @@ class SynopticMaps(NamedTuple):
     """Consecutive Carrington numbers."""
     shares: np.ndarray
     """(rotation, one of `POLARITIES`, lat, lon) on `GRID`: the share of hole. NaN if not well seen."""
+    ids: np.ndarray
+    """(rotation, lat, lon): the hole that lay there for most of the time, or 0."""
 
 
 def plot_latitudes(catalogue: Catalogue, ax: Axes | None = None) -> Axes:
@@ -52,7 +57,7 @@ def plot_latitudes(catalogue: Catalogue, ax: Axes | None = None) -> Axes:
     ax
         Where to draw. By default a new figure.
     """
-    rotations, shares = synoptic_maps(catalogue)
+    rotations, shares, _ = synoptic_maps(catalogue)
     by_latitude = _mean_of_seen(shares, np.ones(len(GRID.lon)))
     ax = ax or drawing.new_figure(8, 3.8).add_subplot()
     ax.xaxis_date()
@@ -86,7 +91,7 @@ def plot_longitudes(
         raise InputError(
             f"lat_range runs from south to north, within ±90° and over 2° wide, not {lat_range}."
         )
-    rotations, shares = synoptic_maps(catalogue)
+    rotations, shares, ids = synoptic_maps(catalogue)
     strips, count = shares[:, :, rows].transpose(0, 2, 3, 1), len(rotations)
     as_maps = count <= _MOST_STRIPS_AS_MAPS
     if as_maps:
@@ -108,7 +113,8 @@ def plot_longitudes(
     ax.set_title(f"Latitudes {south:g}° to {north:g}°".replace("-", "−"), loc="left", size="medium")
     if as_maps:
         ax.hlines(rotations[1:] - 0.5, 0, 360, color="0.4", linewidth=0.5)
-        _name_holes(ax, catalogue.passages, south, north)
+        labels = pd.concat(map(_labels, rotations, ids[:, rows]))
+        drawing.write_ids(ax, labels, labels["x"].to_numpy(), labels["y"].to_numpy())
     return ax
 
 
@@ -118,20 +124,24 @@ def synoptic_maps(catalogue: Catalogue) -> SynopticMaps:
     rotation_of_map = np.floor(sun.carrington_rotation(catalogue.days)).astype(int)
     rotations = np.arange(rotation_of_map[0], rotation_of_map[-1] + 1)
     shares = np.full((len(rotations), len(POLARITIES), *GRID.shape), np.nan, np.float32)
+    ids = np.zeros((len(rotations), *GRID.shape), np.int32)
     for rotation in np.unique(rotation_of_map):
         first, stop = np.searchsorted(rotation_of_map, [rotation, rotation + 1])
-        shares[rotation - rotations[0]] = _synoptic_map(catalogue.part(catalogue.span[first:stop]))
-    return SynopticMaps(rotations, shares)
+        place = rotation - rotations[0]
+        shares[place], ids[place] = _synoptic_map(catalogue.part(catalogue.span[first:stop]))
+    return SynopticMaps(rotations, shares, ids)
 
 
-def _synoptic_map(maps: Catalogue) -> np.ndarray:
+def _synoptic_map(maps: Catalogue) -> tuple[np.ndarray, np.ndarray]:
     regions = maps.shapes_of(maps.sample(_HOURS_APART)).table
     polarity_of_id = np.sign(np.bincount(regions["id"], regions["polarity"] * regions["area_sr"], 1))
     in_layer = polarity_of_id == POLARITIES[:, None]
     looks = looks_of(maps, GRID, _HOURS_APART)
     layered = (look._replace(id=look.id * in_layer.take(look.id, axis=1)) for look in looks)
     mean = remember(layered, maps.days[-1], fading_days=np.inf)
-    return np.where(mean.weight >= _LEAST_WEIGHT * mean.weight.max(axis=1, keepdims=True), mean.share, np.nan)
+    is_seen = mean.weight >= _LEAST_WEIGHT * mean.weight.max(axis=1, keepdims=True)
+    shares = np.where(is_seen, mean.share, np.nan)
+    return shares, np.where(shares >= _LEAST_NAMED_SHARE, mean.id, 0).max(axis=0)
 
 
 def _mean_of_seen(shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -174,11 +184,17 @@ def _inked(shares: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(colours), to_rgb(_UNSEEN), colours.clip(0, 1))
 
 
-def _name_holes(ax: Axes, passages: pd.DataFrame, south: float, north: float) -> None:
-    named = passages[passages["lat"].between(south, north) & (passages["area_sr"] >= _LEAST_NAMED_SR)]
-    strip = np.floor(named["carrington_rotation"])
-    y = strip - 0.5 + (north - named["lat"]) / (north - south)
-    drawing.write_ids(ax, named.assign(depth=drawing.DEPTH_TO_FIT), named["lon"].to_numpy(), y.to_numpy())
+def _labels(rotation: int, strip: np.ndarray) -> pd.DataFrame:
+    """Each ID goes beside its hole's longest row, because above or below it might lie in another strip."""
+    is_large = np.bincount(strip.ravel()) >= _LEAST_NAMED_PIXELS
+    runs = Strips.of_picture(strip * is_large[strip])
+    row, first = np.divmod(runs.starts, len(GRID.lon))
+    length = runs.stops - runs.starts
+    before, after = GRID.lon_edges[first] - _NAME_GAP_DEG, GRID.lon_edges[first + length] + _NAME_GAP_DEG
+    x = np.where(after < 360 - _NAME_GAP_DEG, after, before.clip(min=_NAME_GAP_DEG))
+    down = ((row + 0.5) / len(strip) - 0.5).clip(-_NAME_REACH, _NAME_REACH)
+    labels = pd.DataFrame({"id": runs.ids, "x": x, "y": rotation + down, "depth": drawing.DEPTH_TO_FIT})
+    return labels.iloc[np.argsort(-length)].drop_duplicates("id")
 
 
 def _start_dates(rotations: np.ndarray) -> np.ndarray:

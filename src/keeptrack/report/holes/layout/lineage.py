@@ -13,6 +13,8 @@ MAX_TRACKS = 5000
 MAX_SPELLS = 8000
 MAX_OWN_ROWS = 45
 
+# A step between maps is an outage if it is longer than both of these.
+_OUTAGE_STEPS, _OUTAGE = 4, np.timedelta64(5, "D")
 _LONE_MAP_MARGIN = np.timedelta64(1, "h")
 # Before each hole in a shared row there is room for its ID: this share of the chart, or less in a crowd.
 _ROOM_FOR_ID = 0.05
@@ -53,7 +55,7 @@ def lineage_of(catalogue: Catalogue) -> Lineage:
     times = catalogue.times
     seen = sightings_of(catalogue)[["id", "map"]]
     seen = seen[seen["id"].isin(tracks.index)].sort_values("id", kind="stable")
-    seen["spell"], bridged_maps = _number_spells(seen["id"].to_numpy(), seen["map"].to_numpy())
+    seen["spell"], bridged_maps = _number_spells(seen["id"].to_numpy(), _slots(times)[seen["map"]])
     spells = seen.groupby("spell").agg(id=("id", "first"), start=("map", "min"), end=("map", "max"))
     spells = spells.assign(start=times[spells["start"]], end=times[spells["end"]])
 
@@ -67,6 +69,13 @@ def _margin(times: np.ndarray) -> np.timedelta64:
     if len(times) == 1:
         return _LONE_MAP_MARGIN
     return np.median(np.diff(times)) / 2
+
+
+def _slots(times: np.ndarray) -> np.ndarray:
+    """Each map's number, counting those that an outage lacks, so that no hole is drawn through one."""
+    steps, usual = np.diff(times, prepend=times[:1]), 2 * _margin(times)
+    is_outage = (steps > _OUTAGE_STEPS * usual) & (steps > _OUTAGE)
+    return np.where(is_outage, steps // usual, 1).cumsum()
 
 
 def _marked_events(events: pd.DataFrame, tracks: pd.DataFrame) -> pd.DataFrame:

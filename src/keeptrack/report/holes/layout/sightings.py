@@ -7,6 +7,7 @@ import pandas as pd
 
 from keeptrack.holes.catalogue.view import Catalogue
 
+_WELL_SEEN = 0.8  # Of a hole's area. Some of it is hidden wherever it stands away from disk centre.
 _MEASUREMENTS = [
     "area_sr",
     "lat",
@@ -32,8 +33,8 @@ def sightings_of(catalogue: Catalogue) -> pd.DataFrame:
 
 
 def is_partial(history: pd.DataFrame) -> pd.Series:
-    """Whether part of the hole was out of view, so that only the rest was measured."""
-    return history["cut"] | (history["visible_fraction"] < 1)
+    """Whether the hole was cut, or much of it hidden towards the limb, so that only the rest was measured."""
+    return history["cut"] | (history["visible_fraction"] < _WELL_SEEN)
 
 
 def _slim(history: pd.DataFrame, first_frame: int) -> pd.DataFrame:

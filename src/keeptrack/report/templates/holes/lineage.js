@@ -52,6 +52,7 @@ function eventTraces(shown, markers, isStrong) {
     { time: event.time, value: rowOf(event.id) },
     { time: event.other_time, value: rowOf(event.other_id) },
   ];
+  const joinStyle = (color) => ({ mode: "lines+markers", line: { color, width: 1 }, marker: { color, size: 4 } });
   const marked = markers.map(({ event }) => events[event]);
   const marker = {
     symbol: marked.map(({ kind, provisional }) => SYMBOLS[kind] + (provisional ? "-open" : "")),
@@ -60,7 +61,7 @@ function eventTraces(shown, markers, isStrong) {
     line: { color: shade("card"), width: 1 },
   };
   return [
-    ...[...joins].map(([color, group]) => trace(group.map(join), { line: { color, width: 1 } })),
+    ...[...joins].map(([color, group]) => trace(group.map(join), joinStyle(color))),
     trace([markers], { name: "events", mode: "markers", marker }),
   ];
 }
@@ -76,7 +77,7 @@ function lineage() {
   const briefest = (LEAST_BAR_PIXELS * stretch()) / plotWidth("lineage");
   const bar = (phrase) => ({ id, start, end }) =>
     [start, Math.max(end, start + briefest)].map((time) => ({ time, value: rowOf(id), id, text: () => [phrase] }));
-  const missing = shown.map(bar("not found"));
+  const missing = shown.map(bar("not found, or no map"));
   const hidden = hiddenSpells.filter(inRange).map(bar("out of view"));
   const seen = spells.filter(inRange).map(bar("seen"));
   const traces = [

@@ -16,14 +16,14 @@ const fluxText = (mx) => significant(mx / FLUX_UNIT);
 const fromMeridian = (lon) => `${Math.abs(lon).toFixed(1)}° ${lon < 0 ? "east" : "west"}`;
 
 function shareInView({ partial, visible_fraction: share }) {
-  if (!partial) return "all";
-  return share === null || share === 1 ? "part" : `${Math.floor(100 * share)}%`;
+  if (share !== null && share < 1) return `${Math.floor(100 * share)}%`;
+  return partial ? "part" : "all";
 }
 
 // What was measured of a hole on one map, as a list of phrases.
 function reading(hole) {
   const phrases = [`area ${significant(hole.area_sr)} sr`];
-  if (hole.partial) phrases[0] += ` (${shareInView(hole)} in view)`;
+  if (shareInView(hole) !== "all") phrases[0] += ` (${shareInView(hole)} in view)`;
   phrases.push(`latitude ${fixed(1)(hole.lat)}°, longitude ${fixed(1)(hole.lon)}°`);
   phrases.push(`${fromMeridian(hole.stonyhurst_lon)} of Earth's central meridian`);
   if (hole.view_deg !== null) phrases.push(`seen ${fixed(0)(hole.view_deg)}° from disk centre`);
