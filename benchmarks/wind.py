@@ -76,7 +76,7 @@ def without_wind(rows, latest):
 
 def foresee(fitted, rows, latest):
     """The rows, with the forecast's columns."""
-    errors = latest["measured_km_s"] - model.weighted_sum(model.speed_terms(latest), fitted.speed)
+    errors = latest["measured_km_s"] - model.regression(latest, fitted.speed)
     by_issue = pd.DataFrame({"error": errors, "issue": latest["issue"]}).rename_axis("time").reset_index()
     by_row = by_issue.set_index("issue").reindex(rows["issue"]).set_index(rows.index)
     since_days = ((rows["time"] - by_row["time"]) / DAY).fillna(np.inf)

@@ -10,7 +10,7 @@ from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.moments import Moment, as_period
 from keeptrack.holes.catalogue.remembered import MEMORY_DAYS, looks_of
 from keeptrack.holes.catalogue.wind.measured import Measured, read_speeds
-from keeptrack.holes.catalogue.wind.model import Model, fitted_model, predict, speed_terms, weighted_sum
+from keeptrack.holes.catalogue.wind.model import Model, fitted_model, predict, regression
 from keeptrack.holes.catalogue.wind.recurrence import recurrence
 from keeptrack.holes.catalogue.wind.sources import GRID, sources
 from keeptrack.holes.sphere import sun
@@ -65,7 +65,7 @@ def latest_error(known: Known, model: Model) -> tuple[float, np.ndarray]:
     """The latest measurement less the regression, and the days from it to each hour ahead."""
     if known.latest.empty:
         return 0, np.full(len(known.predictors), np.inf)
-    error = known.latest["measured_km_s"] - weighted_sum(speed_terms(known.latest), model.speed)
+    error = known.latest["measured_km_s"] - regression(known.latest, model.speed)
     return error.item(), np.asarray((known.predictors.index - known.latest.index[0]) / _DAY)
 
 

@@ -15,10 +15,10 @@ Weights: TypeAlias = dict[str, float]
 
 MODEL_FILE = "model.json"
 
-# The fit has seen no more than these, so masks that are drawn more generously must not extrapolate it.
-_MOST_HOLES, _BELT_RANGE = 0.45, (0.03, 0.16)
-_MEAN_HOLES = 0.1
-_SLOWEST_KM_S = 270
+# Masks may be drawn more or less generously than those of the fit, which must not be extrapolated.
+_BELT_RANGE = 0.04, 0.125
+_AMPLE_SHARE = 0.25
+_SLOWEST_KM_S, _FAST_KM_S, _MOST_BEYOND_KM_S = 270, 550, 120
 _LEAST_SINCE_DAYS = 1 / 48  # So that the hour that was measured has an interval too.
 
 
@@ -44,29 +44,34 @@ def fitted_model() -> Model:
 def speed_terms(predictors: pd.DataFrame) -> Terms:
     """Two regressions, from the maps alone and with the last rotation's wind, mixed by the trust in that."""
     column = {name: values.to_numpy() for name, values in predictors.items()}
-    holes = np.minimum(column["holes"], _MOST_HOLES) - _MEAN_HOLES
-    alone = {
-        "alone": 1,
-        "alone_holes": holes,
-        "alone_fresh_holes": holes * (1 - column["staleness"]),
-    }
-    measured = {
+    of_maps = {
         "constant": 1,
-        "holes": holes,
+        "holes": _saturated(column["holes"], _AMPLE_SHARE),
+        "tail": column["holes_ahead"],
+    }
+    of_wind = {
         "recurrence": column["excess_km_s"] * column["belt"].clip(*_BELT_RANGE),
-        "steepening": column["rise_km_s"] * holes,
-        "growth": column["growth"],
+        "steepening": column["rise_km_s"] * _saturated(column["near_holes"], _AMPLE_SHARE),
+        "growth": _saturated(column["growth"], _AMPLE_SHARE),
         "approach": column["approach"],
     }
     trust = column["trust"]
-    terms = {name: (1 - trust) * values for name, values in alone.items()}
-    return terms | {name: trust * values for name, values in measured.items()}
+    terms = {name: trust * values for name, values in (of_maps | of_wind).items()}
+    return terms | {f"{name}_alone": (1 - trust) * values for name, values in of_maps.items()}
+
+
+def regression(predictors: pd.DataFrame, weights: Weights) -> np.ndarray:
+    """The speed before the latest measurement is heeded. However large a hole, its wind levels off."""
+    speed = weighted_sum(speed_terms(predictors), weights)
+    return np.minimum(speed, _FAST_KM_S + _saturated(np.maximum(speed - _FAST_KM_S, 0), _MOST_BEYOND_KM_S))
 
 
 def spread_terms(predictors: pd.DataFrame, speed_km_s: np.ndarray) -> Terms:
+    level = np.log(np.minimum(speed_km_s, _FAST_KM_S + _MOST_BEYOND_KM_S) / USUAL_KM_S)
     return {
         "constant": np.ones(len(predictors)),
-        "speed": np.log(speed_km_s / USUAL_KM_S),
+        "speed": level,
+        "speed_squared": level**2,
         "staleness": predictors["staleness"].to_numpy(),
         "unmeasured": 1 - predictors["trust"].to_numpy(),
     }
@@ -81,7 +86,11 @@ def predict(
 ) -> pd.DataFrame:
     """Speeds and intervals, given the regression's error at the latest measurement and the time since."""
     kept = np.exp(-np.maximum(since_days, _LEAST_SINCE_DAYS) / model.persistence_days)
-    speed = np.maximum(weighted_sum(speed_terms(predictors), model.speed) + kept * error_km_s, _SLOWEST_KM_S)
+    speed = np.maximum(regression(predictors, model.speed) + kept * error_km_s, _SLOWEST_KM_S)
     terms, unknown = spread_terms(predictors, speed), np.sqrt(1 - kept**2)
     below, above = (unknown * np.exp(weighted_sum(terms, side)) for side in (model.below, model.above))
     return pd.DataFrame({"speed_km_s": speed, "low_km_s": speed - below, "high_km_s": speed + above})
+
+
+def _saturated(values: np.ndarray, limit: float) -> np.ndarray:
+    return limit * np.tanh(values / limit)

@@ -6,7 +6,7 @@ import pandas as pd
 USUAL_KM_S = 415
 """The mean speed at Earth."""
 
-PERIOD_HOURS = 654
+PERIOD_HOURS = 655
 _SMOOTHING_HOURS = 20
 _RISE_OVER_HOURS = 24  # Either way.
 _BRIDGED_HOURS = 24  # So that daily means count as an unbroken record.

@@ -1,6 +1,7 @@
 """What the maps say of the coming hours: the holes round the point from which Earth's wind sets out."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,56 +15,60 @@ TRAVEL_DAYS = 4.3
 """From a hole's crossing of the central meridian to the middle of its stream at Earth."""
 
 _FADING_DAYS = 5
-# Standard deviations in latitude and longitude. Wind fans out, so holes far from the ecliptic reach Earth.
-_WIDE_DEG, _NARROW_DEG = (25, 12), (15, 12)
-_BELT_DEG = 30
+# A window's standard deviations. Wind fans out, so that holes far from the ecliptic reach Earth.
+_LON_DEG, _WIDE_LAT_DEG, _NARROW_LAT_DEG = 13, 28, 15
+_BELT_LAT_DEG = 40
 _FLANK_LAT_DEG = 30
-_CHANGE_LASTS_DAYS, _HOLES_LAST_DAYS = 7, 27
-_USUAL_SHARE = 0.08
-_LEAST_SHARE_TO_NAME = 0.02
-_CAP_LAT_DEG = 60
+_TAIL_DAYS = 2
+_CHANGE_LASTS_DAYS, _HOLES_LAST_DAYS = 14, 27
+_USUAL_SHARE = 0.06
+_LEAST_SHARE_TO_NAME = 0.015
+_NAMED_WITHIN_LAT_DEG = 60
+
+_ROW_AREAS = np.diff(np.sin(np.radians(GRID.lat_edges)))
 
 
-class Window:
-    """Gaussian weights by area, round one point of the Sun for each hour."""
+class Window(NamedTuple):
+    """Gaussian weights by area round one point of the Sun, with a line for each hour."""
 
-    def __init__(self, lat: np.ndarray, lon: np.ndarray, widths_deg: tuple[float, float]) -> None:
-        self.rows = _row_weights(lat, widths_deg[0])
-        self.columns = _bell((GRID.lon - lon[:, None] + 180) % 360 - 180, widths_deg[1])
-        self.columns /= self.columns.sum(axis=1, keepdims=True)
+    rows: np.ndarray
+    columns: np.ndarray
 
     def mean(self, field: np.ndarray) -> np.ndarray:
-        return np.einsum("ij,ij->i", self.rows @ field, self.columns)
+        return ((self.rows @ field) * self.columns).sum(axis=1)
 
 
 def sources(looks: Sequence[Look], days: np.ndarray) -> dict[str, np.ndarray]:
     """For the wind that reaches Earth on each of `days`, from looks on `GRID`.
 
-    `holes` is the share of hole round its source, and `belt` that at the same latitudes all round the Sun.
+    `holes` is the share of hole round its source, and `holes_ahead` that for the wind of two days before.
     `growth` is what the nearest holes have gained in a rotation, and `approach` how far Earth has moved
     towards the holes in latitude. `staleness` runs from 0, if the source was just seen, to 1.
+    `belt` is the share of hole all round the Sun, which is large in the years when streams recur.
     """
     now, departure = looks[-1].day, days - TRAVEL_DAYS
-    wait_days = np.maximum(departure - now, 0)
-    lat, lon = sun.earth_lat(departure), sun.earth_lon(departure)
-    wide, narrow = Window(lat, lon, _WIDE_DEG), Window(lat, lon, _NARROW_DEG)
+    lat, columns = sun.earth_lat(departure), _columns(sun.earth_lon(departure))
+    wide, narrow = (Window(_rows(lat, width), columns) for width in (_WIDE_LAT_DEG, _NARROW_LAT_DEG))
+    ahead = Window(wide.rows, _columns(sun.earth_lon(departure - _TAIL_DAYS)))
+    north, south = _rows(np.array([_FLANK_LAT_DEG, -_FLANK_LAT_DEG]), _NARROW_LAT_DEG)
     present = remember(looks, now, _FADING_DAYS)
     share = _filled(present.share)
+    cores = share**2  # What is hole in every look counts for more than an edge that comes and goes.
 
-    def freshness(field: np.ndarray | float, lasts_days: float) -> np.ndarray:
+    def fresh_mean(field: np.ndarray | float, lasts_days: float) -> np.ndarray:
+        """Each pixel fades from when it was seen until the wind sets out."""
         faded = np.nan_to_num(field * np.exp(-present.age_days / lasts_days))
-        return narrow.mean(faded) * np.exp(-wait_days / lasts_days)
+        return narrow.mean(faded) * np.exp(-np.maximum(departure - now, 0) / lasts_days)
 
-    north, south = (
-        Window(np.full(len(days), flank), lon, _NARROW_DEG).mean(share)
-        for flank in (_FLANK_LAT_DEG, -_FLANK_LAT_DEG)
-    )
+    northward_deg = lat - sun.earth_lat(departure - sun.SYNODIC_DAYS)
     return {
-        "holes": wide.mean(share),
-        "belt": _row_weights(lat, _BELT_DEG) @ share.mean(axis=1),
-        "growth": freshness(present.share - _share_a_rotation_ago(looks), _CHANGE_LASTS_DAYS),
-        "approach": (north - south) * (lat - sun.earth_lat(departure - sun.SYNODIC_DAYS)),
-        "staleness": 1 - freshness(1, _HOLES_LAST_DAYS),
+        "holes": wide.mean(cores),
+        "holes_ahead": ahead.mean(cores),
+        "near_holes": narrow.mean(cores),
+        "growth": fresh_mean(present.share**2 - _share_a_rotation_ago(looks) ** 2, _CHANGE_LASTS_DAYS),
+        "approach": Window(north - south, columns).mean(share) * northward_deg,
+        "staleness": 1 - fresh_mean(1, _HOLES_LAST_DAYS),
+        "belt": _rows(lat, _BELT_LAT_DEG) @ share.mean(axis=1),
         "id": _main_holes(present, wide),
     }
 
@@ -84,7 +89,7 @@ def _filled(share: np.ndarray) -> np.ndarray:
 
 def _main_holes(present: Remembered, window: Window) -> np.ndarray:
     """The ID with the most weight in each window, or 0. A cap counts only where it reaches low."""
-    share = np.nan_to_num(present.share) * (np.abs(GRID.lat) < _CAP_LAT_DEG)[:, None]
+    share = np.nan_to_num(present.share) * (np.abs(GRID.lat) < _NAMED_WITHIN_LAT_DEG)[:, None]
     ids, most = np.zeros(len(window.rows), np.int64), np.full(len(window.rows), _LEAST_SHARE_TO_NAME)
     best_case = np.bincount(present.id.ravel(), share.ravel()) * window.rows.max() * window.columns.max()
     for hole in np.flatnonzero(best_case[1:] > _LEAST_SHARE_TO_NAME) + 1:
@@ -93,10 +98,14 @@ def _main_holes(present: Remembered, window: Window) -> np.ndarray:
     return ids
 
 
-def _row_weights(lat: np.ndarray, width_deg: float) -> np.ndarray:
-    weights = _bell(GRID.lat - lat[:, None], width_deg) * np.diff(np.sin(np.radians(GRID.lat_edges)))
+def _rows(lat: np.ndarray, width_deg: float) -> np.ndarray:
+    return _bells(GRID.lat - lat[:, None], width_deg, _ROW_AREAS)
+
+
+def _columns(lon: np.ndarray) -> np.ndarray:
+    return _bells((GRID.lon - lon[:, None] + 180) % 360 - 180, _LON_DEG, 1)
+
+
+def _bells(offsets: np.ndarray, width: float, areas: np.ndarray | float) -> np.ndarray:
+    weights = areas * np.exp(-0.5 * (offsets / width) ** 2)
     return weights / weights.sum(axis=1, keepdims=True)
-
-
-def _bell(offsets: np.ndarray, width: float) -> np.ndarray:
-    return np.exp(-0.5 * (offsets / width) ** 2)
