@@ -19,7 +19,7 @@ from benchmarks.timing import report
 from keeptrack.holes.catalogue.wind import hourly, model, peaks, read_speeds
 from keeptrack.holes.catalogue.wind.model import Model
 
-SERIES = ("euvi-2007", "euvi-2010", "euvi-2018-2019", "scss-2012-2013")
+SERIES = ("euvi-2007", "euvi-2010", "euvi-2016", "euvi-2018-2019", "scss-2012-2013")
 LEAST_GAIN_KM_S = {4: 6, 10: 3.5, 24: 2.4}  # By lead in days.
 HOUR, DAY = pd.Timedelta(hours=1), pd.Timedelta(days=1)
 FITTED_HOURS_APART = 5
