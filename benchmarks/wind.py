@@ -86,24 +86,28 @@ def foresee(fitted, rows, latest):
 
 def fit(replays):
     """To all leads at once, with the measured wind and without it."""
-    rows, latest = map(pd.concat, zip(*replays, strict=True))
-    rows = rows.iloc[::FITTED_HOURS_APART].dropna(subset="speed").reset_index(drop=True)
-    both = pd.concat([rows, without_wind(rows, latest)[0]])
-    terms = pd.DataFrame(model.speed_terms(both))
-    speed = dict(zip(terms, np.linalg.lstsq(terms, both["speed"], rcond=None)[0], strict=True))
-    no_spread = dict.fromkeys(model.spread_terms(rows, 1), 0)
+    samples = [(rows.iloc[::FITTED_HOURS_APART].dropna(subset="speed"), latest) for rows, latest in replays]
+    no_spread = dict.fromkeys(model.spread_terms(samples[0][0], 1), 0)
+    plain = Model(_fit_speed(samples), no_spread, no_spread, persistence_days=1, peak={})
 
-    def error(persistence_days):
-        return rms_error(foresee(Model(speed, no_spread, no_spread, persistence_days, {}), rows, latest))
+    def error(days):
+        return rms_error(pd.concat(foresee(plain._replace(persistence_days=days), *one) for one in samples))
 
-    plain = Model(speed, no_spread, no_spread, minimize_scalar(error, bounds=(0.2, 5)).x, {})
-    both = pd.concat([foresee(plain, rows, latest), foresee(plain, *without_wind(rows, latest))])
-    terms = pd.DataFrame(model.spread_terms(both, both["speed_km_s"].to_numpy()))
+    plain = plain._replace(persistence_days=minimize_scalar(error, bounds=(0.2, 5)).x)
+
+    # The interval must hold in years that the fit has not seen, so it is fitted to the errors made in such.
+    unseen = []
+    for index, sample in enumerate(samples):
+        others = plain._replace(speed=_fit_speed(samples[:index] + samples[index + 1 :]))
+        unseen += [foresee(others, *sample), foresee(others, *without_wind(*sample))]
+    rows = pd.concat(unseen)
+    terms = pd.DataFrame(model.spread_terms(rows, rows["speed_km_s"].to_numpy()))
     # With no weights, the interval's half is the share of the spread that the latest measurement leaves.
-    misses = ((both["speed"] - both["speed_km_s"]) / (both["high_km_s"] - both["speed_km_s"])).to_numpy()
+    misses = ((rows["speed"] - rows["speed_km_s"]) / (rows["high_km_s"] - rows["speed_km_s"])).to_numpy()
     fitted = plain._replace(below=_fit_side(terms, -misses), above=_fit_side(terms, misses))
+
     streams = pd.concat(announced_streams(fitted, *replayed) for replayed in replays)
-    widths = (streams["highest"] - streams["speed_km_s"]) / (streams["high_km_s"] - streams["low_km_s"])
+    widths = (streams["highest"] - streams["speed_km_s"]) / streams["width"]
     return fitted._replace(peak={name: widths.quantile(share) for name, share in PEAK_QUANTILES.items()})
 
 
@@ -114,8 +118,15 @@ def announced_streams(fitted, rows, latest):
         hours = part.set_index("time")
         table = peaks.forecast_streams(hours, fitted)
         highest = [hours["speed"].loc[stream.arrival : stream.end].max() for stream in table.itertuples()]
-        tables.append(table.assign(issue=issue, highest=np.array(highest, float)))
+        width = peaks.width_after_peaks(hours, table)
+        tables.append(table.assign(issue=issue, highest=np.array(highest, float), width=width))
     return pd.concat(tables, ignore_index=True)
+
+
+def _fit_speed(samples):
+    rows = pd.concat(part for sample in samples for part in (sample[0], without_wind(*sample)[0]))
+    terms = pd.DataFrame(model.speed_terms(rows))
+    return dict(zip(terms, np.linalg.lstsq(terms, rows["speed"], rcond=None)[0], strict=True))
 
 
 def _fit_side(terms, misses, quantile=0.9):

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from keeptrack.cli.bulletin import sections
+from keeptrack.cli.bulletin.events import news
 from keeptrack.cli.bulletin.situation import Situation, situation
 from keeptrack.cli.bulletin.text import counted, shown
 from keeptrack.holes.catalogue.store import queries
@@ -25,9 +26,7 @@ def headline(catalogue: Catalogue) -> str:
 def bulletin(catalogue: Catalogue, speeds: pd.Series | None, new_maps: int) -> str:
     """The streams at Earth, the holes on the disk, and the events that the last `new_maps` brought."""
     opening = [headline(catalogue), *sections.last_map(catalogue)]
-    return _one_screen(
-        situation(catalogue, speeds), opening, sections.news(catalogue, new_maps, _MOST_NEWS_LINES)
-    )
+    return _one_screen(situation(catalogue, speeds), opening, news(catalogue, new_maps, _MOST_NEWS_LINES))
 
 
 def outlook_bulletin(state: Situation, in_full: bool) -> str:

@@ -1,12 +1,10 @@
-"""The parts of a bulletin, each as lines. A part that is given a number of `lines` keeps within it."""
-
-from textwrap import wrap
+"""The bulletin's tables, each as lines of text. One that is given a number of `lines` keeps within it."""
 
 import numpy as np
 import pandas as pd
 
 from keeptrack.cli.bulletin.situation import Situation
-from keeptrack.cli.bulletin.text import SIGNS, WIDTH, aligned, counted, east_or_west, shown
+from keeptrack.cli.bulletin.text import SIGNS, aligned, counted, east_or_west, shown
 from keeptrack.holes.catalogue.rasters import paint_observed
 from keeptrack.holes.catalogue.tables.sightings import signed_angle
 from keeptrack.holes.catalogue.view import Catalogue
@@ -15,15 +13,6 @@ from keeptrack.holes.sphere import sun
 _DAY = pd.Timedelta(days=1)
 _NEAR_EARTH_DEG = 3
 _WHOLE_SUN = 0.9  # Of the sphere. Even maps from all round miss a pole.
-_NEWS_DAYS = 7
-_EVENTS = {  # The most telling first.
-    "birth": "{id} was born",
-    "death": "{id} died",
-    "split": "{other} split from {id}",
-    "merge": "{other} merged into {id}",
-    "return": "{id} came back into sight",
-    "hidden": "{id} went out of sight",
-}
 
 
 def last_map(known: Catalogue) -> list[str]:
@@ -85,28 +74,6 @@ def later_passages(state: Situation, lines: int | None) -> list[str]:
     listed = _foremost(passages, has_stream + passages["chance"], lines and lines - 2)
     heading = f"Holes still to come round the east limb{_some(listed, passages, 'likeliest')}:"
     return [heading, *_passage_table(listed, None)]
-
-
-def news(catalogue: Catalogue, new_maps: int, lines: int) -> list[str]:
-    """The recent events that the last `new_maps` began or confirmed."""
-    events, first_new = catalogue.last_days(_NEWS_DAYS).events, catalogue.span.stop - new_maps
-    events = events.assign(is_old=events["frame"] < first_new, rank=events["kind"].map(list(_EVENTS).index))
-    events = events[~events["is_old"] | (events["decided_frame"] >= first_new).fillna(False)]
-    phrases = [
-        _EVENTS[event["kind"]].format(id=event["id"], other=event["other_id"] or "a piece")
-        + (" (provisional)" if event["provisional"] else " (now confirmed)" if event["is_old"] else "")
-        for event in events.sort_values(["is_old", "rank", "frame"]).to_dict("records")
-    ]
-    is_backlog = first_new < catalogue.last_days(_NEWS_DAYS).span.start or first_new == 0
-    period = f"in the last {_NEWS_DAYS} days" if is_backlog else "since the last run"
-    if not phrases:
-        return [f"No new events {period}."]
-    for count in range(len(phrases), 0, -1):
-        rest = [f"and {len(phrases) - count:,} more"] if count < len(phrases) else []
-        paragraph = wrap(f"New {period}: {'; '.join(phrases[:count] + rest)}.", WIDTH, subsequent_indent="  ")
-        if len(paragraph) <= lines:
-            break
-    return paragraph
 
 
 def _caps(known: Catalogue) -> list[str]:

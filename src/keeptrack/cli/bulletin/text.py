@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-WIDTH = 80
 SIGNS = {1: "+", -1: "-", 0: "?"}
 
 

@@ -18,7 +18,7 @@ def streams(maps: MapRange, rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each stream of a forecast, in order of time. See `docs/wind.md`."""
     hours = rows.set_index("time")
     table = forecast_streams(hours, fitted_model())
-    ids = [_main_hole(hours["id"].loc[stream.arrival : stream.end]) for stream in table.itertuples()]
+    ids = [_main_hole(hours["id"], stream) for stream in table.to_dict("records")]
     table.insert(0, "id", np.array(ids, int))
     table["polarity"] = _polarities(maps.between(None, hours.index[0]), table["id"])
     return table.assign(under_way=table["arrival"] == hours.index[0])
@@ -27,8 +27,14 @@ def streams(maps: MapRange, rows: pd.DataFrame) -> pd.DataFrame:
 def forecast_streams(hours: pd.DataFrame, model: Model) -> pd.DataFrame:
     """A forecast is blunted by its doubt about timing, so a stream's highest hour is forecast apart."""
     table = find_streams(hours["speed_km_s"]).join(hours[["speed_km_s", "low_km_s", "high_km_s"]], on="peak")
-    width = table["high_km_s"] - table["low_km_s"]
+    width = width_after_peaks(hours, table)
     return table.assign(**{name: table["speed_km_s"] + widths * width for name, widths in model.peak.items()})
+
+
+def width_after_peaks(hours: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
+    """The interval's mean width over a day, since a stream that peaks now may yet rise."""
+    width = hours["high_km_s"] - hours["low_km_s"]
+    return np.array([width.loc[peak : peak + pd.Timedelta(days=1)].mean() for peak in table["peak"]])
 
 
 def find_streams(
@@ -65,8 +71,10 @@ def _hours_above_half(flank: np.ndarray) -> int:
     return int(np.argmax(flank < (flank[0] + max(flank.min(), _SLOW_KM_S)) / 2)) - 1
 
 
-def _main_hole(ids: pd.Series) -> int:
-    return ids[ids > 0].mode().get(0, 0)
+def _main_hole(ids: pd.Series, stream: dict) -> int:
+    """That behind its peak, or else behind most of its hours."""
+    during = ids.loc[stream["arrival"] : stream["end"]]
+    return ids[stream["peak"]] or during[during > 0].mode().get(0, 0)
 
 
 def _polarities(maps: MapRange, ids: pd.Series) -> np.ndarray:
