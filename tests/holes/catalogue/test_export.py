@@ -140,7 +140,7 @@ def test_graphml_holds_the_graph(catalogue, tmp_path, first):
     links = part.links[part.links["source"].isin(part.regions["region"])]
     assert set(graph.edges) == set(zip(links["source"], links["target"], strict=True)) != set()
     assert graph.is_directed()
-    assert 'attr.name="id"' not in (tmp_path / "out.graphml").read_text()  # It would hide the keys from igraph.
+    assert 'attr.name="id"' not in (tmp_path / "out.graphml").read_text()  # igraph would lose the keys.
     for node in graph.nodes.values():
         node["id"] = node.pop("hole_id")
     assert dict(graph.nodes) == dict(part.graph().nodes)

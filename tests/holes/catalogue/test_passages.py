@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import keeptrack as kt
+from keeptrack.holes.catalogue.tables.sightings import survey_of
 from keeptrack.holes.sphere import sun
 from tests.holes.scenes import START, cap, caps, from_earth, stack
 
@@ -49,3 +50,10 @@ def test_views_are_the_observers_and_crossings_are_earths():
     days = sun.to_days(catalogue.crossings["time"].to_numpy()) - FIRST_DAY
     np.testing.assert_allclose(days, [30.3, 57.7], atol=0.2)
     assert catalogue.outlook()["crossing"].tolist() == catalogue.crossings["time"][1:].tolist()
+
+
+def test_the_observer_moves_on_between_the_daily_maps():
+    maps = from_earth(stack([caps((0, facing(1), 10))] * 8, np.arange(8) / 4))
+    catalogue = kt.track_holes(maps, "published")
+    angles = survey_of(catalogue).sightings["from_meridian"]
+    np.testing.assert_allclose(angles, catalogue.history["stonyhurst_lon"], atol=0.3)
