@@ -106,17 +106,18 @@ def fit(replays):
         losses = np.logaddexp(0, log_odds) - there * log_odds
         return np.average(losses, weights=weights) + PENALTY * coefficients @ coefficients / 2
 
-    def fit_quantile(part, values, quantile):
+    def fit_quantile(part, features, values, quantile):
         regressor = QuantileRegressor(quantile=quantile, alpha=0, fit_intercept=False)
         regressor.fit(features.loc[there, FITTED[part]], values[there], weights[there])
         model.loc[FITTED[part], part] = regressor.coef_
 
     model.loc[FITTED["odds"], "odds"] = minimize(log_loss, np.zeros(len(FITTED["odds"]))).x
     change = np.log(outcomes["area"] / crossings["area_sr"])
-    fit_quantile("growth", change, 0.5)
+    over_the_wait = features.mul(features["turns"], axis=0)
+    fit_quantile("growth", over_the_wait, change, 0.5)
     # A quantile of the logarithm of the misses is the logarithm of their quantile.
-    misses = np.log((change - features @ model["growth"]).abs() + LEAST_MISS)
-    fit_quantile("spread", misses - offsets["spread"], HELD_SHARE)
+    misses = np.log((change - over_the_wait @ model["growth"]).abs() + LEAST_MISS)
+    fit_quantile("spread", features, misses - offsets["spread"], HELD_SHARE)
     return model
 
 

@@ -106,8 +106,8 @@ def test_an_extension_that_has_gone_is_not_forecast():
 @pytest.mark.parametrize("method", METHODS)
 def test_a_provisional_death_is_neither_open_nor_forecast(method):
     other, hole = cap(-30, 300, 10), cap(0, 100, 10)
-    catalogue = kt.track_holes(stack([other | hole] * 4 + [other, other | hole]), method)
-    absent = kt.track_holes(stack([other | hole] * 4 + [other]), method)
+    catalogue = kt.track_holes(stack([other | hole] * 4 + [other, other, other | hole]), method)
+    absent = kt.track_holes(stack([other | hole] * 4 + [other, other]), method)
     gone = absent.tracks.query("lat > -10").iloc[0]
     assert (gone["fate"], gone["provisional"]) == ("death", True)
     assert pd.isna(gone["next_crossing"])

@@ -103,3 +103,15 @@ def test_an_extension_has_its_own_area_beside_that_of_its_id():
     low_sr = np.radians(20) * (np.sin(np.radians(46)) - np.sin(np.radians(6)))
     assert row.own_area_sr / row.area_sr == pytest.approx(low_sr / catalogue.history["area_sr"][0])
     assert row.chance <= 0.99
+
+
+def test_a_hole_that_the_east_limb_half_hides_is_forecast_whole():
+    scene = simulate_sun(84, seed=5, view_deg=75, hiding=0.1, dropout=0, lineage=0, grid=(180, 90))
+    catalogue = kt.track_holes(scene.maps["mask"])
+    best = catalogue.passages.query("abs(stonyhurst_lon) < 10 and hole_class == 'isolated' and frame > 4")
+    ratios = []
+    for hole in best.itertuples():
+        outlook = catalogue.outlook(catalogue.times[hole.frame - 4], days=6)
+        ratios += list(outlook.loc[outlook["id"] == hole.id, "area_sr"] / hole.area_sr)
+    assert len(ratios) >= 8
+    assert 0.9 < np.median(ratios) < 1.15

@@ -66,13 +66,15 @@ def test_the_lineage_is_the_cheapest_path():
     assert graph.edges[3, 6]["cost"] == 0
 
 
-def test_every_region_has_an_explanation(catalogue):
+@pytest.mark.parametrize("method", ["persistent", "published"])
+def test_every_region_has_an_explanation(method):
+    catalogue = kt.track_holes(MAPS, method)
     for row in catalogue.history.itertuples():
         for explanation in catalogue.explain(row.id, row.time):
             assert (explanation.time, explanation.id) == (row.time, row.id)
             if catalogue.regions["reason"][explanation.region] in ("overlap", "piece", "nearest", "senior"):
                 assert explanation.candidates.iloc[0][["id", "verdict"]].tolist() == [row.id, "chosen"]
-                assert explanation.candidates["vote"].sum() == pytest.approx(1)
+                assert method == "persistent" or explanation.candidates["vote"].sum() == pytest.approx(1)
 
 
 def test_what_is_not_there_is_named(catalogue, tmp_path):

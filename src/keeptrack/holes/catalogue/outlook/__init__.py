@@ -30,8 +30,9 @@ _SUREST = 0.99  # The fit rests on too few holes to promise more, either way.
 def fitted_model() -> pd.DataFrame:
     """The weight of each feature, as `python -m benchmarks.outlook --refit` made them.
 
-    They give three logarithms: of the `odds` that the hole is there; of its `growth` from the area so far to
-    its median area then; and of the `spread`, half the width of the 80% interval for that logarithm.
+    They give three logarithms: of the `odds` that the hole is there; of its `growth` in a rotation, which
+    takes the area so far to its median area then; and of the `spread`, half the width of the 80% interval
+    for the logarithm of the area.
     """
     return pd.DataFrame(json.loads(files(__name__).joinpath(MODEL_FILE).read_text())).fillna(0)
 
@@ -61,9 +62,9 @@ def coming_crossings(
 
 def foresee(crossings: pd.DataFrame, features: pd.DataFrame, model: pd.DataFrame) -> pd.DataFrame:
     """The outlook's rows."""
-    odds, growth, spread = (
-        np.exp(features[model.index] @ model[part]) for part in ("odds", "growth", "spread")
-    )
+    logarithms = features[model.index] @ model
+    odds, spread = np.exp(logarithms["odds"]), np.exp(logarithms["spread"])
+    growth = np.exp(logarithms["growth"] * features["turns"])
     was_seen_there = crossings["last_day"] >= crossings["day"]
     area = crossings["area_sr"] * growth
 

@@ -14,8 +14,9 @@ from keeptrack.holes.catalogue.tables.sightings import Survey, date_of, signed_a
 from keeptrack.holes.regions.priors import usual_drift
 from keeptrack.holes.sphere import sun
 
-_MEANS = ["day", "period_days", "lat", "area_sr", "own_area_sr", "east_deg", "west_deg", "polarity"]
-_CUT_WEIGHT = 0.02
+_MEANS = ["day", "period_days", "lat", "east_deg", "west_deg", "polarity"]
+_AREAS = ["area_sr", "own_area_sr"]
+_CUT_WEIGHT = 0.02  # For the place, as a cut hole's centroid follows the limb. Its area is made up for.
 _LEAST_VISIBLE = 0.25  # A sliver says little of how large the whole is.
 _VIEW_POWER = 4
 _NEARNESS_POWER = 3
@@ -59,7 +60,9 @@ def _places(survey: Survey) -> pd.DataFrame:
     sightings = survey.sightings
     is_repeat = sightings[["id"]].assign(date=date_of(sightings["day"].to_numpy())).duplicated()
     holes = sightings[~sightings["polar"] & (~is_repeat | (sightings["day"] == survey.now))]
-    area = holes["area_sr"] / holes["visible_fraction"].fillna(holes["weight"]).clip(_LEAST_VISIBLE)
+    # Two estimates of the share that shows: by the hole's past, which misses its growth, and by the angle.
+    visible = np.sqrt(holes["visible_fraction"].fillna(holes["weight"]) * holes["weight"])
+    area = holes["area_sr"] / visible.clip(_LEAST_VISIBLE)
     places = [holes.assign(area_sr=area, own_area_sr=area), extensions_of(survey)]
     return pd.concat(places, ignore_index=True)
 
@@ -86,9 +89,11 @@ def _votes(survey: Survey) -> pd.DataFrame:
     # Earth's pace varies through the year, which one correction takes care of.
     wait -= signed_angle(lon + drift * wait - sun.earth_lon(seen_day + wait)) / 360 * period
 
-    view = places["weight"].clip(_LEAST_VISIBLE) ** _VIEW_POWER * np.where(places["cut"], _CUT_WEIGHT, 1)
+    view = places["weight"].clip(_LEAST_VISIBLE) ** _VIEW_POWER
     say = (view * places["own_area_sr"] ** 2).to_numpy() / (np.abs(wait) + _NEAREST_DAYS) ** _NEARNESS_POWER
-    places = places.assign(period_days=period)[["id", "from_meridian", *_MEANS]].assign(seen_day=seen_day)
+    places = places.assign(period_days=period)[["id", "cut", "from_meridian", *_MEANS, *_AREAS]].assign(
+        seen_day=seen_day
+    )
     votes = pd.concat([places, places]).assign(day=(seen_day + wait).ravel(), say=say.ravel())
     return votes.sort_values(["id", "day"], ignore_index=True)
 
@@ -102,8 +107,13 @@ def _elected(votes: pd.DataFrame, survey: Survey) -> pd.DataFrame:
     apart_deg = np.where(holes["is_capped"][votes["id"]], APART_DEG, 180)
     is_same = votes.groupby("id")["day"].diff() <= apart_deg / 360 * sun.SYNODIC_DAYS
     crossing = (~is_same).cumsum()
-    share = votes["say"] / votes["say"].groupby(crossing).transform("sum")
-    crossings = votes[_MEANS].mul(share, axis=0).groupby(crossing).sum()
+
+    def means(columns: list[str], say: pd.Series) -> pd.DataFrame:
+        share = say / say.groupby(crossing).transform("sum")
+        return votes[columns].mul(share, axis=0).groupby(crossing).sum()
+
+    say_on_place = votes["say"] * np.where(votes["cut"], _CUT_WEIGHT, 1)
+    crossings = means(_MEANS, say_on_place).join(means(_AREAS, votes["say"]))
     crossings["polarity"] = np.sign(crossings["polarity"]).astype(int)
 
     voters = votes.groupby(crossing)

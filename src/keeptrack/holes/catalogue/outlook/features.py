@@ -27,6 +27,7 @@ def features_of(crossings: pd.DataFrame, survey: Survey) -> pd.DataFrame:
         "age": np.log1p(crossings["last_day"] - crossings["first_day"]),
         "latitude": crossings["lat"].abs() / _TYPICAL_LAT,
         "wait": np.log((1 + wait_days) / sun.SYNODIC_DAYS),
+        "turns": (wait_days / sun.SYNODIC_DAYS).clip(upper=1),
         "recurrence": np.log(_odds_of_recurring(after)),
         "volatility": np.log(_usual_change(before, after)),
     }

@@ -1,12 +1,10 @@
 """The table of rotations: the whole Sun, as the maps of each Carrington rotation show it together."""
 
-from collections.abc import Iterable, Iterator
-
 import numpy as np
 import pandas as pd
 
 from keeptrack.holes.catalogue.map_range import MapRange
-from keeptrack.holes.catalogue.remembered import Look, looks_of, remember
+from keeptrack.holes.catalogue.remembered import looks_of, remember
 from keeptrack.holes.catalogue.tables.sightings import SIGHTING, stored_regions
 from keeptrack.holes.catalogue.tables.totals import row_heights
 from keeptrack.holes.sphere import sun
@@ -37,8 +35,8 @@ def rotations_table(maps: MapRange) -> pd.DataFrame:
 
 
 def _rotation(maps: MapRange) -> dict[str, float]:
-    grid, field = maps.layout.grid, _MeanField(maps)
-    share = remember(field.noting(looks_of(maps)), maps.days[-1], fading_days=np.inf).share
+    grid = maps.layout.grid
+    share = remember(looks_of(maps), maps.days[-1], fading_days=np.inf).share
     seen, share = ~np.isnan(share), np.nan_to_num(share)
 
     def integral(values: np.ndarray, south: float = -90, north: float = 90) -> float:
@@ -48,7 +46,7 @@ def _rotation(maps: MapRange) -> dict[str, float]:
         "observed_fraction": round(integral(seen) / (4 * np.pi), 12),
         "area_sr": integral(share),
         "low_area_sr": integral(share, -POLAR_LAT_DEG, POLAR_LAT_DEG),
-        "open_flux_mx": integral(share * field.mean()),
+        "open_flux_mx": integral(share * _mean_field(maps)),
     }
     for pole, band in (("north", (POLAR_LAT_DEG, 90)), ("south", (-90, -POLAR_LAT_DEG))):
         seen_sr = integral(seen, *band)
@@ -57,30 +55,23 @@ def _rotation(maps: MapRange) -> dict[str, float]:
     return row
 
 
-class _MeanField:
-    """At each pixel, the mean over looks of the field of the hole that lay there, without its sign."""
+def _mean_field(maps: MapRange) -> np.ndarray | float:
+    """At each pixel, the mean over looks of its hole's field without the sign, in maxwells a steradian.
 
-    def __init__(self, maps: MapRange) -> None:
-        regions = stored_regions(maps).dropna(subset="net_flux_mx")
-        regions = regions.assign(field_sr=regions["area_sr"] * regions["field_fraction"])
-        holes = regions.groupby(SIGHTING)[["net_flux_mx", "field_sr"]].sum()
-        fields = (holes["net_flux_mx"].abs() / holes["field_sr"]).dropna()
-        self._by_frame = {frame: own.droplevel("frame") for frame, own in fields.groupby("frame")}
-        self._sum, self._say = np.zeros((2, *maps.layout.grid.shape))
-
-    def noting(self, looks: Iterable[Look]) -> Iterator[Look]:
-        """The same looks, so that each is painted only once."""
-        for look in looks:
-            if look.frame in self._by_frame:
-                in_hole = look.id > 0
-                field = self._by_frame[look.frame].reindex(look.id[in_hole]).to_numpy()
-                say = look.say[in_hole] * ~np.isnan(field)
-                self._sum[in_hole] += say * np.nan_to_num(field)
-                self._say[in_hole] += say
-            yield look
-
-    def mean(self) -> np.ndarray | float:
-        """In maxwells a steradian. It is 0 where no hole had a known field, and NaN if that is everywhere."""
-        if not self._by_frame:
-            return np.nan
-        return self._sum / np.where(self._say > 0, self._say, 1)
+    It is 0 where no hole had a known field, and NaN if that is everywhere.
+    """
+    regions = stored_regions(maps).dropna(subset="net_flux_mx")
+    if regions.empty:
+        return np.nan
+    regions = regions.assign(field_sr=regions["area_sr"] * regions["field_fraction"])
+    holes = regions.groupby(SIGHTING)[["net_flux_mx", "field_sr"]].sum()
+    fields = (holes["net_flux_mx"].abs() / holes["field_sr"]).unstack("frame")
+    sums, says = np.zeros((2, *maps.layout.grid.shape))
+    for look in looks_of(maps):
+        if look.frame in fields:
+            in_hole = look.id > 0
+            field = fields[look.frame].reindex(look.id[in_hole]).to_numpy()
+            say = look.say[in_hole] * ~np.isnan(field)
+            sums[in_hole] += say * np.nan_to_num(field)
+            says[in_hole] += say
+    return sums / np.where(says > 0, says, 1)
