@@ -1,12 +1,6 @@
 """Sweeps with known answers, for the benchmarks and the tests."""
 
-import runpy
-from pathlib import Path
-from types import SimpleNamespace
-
 import numpy as np
-
-SCORES = Path(__file__).parents[2] / "shared" / "scores" / "trajectories.py"
 
 # The cases of the CNMc thesis: system, parameter values and K.
 PUBLISHED_CASES = {
@@ -40,8 +34,3 @@ def travelling_wave(amplitude, noise, snapshots=300, points=100_000):
     coefficients = np.column_stack([amplitude * wave(harmonic * t) / harmonic for wave, harmonic in terms])
     modes = np.array([wave(5 * harmonic * x) for wave, harmonic in terms]) * np.exp(-x / (3 + amplitude))
     return coefficients @ modes + np.random.default_rng(amplitude).normal(0, noise, (snapshots, points))
-
-
-def trajectory_scores():
-    """The module that defines the cases and scores for trajectories, which is not part of the repository."""
-    return SimpleNamespace(**runpy.run_path(str(SCORES)))

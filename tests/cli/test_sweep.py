@@ -32,7 +32,8 @@ def test_predict_and_validate(command, tmp_path):
     sweep = replace(cluster_sweep(runs, [1, 2, 3], 6, dt=0.5), names=("drag", "lift"))
     sweep.save(tmp_path / "s.nc")
 
-    assert command("sweep", "predict", "s.nc", "--at", 1.5, "--seed", 4, "-o", "p.nc").returncode == 0
+    printed = command("sweep", "predict", "s.nc", "--at", 1.5, "--seed", 4, "-o", "p.nc").stdout
+    assert printed.split() == sweep.expected_error(1.5).split()
     predicted = xr.load_dataarray(tmp_path / "p.nc")
     assert (predicted == sweep.trajectory(1.5, 600, 4)).all()
     assert (predicted.time[1], predicted.parameter, predicted.model) == (0.5, 1.5, "pooled")
@@ -42,8 +43,18 @@ def test_predict_and_validate(command, tmp_path):
 
     refused = command("sweep", "predict", "s.nc", "--at", 2, "-o", "s.nc", "--overwrite")
     assert "is an input too" in refused.stderr
-    assert command("sweep", "validate", "t.npz", "-k", 6).stdout == f"{sweep.validate()!r}\n"
+    validated = command("sweep", "validate", "t.npz", "-k", 6)
+    assert validated.stdout == f"{replace(sweep, names=()).validate()!r}\n"
+    assert "Withheld values: 1 of 1" in validated.stderr
     assert "validated by itself" in command("sweep", "validate", "s.nc", "-k", 4).stderr
+
+
+def test_the_start_time_is_in_the_files_own_clock(command, tmp_path):
+    for name in "ab":
+        rows = np.column_stack([100 + 0.5 * np.arange(600), ring(1)])
+        np.savetxt(tmp_path / f"{name}.csv", rows, delimiter=",", header="time,x,y", comments="")
+    line = "sweep track a.csv b.csv --values 7,5 -k 4 --start-time 150 -o s.csv"
+    assert "100 of 600 samples at β = 5 (before t = 150)" in command(*line.split()).stdout
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -8,6 +10,7 @@ from scipy.spatial.distance import cdist
 from benchmarks.sweep_cases import crossing_curves
 from keeptrack.report.sweep import geometry, methods, selection, write_sweep_report
 from keeptrack.sweep import cluster_sweep, open_sweep, track_sweep
+from tests.sweep.motions import ring
 
 RADII = [10, 20, 30, 40, 50]
 ANGLES = 0.1 * np.arange(1000)
@@ -86,6 +89,45 @@ def test_the_validation_is_that_of_the_library(show, circles):
     assert page.locator("#withheld-trajectories tbody tr").count() == 4
 
 
+def test_spectra_and_figures_against_beta_stand_predicted_beside_true(show):
+    speeds = [0.20, 0.22, 0.24, 0.26]
+    sweep = cluster_sweep([ring(10 * speed, 900, speed) for speed in speeds], speeds, 4, dt=0.5)
+    page = show(sweep)
+    for index, values in enumerate([speeds, [0.21, 0.23, 0.25], [0.22, 0.24]]):  # Run, predicted, withheld.
+        beta = np.array(values)
+        assert trace(page, "frequencies", index, *"xy") == pytest.approx(
+            np.array([beta, beta / np.pi]), 0.002
+        )
+        assert trace(page, "amplitudes", index, "y")[0] == pytest.approx(10 * beta / 2**0.5, 0.01)
+    page.select_option("#withheld", label="0.24")
+    assert [held(page, "withheld-spectra", index, "name") for index in (0, 1)] == ["true", "pooled"]
+    spectra = [("withheld-spectra", 0, 0.24), ("withheld-spectra", 1, 0.24), ("predicted-spectra", 1, 0.23)]
+    for figure, index, speed in spectra:
+        frequencies, power = trace(page, figure, index, *"xy")
+        assert frequencies @ power == pytest.approx(speed / np.pi, 0.01)
+    assert f"{0.24 / np.pi:.3g}" in page.inner_text("#withheld-figures tbody:visible")
+
+
+@pytest.mark.parametrize("method", ["smooth", "flexible"])
+def test_two_chosen_values_show_their_margins(show, method):
+    sweep = track_sweep(np.random.default_rng(3).normal(size=(5, 3, 2)), range(5), method=method)
+    page = show(sweep)
+
+    def listed(first, second):
+        page.select_option("#first", str(first))
+        page.select_option("#second", str(second))
+        items = page.locator("#margins li").all_inner_texts()
+        return [float(item.split()[2]) for item in items], ["doubtful" in item for item in items]
+
+    tree = nx.Graph([(*ends, {"link": link}) for link, ends in enumerate(sweep.links)])
+    for first, second in [sweep.links[-1], (4, 0), (1, 3)]:
+        links = [tree.edges[ends]["link"] for ends in pairwise(nx.shortest_path(tree, first, second))]
+        margins, doubtful = listed(first, second)
+        assert margins == pytest.approx(sweep.margins[links].min(axis=0), rel=0.01)
+        assert doubtful == sweep.doubtful[links].any(axis=0).tolist()
+    assert listed(2, 2) == ([], [])
+
+
 def test_every_coordinate_is_drawn_against_beta_under_its_name(show):
     centroids = np.random.default_rng(0).normal(size=(4, 1, 8))
     names = (*"abcdefg", "<b>h</b>")
@@ -134,10 +176,10 @@ def test_tab_stops_only_at_the_pages_own_controls(show, circles):
     page.locator("#value").fill("0")
     page.locator("#theme").focus()
     stops = []
-    for _ in range(6):
+    for _ in range(7):
         page.keyboard.press("Tab")
         stops.append(page.evaluate("document.activeElement.id || document.activeElement.textContent"))
-    assert stops == ["value", "samples", "unseen", "first", "second", "Show"]
+    assert stops == ["value", "samples", "unseen", "withheld", "first", "second", "Show"]
     assert page.locator(".modebar-btn:not([tabindex='-1'])").count() == 0
 
 

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from benchmarks.sweep_flow_cases import FLOWS
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, track_sweep
-from keeptrack.sweep.validation.scores import Judge, autocorrelation
+from keeptrack.sweep.validation import withholding
+from keeptrack.sweep.validation.scores import SCORES, Judge, autocorrelation
 from tests.sweep.motions import SQUARE, blobs, ring
 
 
@@ -19,15 +21,65 @@ def test_the_excess_is_that_of_a_fit_that_never_saw_the_value():
     assert sweep.summary()["Withheld error"].startswith(f"{validation.centroids.iloc[0, 0]:.1%}")
 
 
+@pytest.fixture(scope="module")
+def tones():
+    flow = FLOWS["two-tones"]()
+    return cluster_sweep(flow.runs, flow.values, 8, flow.dt, starts=2)
+
+
 @pytest.mark.compiled
-def test_models_are_scored_beside_the_baselines():
-    runs = [ring(1, 3000, 2 * np.pi / period) for period in (20.3, 24.3, 28.3)]
-    validation = cluster_sweep(runs, range(3), 8).validate()
-    memory = validation.trajectories.set_index("predictor")["memory"]
-    assert list(memory.index) == ["pooled", "published", "nearest run, rescaled", "second true run"]
-    assert memory["second true run"] < 0.01
-    assert memory["pooled"] < 0.1 < 0.5 < memory["nearest run, rescaled"]
-    assert all(name in repr(validation) for name in [*memory.index, "continuation", "visits", "shape"])
+def test_models_stand_beside_the_truth_and_a_baseline_that_rescales_time(tones):
+    steps = []
+    validation = tones.validate(limit=1, progress=lambda *step: steps.append(step))
+    assert steps == [(0, 1), (1, 1)]
+    scores = validation.trajectories.set_index("predictor")
+    assert list(scores.index) == ["pooled", "published", "nearest run, rescaled", "second true run"]
+    strouhal = 0.2665 - 1.018 / 140**0.5
+    for predictor in ("pooled", "nearest run, rescaled"):
+        assert scores.loc[predictor, ["frequency", "true_frequency"]].tolist() == pytest.approx(
+            [strouhal] * 2, 1e-3
+        )
+        assert scores.loc[predictor, ["spectrum", "memory"]].max() < 0.02
+    weak = validation.coordinates.query("coordinate == 'z'").set_index("predictor")
+    assert weak.loc["pooled", "true_deviation"] == pytest.approx(0.01 * (93 / 2) ** 0.5, rel=0.02)
+    assert weak.loc["published", "deviation"] < 0.1 * weak.loc["pooled", "deviation"]
+    assert validation.side_by_side.loc["140", "dominant frequency"]["true"] == "0.1805"
+    assert validation.spectra.groupby("predictor")["power"].sum().tolist() == pytest.approx([1] * 4)
+    assert all(name in repr(validation) for name in [*scores.index, "continuation", "deviation of z"])
+    assert "Badly" not in validation.verdict
+    assert "baseline wins" not in validation.verdict
+
+
+@pytest.mark.compiled
+def test_a_model_that_loses_a_weak_tone_fails(tones, monkeypatch):
+    model = withholding.pooled_trajectory
+    monkeypatch.setattr(
+        withholding, "pooled_trajectory", lambda *given, seed: model(*given, seed) * [1, 1, 0.02]
+    )
+    verdict = tones.validate(limit=1).verdict
+    assert "The baseline wins on spectrum and shape" in verdict
+    assert "Badly predicted: the deviation of z at β = 140" in verdict
+
+
+def test_a_value_that_its_neighbours_do_not_foretell_is_badly_predicted():
+    sweep = cluster_sweep([ring(1), ring(1, step=0.3) + np.array([2, 0]), ring(1)], range(3), 4)
+    assert all(fault in sweep.expected_error(0.5) for fault in ("the spectrum at β = 1", "the mean of x"))
+
+
+@pytest.mark.compiled
+def test_the_error_to_expect_is_that_of_the_withheld_neighbours(tones):
+    pooled = tones.validate().trajectories.query("predictor == 'pooled'").set_index("parameter")
+    assert f"spectrum {pooled['spectrum'][[140, 160]].mean():.1%}," in tones.expected_error(145)
+    assert "at β = 120, when withheld" in tones.expected_error(101)
+    assert "Beyond the sweep" in tones.expected_error(200)
+    assert "Badly predicted" in tones.expected_error(101, "published")
+    assert "unknown" in cluster_sweep([ring(1), ring(2)], [1, 2], 4).expected_error(1.5)
+
+
+def test_runs_too_short_for_the_model_leave_its_scores_blank():
+    validation = cluster_sweep([ring(size, 40) for size in (1, 2, 3)], range(3), 2).validate()
+    assert "too short for the pooled model" in validation.verdict
+    assert "none" in repr(validation)
 
 
 def test_centroids_alone_are_scored_by_distance_and_the_best_method_is_named():
@@ -59,8 +111,9 @@ def test_the_autocorrelation_equals_the_plain_sum_within_runs():
 
 
 def test_each_score_sees_its_own_fault():
-    judge = Judge([ring(1)], np.array(SQUARE, float))
-    assert judge.score([ring(1)]) == {"visits": 0, "shape": 0, "memory": 0}
-    assert judge.score([ring(2)]) == pytest.approx({"visits": 0, "shape": 0.9, "memory": 0}, abs=0.01)
+    judge = Judge([ring(1)], np.array(SQUARE, float), axes=2, segment=600)
+    perfect = dict.fromkeys(SCORES, 0)
+    assert judge.score([ring(1)]) == pytest.approx(perfect)
+    assert judge.score([ring(2)]) == pytest.approx(perfect | {"shape": 0.9, "amplitude": 1}, abs=0.01)
     assert judge.score([np.abs(ring(1))])["visits"] == pytest.approx(0.75, abs=0.01)
-    assert judge.score([ring(1, step=0.3)])["memory"] > 0.9
+    assert min(judge.score([ring(1, step=0.3)])[name] for name in ("memory", "spectrum")) > 0.9

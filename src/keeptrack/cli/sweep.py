@@ -1,5 +1,6 @@
 """`keeptrack sweep …`"""
 
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,11 +11,14 @@ from keeptrack._util.errors import InputError
 from keeptrack._util.files import check_destination
 from keeptrack._util.text import printable
 from keeptrack.cli.options import Overwrite
+from keeptrack.cli.progress import progress_bar
 from keeptrack.cli.sweep_options import Inputs, Tracked, with_setting_options
 
 if TYPE_CHECKING:
     from keeptrack.sweep.result import Sweep
     from keeptrack.sweep.settings import SweepSettings
+
+_WIDTH = 100
 
 app = typer.Typer(
     help="Track cluster centroids through a parameter sweep.", no_args_is_help=True, rich_markup_mode=None
@@ -86,13 +90,13 @@ def predict(
     seed: Annotated[int, Option(help="The same seed gives the same trajectory.")] = 0,
     model: Annotated[str, Option(help="pooled, or published for the model of CNMc.")] = "pooled",
     order: Annotated[
-        int | None, Option(metavar="L", help="Visits in a history.  [default: pooled up to 48, published 1]")
+        int | None, Option(metavar="L", help="The order of the published model.  [default: 1]")
     ] = None,
     extrapolate: Annotated[bool, Option("--extrapolate", help="Allow a value beyond the sweep.")] = False,
     cross_breaks: Annotated[bool, Option("--cross-breaks", help="Allow a value within a break.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a trajectory at a parameter value that need not have been run."""
+    """Write a trajectory at a parameter value that need not have been run, and print the error to expect."""
     from keeptrack.sweep import open_sweep
     from keeptrack.sweep.storage.sweep_file import check_output
     from keeptrack.sweep.storage.trajectory_file import save_trajectory
@@ -107,6 +111,7 @@ def predict(
     )
     save_trajectory(states, sweep, at, {"model": model.lower(), "seed": seed}, output, overwrite)
     typer.echo(f"Wrote {samples} samples at β = {at:.12g} to {printable(str(output))}", err=True)
+    typer.echo(textwrap.fill(printable(sweep.expected_error(at, model, order=order)), _WIDTH))
 
 
 @app.command()
@@ -121,6 +126,7 @@ def validate(
 ) -> None:
     """Withhold each inner value in turn, fit on the rest, and print how well it is predicted."""
     from keeptrack.sweep import open_sweep
+    from keeptrack.sweep.settling.notes import run_facts
     from keeptrack.sweep.storage.sweep_file import is_sweep
 
     settings = _settings(**options)
@@ -133,7 +139,11 @@ def validate(
         sweep = open_sweep(inputs[0])
     else:
         sweep = _track_files(inputs, settings)
-    typer.echo(repr(sweep.validate(limit, order)))
+    for name, fact in run_facts(sweep.reports).items():
+        typer.echo(f"{name}: {fact}.", err=True)
+    with progress_bar("Withheld values") as progress:
+        validation = sweep.validate(limit, order, progress=progress)
+    typer.echo(repr(validation))
 
 
 def _settings(config: Path | None, **options: object) -> "SweepSettings":

@@ -9,6 +9,7 @@ from keeptrack.sweep import checks
 from keeptrack.sweep.fitting import fit_runs
 from keeptrack.sweep.result import Sweep
 from keeptrack.sweep.settings import SweepSettings
+from keeptrack.sweep.settling.runs import review
 from keeptrack.sweep.tracking.matching import track
 from keeptrack.sweep.tracking.metric import check_metric
 from keeptrack.sweep.view import view_of
@@ -21,6 +22,7 @@ def cluster_sweep(
     dt: float | None = None,
     seed: int = 0,
     *,
+    start_time: float | None = None,
     clustering: str = "continuation",
     starts: int = 20,
     method: str | None = None,
@@ -41,6 +43,9 @@ def cluster_sweep(
         The time between samples, which is the unit of transition times.
     seed
         The seed of the k-means starts.
+    start_time
+        Use each run from this time on, counted from its first sample; 0 keeps all. By default each run's
+        transient is found and left out.
     clustering
         "continuation" starts each value from its neighbour's centroids, and records a break where that
         fails. "independent" clusters each value afresh.
@@ -54,6 +59,7 @@ def cluster_sweep(
     """
     settings = SweepSettings.load(
         {"k": k, "dt": dt, "seed": seed, "clustering": clustering, "starts": starts},
+        start_time=start_time,
         method=method,
         metric=metric,
         metric_options=metric_options,
@@ -71,9 +77,10 @@ def cluster(
     if settings.k is None:
         raise InputError("Trajectories must be clustered first. Give the number of clusters, as in -k 10.")
     checks.check_centroid_count(settings.k)
-    values, runs = checks.runs_by_value(trajectories, parameters)
-    check_metric(settings.metric, dimensions=runs[0][0].shape[1])
-    return Sweep.extending(fit_runs(values, runs, settings.k, settings))
+    values, runs = checks.clean_runs(trajectories, parameters)
+    check_metric(settings.metric, dimensions=runs[0].shape[1])
+    reports = review(runs, values, settings.dt or 1.0, first_times, settings.start_time)
+    return Sweep.extending(fit_runs(runs, reports, settings.k, settings))
 
 
 def track_sweep(

@@ -90,18 +90,13 @@ def check_centroid_count(count: int) -> None:
         )
 
 
-def runs_by_value(
-    trajectories: Iterable[ArrayLike], parameters: ArrayLike
-) -> tuple[Floats, list[list[Snapshots]]]:
-    """The distinct parameter values ascending, and the finite, bounded runs at each."""
-    given = clean_parameters(parameters)
-    order = np.argsort(given, kind="stable")
-    runs = _point_sets(in_order(trajectories, order, "trajectories"), given[order], "samples")
-    grouped: dict[float, list[Snapshots]] = {}
-    for run, parameter in zip(runs, given[order].tolist(), strict=True):
+def clean_runs(trajectories: Iterable[ArrayLike], parameters: ArrayLike) -> tuple[Floats, list[Snapshots]]:
+    """The parameter values and their finite, bounded runs, in the order given."""
+    values = clean_parameters(parameters)
+    runs = _point_sets(in_order(trajectories, np.arange(len(values)), "trajectories"), values, "samples")
+    for run, parameter in zip(runs, values.tolist(), strict=True):
         check_bounded(run, parameter)
-        grouped.setdefault(parameter, []).append(run)
-    return np.array(list(grouped)), list(grouped.values())
+    return values, runs
 
 
 def check_bounded(trajectory: Snapshots, parameter: float) -> None:

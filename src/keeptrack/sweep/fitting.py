@@ -8,17 +8,24 @@ import numpy as np
 from keeptrack.sweep.clustering.basis import MAX_DIRECT_DIMENSIONS, Basis, shared_basis
 from keeptrack.sweep.clustering.cloud import Cloud, Clusters
 from keeptrack.sweep.clustering.continuation import by_continuation
-from keeptrack.sweep.clustering.fixed_points import branch_jumps, fixed_points
 from keeptrack.sweep.fit import Fit
 from keeptrack.sweep.network.reversal import is_reversal
 from keeptrack.sweep.settings import SweepSettings
+from keeptrack.sweep.settling.branches import mirror_jumps
+from keeptrack.sweep.settling.fixed_points import branch_jumps
+from keeptrack.sweep.settling.runs import FIXED_POINT, RunReport, by_value
 from keeptrack.sweep.tracking.matching import track
-from keeptrack.sweep.types import Floats, Snapshots
+from keeptrack.sweep.types import Snapshots
 from keeptrack.sweep.view import view_of, with_paths
 
 
-def fit_runs(values: Floats, runs_by_value: list[list[Snapshots]], k: int, settings: SweepSettings) -> Fit:
-    """Fit clean runs, at ascending values."""
+def fit_runs(given: list[Snapshots], reports: list[RunReport], k: int, settings: SweepSettings) -> Fit:
+    """Fit what the reports keep of clean runs."""
+    groups = by_value(reports)
+    values = list(groups)
+    runs_by_value = [[given[each.run - 1][each.left_out :] for each in group] for group in groups.values()]
+    states = [{each.state for each in group} for group in groups.values()]
+    fixed = [index for index, at_value in enumerate(states) if at_value == {FIXED_POINT}]
     if runs_by_value[0][0].shape[1] <= MAX_DIRECT_DIMENSIONS:
         basis = None
         clouds = [Cloud(runs, value) for runs, value in zip(runs_by_value, values, strict=True)]
@@ -31,7 +38,7 @@ def fit_runs(values: Floats, runs_by_value: list[list[Snapshots]], k: int, setti
             for each, value in zip(reduced, values, strict=True)
         ]
         variances = [each.variance for each in reduced]
-    fit = fit_clouds(clouds, k, settings, fixed_points(clouds), basis)
+    fit = fit_clouds(clouds, k, settings, fixed, basis)
     assert fit.labels is not None
     assert fit.inertia is not None
 
@@ -39,7 +46,7 @@ def fit_runs(values: Floats, runs_by_value: list[list[Snapshots]], k: int, setti
     totals[fit.fixed_points] = 0
     unexplained = np.divide(fit.inertia, totals, out=np.zeros_like(totals), where=totals > 0)
     view = with_paths(fit.view, [cloud.recording for cloud in clouds], fit.labels, basis)
-    return replace(fit, unexplained_variance=unexplained, view=view)
+    return replace(fit, unexplained_variance=unexplained, view=view, run_reports=reports)
 
 
 def fit_clouds(
@@ -62,8 +69,12 @@ def fit_clouds(
         basis=basis,
         clustering_settings=settings.model_dump(include={"clustering", "starts", "seed"}),
     )
+    means, spreads = np.stack([(cloud.mean, cloud.spread) for cloud in clouds], axis=1)
+    mirrored = [] if basis is not None else mirror_jumps(means, spreads, values)
     for step in set(range(len(clouds) - 1)) - set(breaks):
-        if is_reversal(fit.label_runs(step), fit.label_runs(step + 1)):
+        if step in mirrored and step not in fixed:
+            breaks[step] = "the attractor jumped to its mirror image"
+        elif is_reversal(fit.label_runs(step), fit.label_runs(step + 1)):
             breaks[step] = "the motion reversed"
     # The centroids of a fixed point coincide, so it cannot matter which is matched with which.
     moot = np.isin(np.reshape(fit.links, (-1, 2)), fixed).any(axis=1, keepdims=True)

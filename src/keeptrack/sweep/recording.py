@@ -1,7 +1,7 @@
 """The samples that a sweep keeps of each parameter value."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,13 @@ class Recording:
     run_lengths: Indices
     outside_variance: float
     """The mean squared distance of the samples from the POD basis, if there is one."""
+
+    @classmethod
+    def of(cls, runs: list[Floats], outside_variance: float = 0.0) -> Self:
+        states = np.concatenate(runs)
+        mean, spread = states.mean(axis=0), states.std(axis=0)
+        standard = ((states - mean) / np.where(spread > 0, spread, 1)).astype(np.float32)
+        return cls(standard, mean, spread, np.array([len(run) for run in runs]), outside_variance)
 
     @property
     def states(self) -> Floats:

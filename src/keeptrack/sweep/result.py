@@ -10,12 +10,14 @@ from keeptrack._util.files import PathLike
 from keeptrack.sweep.checks import short_names
 from keeptrack.sweep.fit import Fit
 from keeptrack.sweep.network.published import DEFAULT_ORDER
-from keeptrack.sweep.network.trajectory import Request, reduced_trajectory
 from keeptrack.sweep.network.transitions import Transitions, blend, count_transitions
+from keeptrack.sweep.settling.notes import run_facts
 from keeptrack.sweep.tracking.interpolation import bracket
+from keeptrack.sweep.trajectory import Request, reduced_trajectory
 from keeptrack.sweep.types import Floats
+from keeptrack.sweep.validation.expectation import expected_error
 from keeptrack.sweep.validation.tables import Validation
-from keeptrack.sweep.validation.withholding import validate, withheld_error
+from keeptrack.sweep.validation.withholding import Progress, validate, withheld_error
 
 _LISTED_MATCHES = 10
 
@@ -62,9 +64,9 @@ class Sweep(Fit):
         seed
             The same seed gives the same trajectory.
         model
-            "pooled" recombines the visits recorded on either side. "published" is the model of CNMc.
+            "pooled" moves and splices the runs on either side. "published" is the model of CNMc.
         order
-            The number of visits in a history: exactly for "published" (1), at most for "pooled" (48).
+            The number of visits in a history of the published model; by default 1.
         """
         request = Request.load(samples=samples, seed=seed, model=model, order=order)
         request.check_size(self.centroids.shape[2])
@@ -97,7 +99,21 @@ class Sweep(Fit):
             raise InputError(self.lacks or "This sweep has no samples. Track the trajectories, with -k.")
         return [self.lifted(run) for run in self.recordings[index].runs]
 
-    def validate(self, limit: int | None = None, order: int = DEFAULT_ORDER) -> Validation:
+    def expected_error(self, beta: float, model: str = "pooled", *, order: int | None = None) -> str:
+        """Sentences on how far to trust a trajectory, from withholding the runs on either side of it.
+
+        Parameters
+        ----------
+        beta, model, order
+            As in `trajectory`.
+        """
+        request = Request.load(samples=1, model=model, order=order)
+        place = bracket(self.parameters, self.breaks, beta, extrapolate=True, cross_breaks=True)
+        return expected_error(self, place, request.model, request.order)
+
+    def validate(
+        self, limit: int | None = None, order: int = DEFAULT_ORDER, *, progress: Progress | None = None
+    ) -> Validation:
         """Withhold each inner value in turn, fit on the rest, and score every method beside baselines.
 
         Parameters
@@ -106,10 +122,12 @@ class Sweep(Fit):
             Withhold at most this many values, evenly spread.
         order
             The order of the published model.
+        progress
+            Called with the number of values that are done, and of all.
         """
         if limit is not None and limit < 1:
             raise InputError(f"limit = {limit} leaves nothing to withhold. Give 1 or more.")
-        return validate(self, limit, order)
+        return validate(self, limit, order, progress)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write the sweep, whole or not at all.
@@ -145,6 +163,7 @@ class Sweep(Fit):
         if self._withheld_error:
             facts["Withheld error"] = self._withheld_error
         facts["Doubtful matches"] = f"{self.doubtful.sum()} of {self.doubtful.size}"
+        facts |= run_facts(self.reports)
         if self.fixed_points:
             facts["Settled"] = f"on a fixed point at β = {_spans(self.fixed_points, values)}"
         if self.breaks or self.method == "continuation":

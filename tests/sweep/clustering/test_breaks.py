@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xarray as xr
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, simulate
@@ -13,8 +14,9 @@ from tests.sweep.motions import SQUARE, blobs, ring, turning
         (ring(1), blobs(SQUARE)),
         (ring(1e-4), ring(1)),
         (blobs(SQUARE), blobs([[-3, -3], [-1, -1], [1, 1], [3, 3]])),
+        (np.insert(ring(1), 1, 0, axis=1), np.insert(ring(1), 2, 0, axis=1)),
     ],
-    ids=["ring to blobs", "point to ring", "square to line"],
+    ids=["ring to blobs", "point to ring", "square to line", "another plane"],
 )
 @pytest.mark.compiled
 def test_a_bifurcation_is_reported_clustered_afresh_and_not_predicted_across(before, after, step):
@@ -40,6 +42,27 @@ def test_pieces_of_one_stationary_record_have_no_break(samples):
     sweep = cluster_sweep(pieces, range(10), 20)
     assert sweep.breaks == {}
     assert all(len(set(labels)) == 20 for labels in sweep.labels)
+
+
+@pytest.mark.parametrize("k", [6, 20, 40])
+@pytest.mark.compiled
+def test_an_orbit_that_bends_smoothly_has_no_break_however_many_clusters(k):
+    harmonic = ring(1, step=0.42)
+    runs = [np.hstack([ring(1), size * harmonic]) for size in (0.3, -0.1, -0.4)]
+    assert cluster_sweep(runs, range(3), k).breaks == {}
+
+
+@pytest.mark.compiled
+def test_a_period_of_a_whole_number_of_samples_is_no_break():
+    runs = [ring(1, step=2 * np.pi / period) for period in (21.3, 22, 22.7)]
+    assert cluster_sweep(runs, range(3), 20).breaks == {}
+
+
+@pytest.mark.parametrize("variable", ["forces", "modes"])
+@pytest.mark.parametrize("k", [6, 10, 20])
+def test_a_wake_at_three_far_values_has_no_break(data, variable, k):
+    runs = xr.load_dataset(data / "wake.nc")[variable].sel(Re=[60, 120, 180])
+    assert cluster_sweep(runs, runs.Re, k).breaks == {}
 
 
 @pytest.mark.compiled

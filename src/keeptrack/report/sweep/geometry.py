@@ -83,6 +83,32 @@ def distances(sweep: Sweep, shown: Selection) -> dict[str, object]:
     }
 
 
+def margins(sweep: Sweep, shown: Selection) -> list[dict[str, object]]:
+    """For each value shown, how it is matched with the next one shown on the way to the reference.
+
+    Where that takes several links, a track has the least of their margins.
+    """
+    inward = {end: (link, start) for link, (start, end) in enumerate(sweep.links)}
+    places = {value: place for place, value in enumerate(shown.values.tolist())}
+    chains = []
+    for value in places:
+        links, reached = [], value
+        while reached in inward and not (links and reached in places):
+            link, reached = inward[reached]
+            links.append(link)
+        cells = np.ix_(np.array(links, np.intp), shown.tracks)
+        least = sweep.margins[cells].min(axis=0, initial=np.inf)
+        chains.append(
+            {
+                "towards": places.get(reached) if links else None,
+                "links": len(links),
+                "margins": [f"{margin:.3g}".replace("inf", "∞") for margin in least],
+                "doubtful": sweep.doubtful[cells].any(axis=0).tolist(),
+            }
+        )
+    return chains
+
+
 def _measured(sweep: Sweep, shown: Selection) -> dict[str, Floats]:
     """The listed matches' pairs of values come first, and then the closest."""
     metric = Distances(

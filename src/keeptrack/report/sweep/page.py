@@ -7,11 +7,13 @@ from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, check_destination
 from keeptrack.report.page import write_page
 from keeptrack.report.sweep import geometry, methods
+from keeptrack.report.sweep.motion import against_parameter
 from keeptrack.report.sweep.prediction import model_for, predictions
 from keeptrack.report.sweep.selection import Selection, select
 from keeptrack.report.sweep_plot import axis_names, track_colours
 from keeptrack.sweep import Sweep
 from keeptrack.sweep.checks import short_names
+from keeptrack.sweep.validation.scores import SCORES
 from keeptrack.sweep.validation.withholding import SUMMARY_FOLDS
 
 
@@ -50,6 +52,9 @@ def write_sweep_report(sweep: Sweep, path: PathLike, title: str = "Sweep", overw
         "breaks": sorted({shown.place(step) for step in sweep.breaks}),
         "coordinates": coordinates,
         "predictions": list(map(asdict, predicted)),
+        "motion": against_parameter(sweep, shown, validation),
+        "chains": geometry.margins(sweep, shown),
+        "frequency_name": "frequency" if sweep.dt else "cycles a sample",
         "time_name": "time" if sweep.dt else "sample",
         "validation": validation and methods.errors_by_value(validation),
         "flexible": methods.flexible_stages(results.get("flexible"), shown),
@@ -68,6 +73,7 @@ def write_sweep_report(sweep: Sweep, path: PathLike, title: str = "Sweep", overw
         shown=shown,
         planes=list(combinations(range(len(axis_names(sweep))), 2)),
         model=model_for(sweep),
+        scores=SCORES,
         results=results,
         validation=validation,
         why_not_validated=why_not_validated,

@@ -6,13 +6,18 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.report.sweep.geometry import as_drawn
+from keeptrack.report.sweep.motion import Figures, drawn_spectrum, figures_of
 from keeptrack.report.sweep.selection import Selection, evenly_spread
 from keeptrack.sweep import Sweep
 from keeptrack.sweep.checks import short_names
+from keeptrack.sweep.spectra import segment_length, spectrum
+from keeptrack.sweep.tracking.interpolation import bracket
+from keeptrack.sweep.trajectory import Request, reduced_trajectory
 from keeptrack.sweep.types import Floats
 
 MAX_PREDICTIONS = 12
 
+_SEGMENTS = 8  # A prediction is so many segments of its spectrum long.
 _POINTS = 1_200
 _POINTS_A_VISIT = 6  # Enough for the passage through a cluster to look smooth.
 
@@ -26,6 +31,8 @@ class Prediction:
     """The time between the points of the panels' paths."""
     note: str
     """Why there is no trajectory, if the model refused."""
+    figures: Figures | None
+    """Those of the predicted trajectory."""
 
 
 def model_for(sweep: Sweep) -> str | None:
@@ -57,6 +64,9 @@ def _prediction(sweep: Sweep, shown: Selection, neighbours: list[int]) -> Predic
         *labels, label = short_names(np.append(known, beta))
     stride, length = _stretch(sweep, neighbours)
 
+    motions = [sweep.motions[index] for index in neighbours if sweep.motions]
+    segment = min((segment_length(motion.runs, motion.turn) for motion in motions), default=0)
+
     def panel(title: str, value: float, centroids: Floats, path: Floats | None) -> dict[str, object]:
         at = np.array([value])
         return {
@@ -69,12 +79,23 @@ def _prediction(sweep: Sweep, shown: Selection, neighbours: list[int]) -> Predic
     for index, name in zip(neighbours, labels, strict=True):
         path = _run(sweep, index, stride, length)
         panels.append(panel(f"Given, β = {name}", sweep.parameters[index], sweep.centroids[index], path))
+    samples = max(stride * length, _SEGMENTS * segment)
     try:
-        path, note = _predicted_run(sweep, beta, stride, length), ""
+        states, note = _predicted_run(sweep, beta, samples), ""
     except InputError as error:  # The runs are too short for the model.
-        path, note = None, str(error)
+        states, note = None, str(error)
+    path = None if states is None else sweep.view.project_reduced(states[::stride][:length], sweep.basis)
     panels.insert(1, panel(f"Predicted, β = {label}", beta, sweep.predict(beta), path) | {"predicted": True})
-    return Prediction(label, panels, stride * (sweep.dt or 1), note)
+
+    figures, dt = None, sweep.dt or 1
+    if motions and states is not None:
+        records = [motion.runs for motion in motions]
+        records.insert(1, [states])
+        for each, runs in zip(panels, records, strict=True):
+            frequencies, shares = spectrum(runs, segment)
+            each["spectrum"] = drawn_spectrum(frequencies / dt, shares)
+        figures = figures_of(sweep, beta, [states], segment)
+    return Prediction(label, panels, stride * dt, note, figures)
 
 
 def _stretch(sweep: Sweep, neighbours: list[int]) -> tuple[int, int]:
@@ -89,15 +110,17 @@ def _stretch(sweep: Sweep, neighbours: list[int]) -> tuple[int, int]:
 
 def _run(sweep: Sweep, index: int, stride: int, length: int) -> Floats | None:
     if sweep.recordings is not None:
-        longest = max(sweep.recordings[index].runs, key=len)
+        longest = max(sweep.motions[index].runs, key=len)
         return sweep.view.project_reduced(longest[::stride][:length], sweep.basis)
     if sweep.view.paths is not None:
         return sweep.view.paths[index, :length]
     return None
 
 
-def _predicted_run(sweep: Sweep, beta: float, stride: int, length: int) -> Floats | None:
+def _predicted_run(sweep: Sweep, beta: float, samples: int) -> Floats | None:
+    """In the coordinates in which the sweep was clustered."""
     model = model_for(sweep)
     if model is None:
         return None
-    return sweep.trajectory_in_view(beta, stride * length, model=model)[::stride]
+    place = bracket(sweep.parameters, sweep.breaks, beta, extrapolate=False, cross_breaks=False)
+    return reduced_trajectory(sweep, place, Request.load(samples=samples, model=model))

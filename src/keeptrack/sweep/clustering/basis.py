@@ -1,6 +1,6 @@
 """One POD basis for all the snapshots of a sweep, so that clustering works on few coordinates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ OVERSAMPLING = 2  # Rows in the sketch for each mode that may be kept.
 MIN_MIXTURES = 8  # Of each value's snapshots.
 NEGLIGIBLE_VARIANCE = 1e-9  # As a share of one value's. Modes that hold less are dropped.
 FAINTEST_MOTION = 1e-3  # As a share of the sweep's scale. Anything fainter is not magnified further.
+MAX_UNMIXED_DIMENSIONS, MIXED_DIMENSIONS = 64, 16
 _BLOCK_NUMBERS, _MIN_BLOCK_COLUMNS = 200_000, 128
 
 
@@ -81,6 +82,15 @@ def shared_basis(runs_by_value: list[list[Snapshots]]) -> Basis:
         summary[0] = (summary[0] - origin) / scale
         summary[1:] /= max(size, FAINTEST_MOTION * scale)
     return Basis(origin, _leading_modes(_folded(summaries, sketch_rows), most_modes))
+
+
+def mixed_down(runs: Sequence[Snapshots]) -> list[Floats]:
+    """The runs themselves or, if they have many coordinates, a few random mixtures of those."""
+    dimensions = runs[0].shape[1]
+    if dimensions <= MAX_UNMIXED_DIMENSIONS:
+        return [np.asarray(run, float) for run in runs]
+    weights = np.random.default_rng(0).normal(size=(dimensions, MIXED_DIMENSIONS))
+    return [np.sum([run[:, part] @ weights[part] for part in _blocks(run)], axis=0) for run in runs]
 
 
 def _mean_and_mixtures(runs: list[Snapshots], mixtures: int, random: np.random.Generator) -> Floats:

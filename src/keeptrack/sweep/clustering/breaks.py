@@ -26,23 +26,29 @@ class Change(NamedTuple):
 
     inertia: float
     """The logarithm of the factor in normalised inertia."""
-    movement: float
-    """The median move of a centroid from where it was carried, over its distance from the nearest other."""
+    shape: float
+    """The RMS distance by which carried centroids miss the other attractor, over its size."""
 
 
-LIMITS = Change(inertia=np.log(2), movement=0.5)
-REASONS = ("the normalised inertia jumped", "most centroids moved over half way to a neighbour")
+LIMITS = Change(inertia=np.log(2), shape=0.2)
+REASONS = ("the normalised inertia jumped", "the attractor changed its shape")
 
 
-def change_between(before: Clusters, carried: Floats, after: Clusters) -> Change:
-    """The change from `before`, by way of its `carried` centroids, to `after`."""
-    gaps = cdist(after.centroids, after.centroids)
-    np.fill_diagonal(gaps, np.inf)
-    moves = np.linalg.norm(after.centroids - carried, axis=1)
+def change_between(first: Cloud, before: Clusters, second: Cloud, after: Clusters) -> Change:
+    """The change from the clusters of one cloud to those of the other."""
+    # A period of a whole number of samples leaves only a few points on an orbit, which fit too well.
+    blur = min(first.sampling_variance, second.sampling_variance)
+    # Stretching a faint axis magnifies its changes, so a change of shape must show both ways.
     return Change(
-        inertia=log_factor(after.normalised_inertia, before.normalised_inertia),
-        movement=float(np.median(moves / gaps.min(axis=1))),
+        inertia=log_factor(after.normalised_inertia + blur, before.normalised_inertia + blur),
+        shape=min(_miss(before, second, after), _miss(after, first, before)),
     )
+
+
+def _miss(source: Clusters, cloud: Cloud, own: Clusters) -> float:
+    """By the excess inertia, which neither K nor sliding along the attractor changes much."""
+    excess = cloud.inertia_about(cloud.carry(source)) - own.inertia
+    return float(np.sqrt(max(excess, 0) / len(cloud)) / (own.size or 1))
 
 
 def better_of(settled: Clusters, fresh: Clusters, carried: Floats) -> Clusters:
@@ -83,7 +89,7 @@ class Noise:
         for source, target in ((0, 1), (1, 0)):
             carried = halves[target].carry(fresh[source])
             after = better_of(halves[target].settle(carried), fresh[target], carried)
-            changes.append(change_between(fresh[source], carried, after))
+            changes.append(change_between(halves[source], fresh[source], halves[target], after))
         return changes
 
 

@@ -20,6 +20,7 @@ STEADYING_ALLOWANCE = 1.01  # How much inertia may be given up for steadier trac
 STEADYING_RETREATS = (0, 0.25, 0.5, 0.75)  # Shares of the way back to the settled centroids, tried in turn.
 CONSTANT_AXIS = 1e-9  # An axis with this share of the whole spread holds only rounding error.
 ROUNDING_VARIANCE = 1e-12
+TYPICAL_STEPS = 2_000
 _BLOCK_DISTANCES = 4_000_000
 
 
@@ -74,6 +75,17 @@ class Cloud:
         return Recording(
             standard.astype(np.float32), self.mean, self.spread, self.run_lengths, self.outside_variance
         )
+
+    @cached_property
+    def sampling_variance(self) -> float:
+        """That of a point along a typical step between samples, as a share of the cloud's."""
+        steps = np.diff(self._points[:TYPICAL_STEPS], axis=0)
+        if not steps.any():
+            return 0.0
+        return float(np.median(np.vecdot(steps, steps)) / 12 / (self.spread @ self.spread))
+
+    def inertia_about(self, centroids: Floats) -> float:
+        return lloyd(self._points, centroids - self.mean, np.inf)[2]
 
     def afresh(self, k: int, starts: int, seed: int) -> Clusters:
         """The best of many k-means++ starts. It is remembered, since validation asks again and again."""

@@ -46,7 +46,7 @@ def _continued(first: Clusters, clouds: list[Cloud], starts: int, seed: int, noi
         if log_factor(clusters.normalised_inertia, checked.normalised_inertia) > np.log(INERTIA_DRIFT):
             checked = cloud.afresh(k, starts, seed)
             clusters = better_of(clusters, checked, carried)
-        change = change_between(previous, carried, clusters)
+        change = change_between(behind, previous, cloud, clusters)
         reason = reason_for_break(change, behind, cloud, noise)
         if reason:
             checked = clusters = cloud.afresh(k, starts, seed)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Hashable, Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from keeptrack._util.version import __version__
 from keeptrack.sweep.clustering.basis import Basis
 from keeptrack.sweep.fit import Fit
 from keeptrack.sweep.recording import Recording, split_runs
+from keeptrack.sweep.settling.runs import RunReport
 from keeptrack.sweep.storage import netcdf
 from keeptrack.sweep.tracking.flexible import Proposal
 from keeptrack.sweep.view import View
@@ -125,6 +127,8 @@ def _to_dataset(sweep: Fit) -> xr.Dataset:
     if sweep.basis is not None:
         dataset["basis_origin"] = "dimension", sweep.basis.origin
         dataset["basis_modes"] = ("axis", "dimension"), sweep.basis.modes
+    if sweep.run_reports is not None:
+        dataset.attrs["run_reports"] = json.dumps([asdict(report) for report in sweep.run_reports])
     if sweep.dt is not None:
         dataset.attrs["dt"] = sweep.dt
     return dataset
@@ -151,7 +155,7 @@ def _from_dataset(dataset: xr.Dataset) -> Fit:
     """Format 2 only adds to format 1, so one reading serves both."""
     arrays: _Arrays = {name: variable.to_numpy() for name, variable in dataset.variables.items()}
     facts = dataset.attrs
-    labels = proposal = basis = recordings = dt = None
+    labels = proposal = basis = recordings = reports = dt = None
     if "labels" in arrays:
         labels = split_runs(arrays["labels"].astype(np.intp), arrays["sample_count"])
     if "cost_matrix" in arrays:
@@ -160,6 +164,8 @@ def _from_dataset(dataset: xr.Dataset) -> Fit:
         recordings = _recordings(arrays)
     if "basis_origin" in arrays or "basis_modes" in arrays:
         basis = Basis(arrays["basis_origin"], arrays["basis_modes"])
+    if "run_reports" in facts:
+        reports = [RunReport(**report) for report in json.loads(facts["run_reports"])]
     if "dt" in facts:
         dt = float(facts["dt"])
     arrays = {"inertia": None, "unexplained_variance": None} | arrays
@@ -181,6 +187,7 @@ def _from_dataset(dataset: xr.Dataset) -> Fit:
         fixed_points=json.loads(facts.get("fixed_points", "[]")),
         recordings=recordings,
         basis=basis,
+        run_reports=reports,
         clustering_settings=json.loads(facts.get("clustering_settings", "{}")),
     )
 

@@ -9,7 +9,6 @@ from keeptrack._util.errors import InputError
 from keeptrack.sweep.clustering.cloud import Cloud, Clusters
 from keeptrack.sweep.fit import Fit
 from keeptrack.sweep.fitting import fit_clouds
-from keeptrack.sweep.recording import Recording
 from keeptrack.sweep.settings import SweepSettings
 from keeptrack.sweep.tracking.assignment import assign, matched
 from keeptrack.sweep.tracking.interpolation import unbroken_around
@@ -48,10 +47,10 @@ def choose_folds(fit: Fit, limit: int | None) -> tuple[list[Fold], dict[float, s
     if limit is not None and limit < len(possible):
         middles = (np.arange(limit) + 0.5) / limit * len(possible)
         possible = [possible[int(middle)] for middle in middles]
-    return [_fold(fit, index) for index in possible], skipped
+    return [fold_without(fit, index) for index in possible], skipped
 
 
-def _fold(fit: Fit, withheld: int) -> Fold:
+def fold_without(fit: Fit, withheld: int) -> Fold:
     unbroken = unbroken_around(withheld, len(fit.parameters), fit.breaks)
     by_nearness = sorted(unbroken, key=lambda index: abs(index - withheld))
     return Fold(withheld, sorted(by_nearness[1 : MAX_FITTED_VALUES + 1]))
@@ -75,8 +74,8 @@ def withheld_distance(fit: Fit, fold: Fold, method: str) -> float:
 class Refitter:
     """Clusters a sweep's recorded samples again, without those of one value."""
 
-    def __init__(self, fit: Fit, recordings: list[Recording]) -> None:
-        self.k, self._parameters, self._recordings = fit.centroids.shape[1], fit.parameters, recordings
+    def __init__(self, fit: Fit) -> None:
+        self.k, self._motions = fit.centroids.shape[1], fit.motions
         self._settings = SweepSettings.load(_metric_settings(fit), **fit.clustering_settings)
         self._clouds: dict[int, Cloud] = {}
         self.methods: dict[str, tuple[str, str | None]] = {"continuation": ("continuation", None)}
@@ -88,8 +87,8 @@ class Refitter:
 
     def cloud(self, index: int) -> Cloud:
         if index not in self._clouds:
-            recording = self._recordings[index]
-            self._clouds[index] = Cloud(recording.runs, self._parameters[index], recording.outside_variance)
+            motion = self._motions[index]
+            self._clouds[index] = Cloud(motion.runs, motion.parameter, motion.recording.outside_variance)
         return self._clouds[index]
 
     def k_means(self, cloud: Cloud) -> Clusters:

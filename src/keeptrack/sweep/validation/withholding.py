@@ -1,5 +1,6 @@
 """Withholding each inner value in turn, and scoring what the rest predicts of it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -8,35 +9,44 @@ from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import short_names
 from keeptrack.sweep.clustering.cloud import Cloud
 from keeptrack.sweep.fit import Fit
-from keeptrack.sweep.network.trajectory import Request, reduced_trajectory
+from keeptrack.sweep.network.published import published_trajectory
+from keeptrack.sweep.pooled.model import pooled_trajectory
 from keeptrack.sweep.recording import halved
 from keeptrack.sweep.tracking.interpolation import bracket
 from keeptrack.sweep.types import Floats
+from keeptrack.sweep.validation.comparison import (
+    NEAREST_RUN,
+    SECOND_RUN,
+    Comparison,
+    Rescaled,
+    predicted_length,
+)
 from keeptrack.sweep.validation.folds import MATCHING_METHODS, Fold, Refitter, choose_folds, withheld_distance
-from keeptrack.sweep.validation.scores import Judge
-from keeptrack.sweep.validation.tables import NEAREST_RUN, SECOND_RUN, Validation
+from keeptrack.sweep.validation.tables import Validation
 
 SUMMARY_FOLDS = 3
-# A prediction is this many times as long as the withheld runs, so that little of its score is chance,
-LENGTH_FACTOR = 5
-MAX_PREDICTED_NUMBERS = 3_000_000  # unless that is more than these, and than the runs themselves.
 
-Scores = dict[str, dict[str, float]]
-"""By predictor and score."""
+Progress = Callable[[int, int], None]
 
 
-def validate(fit: Fit, limit: int | None, order: int) -> Validation:
+def validate(fit: Fit, limit: int | None, order: int, progress: Progress | None) -> Validation:
     """`Sweep.validate`."""
+    import pandas as pd
+
     folds, skipped = choose_folds(fit, limit)
-    withheld = fit.parameters[[fold.withheld for fold in folds]]
-    if fit.recordings is None:
-        distances = [
-            {name: withheld_distance(fit, fold, name) for name in MATCHING_METHODS} for fold in folds
-        ]
-        return Validation.of(withheld, distances, None, skipped, order)
-    refitter = Refitter(fit, fit.recordings)
-    excesses, scores = zip(*(_scored(refitter, fold, order) for fold in folds), strict=True)
-    return Validation.of(withheld, excesses, scores, skipped, order)
+    refitter, comparison = Refitter(fit), Comparison(fit)
+    errors: list[dict[str, float]] = []
+    report = progress or (lambda done, total: None)
+    report(0, len(folds))
+    for fold in folds:
+        if fit.recordings is None:
+            errors.append({name: withheld_distance(fit, fold, name) for name in MATCHING_METHODS})
+        else:
+            errors.append(_scored(fit, refitter, fold, order, comparison))
+        report(len(errors), len(folds))
+    withheld = pd.Index(fit.parameters[[fold.withheld for fold in folds]], name="parameter")
+    tables = [] if fit.recordings is None else ["trajectories", "coordinates", "spectra"]
+    return Validation(pd.DataFrame(errors, withheld), skipped, order, *map(comparison.table, tables))
 
 
 def withheld_error(fit: Fit) -> str:
@@ -47,55 +57,46 @@ def withheld_error(fit: Fit) -> str:
     if fit.recordings is None:
         distance = np.mean([withheld_distance(fit, fold, fit.method) for fold in folds])
         return f"centroids miss by {distance:.3g} (withholding β = {values})"
-    refitter = Refitter(fit, fit.recordings)
+    refitter = Refitter(fit)
     excess = np.mean([refitter.excess_of(refitter.fit(fold, refitter.own_method), fold) for fold in folds])
-    return f"{excess:.1%} excess inertia (withholding β = {values})"
+    return f"{excess:z.1%} excess inertia (withholding β = {values})"
 
 
-def _scored(refitter: Refitter, fold: Fold, order: int) -> tuple[dict[str, float], Scores]:
-    """Each method's and baseline's excess inertia, and each model's and baseline's scores."""
+def withheld_pooled(fit: Fit, fold: Fold) -> list[Floats] | None:
+    """The pooled model's run at the withheld value. None if the others' runs are too short for it."""
+    truth, rest = fit.motions[fold.withheld], [fit.motions[index] for index in fold.rest]
+    with suppress(InputError):
+        return [pooled_trajectory(rest, truth.parameter, predicted_length(truth), seed=0)]
+    return None
+
+
+def withheld_published(fit: Fit, fold: Fold, rest: Fit, order: int | None) -> list[Floats] | None:
+    """The same for the published model, which needs a fit of the rest."""
+    truth = fit.motions[fold.withheld]
+    place = bracket(rest.parameters, {}, truth.parameter, extrapolate=False, cross_breaks=True)
+    with suppress(InputError):
+        return [published_trajectory(rest, place, predicted_length(truth), seed=0, order=order)]
+    return None
+
+
+def _scored(fit: Fit, refitter: Refitter, fold: Fold, order: int, comparison: Comparison) -> dict[str, float]:
+    """Add the fold's trajectories to the comparison, and give each method's and baseline's excess inertia."""
     truth = refitter.cloud(fold.withheld)
+    value, cells = truth.parameter, refitter.k_means(truth).centroids
     fits = {method: refitter.fit(fold, method) for method in refitter.methods}
     excesses = {method: refitter.excess_of(rest, fold) for method, rest in fits.items()}
 
-    cells = refitter.k_means(truth).centroids
-    judge = Judge(truth.runs, cells)
-    samples = min(LENGTH_FACTOR * len(truth), max(len(truth), MAX_PREDICTED_NUMBERS // cells.shape[1]))
-    models = [
-        (fits[refitter.own_method], Request.load(samples=samples, model="pooled")),
-        (fits["flexible"], Request.load(samples=samples, model="published", order=order)),
-    ]
-    scores: Scores = {}
-    for rest, request in models:
-        place = bracket(rest.parameters, rest.breaks, truth.parameter, extrapolate=False, cross_breaks=True)
-        with suppress(InputError):  # Too few visits for that model, which leaves its scores blank.
-            scores[request.model] = judge.score([reduced_trajectory(rest, place, request)])
+    rescaled = Rescaled([fit.motions[index] for index in fold.rest], value)
+    source = refitter.cloud(fit.motions.index(rescaled.source))
+    excesses[NEAREST_RUN] = refitter.excess(truth, rescaled.moved(refitter.k_means(source).centroids))
+    predictions = {
+        "pooled": withheld_pooled(fit, fold),
+        "published": withheld_published(fit, fold, fits["flexible"], order),
+        NEAREST_RUN: rescaled.runs(),
+    }
+    comparison.add(fit.motions[fold.withheld], cells, predictions)
 
-    rescaled = _Rescaled(
-        refitter.cloud(fold.withheld - 1), refitter.cloud(fold.withheld + 1), truth.parameter
-    )
-    excesses[NEAREST_RUN] = refitter.excess(
-        truth, rescaled.moved(refitter.k_means(rescaled.source).centroids)
-    )
-    scores[NEAREST_RUN] = judge.score([rescaled.moved(run) for run in rescaled.source.runs])
-
+    first, second = (Cloud(runs, value, truth.outside_variance) for runs in halved(truth.runs))
     with suppress(InputError):  # A half has fewer distinct points than k.
-        first, second = (Cloud(runs, truth.parameter, truth.outside_variance) for runs in halved(truth.runs))
         excesses[SECOND_RUN] = refitter.excess(first, refitter.k_means(second).centroids)
-        scores[SECOND_RUN] = Judge(first.runs, cells).score(second.runs)
-    return excesses, scores
-
-
-class _Rescaled:
-    """The baseline that needs no model: the nearer run, with each axis's mean and deviation interpolated."""
-
-    def __init__(self, low: Cloud, high: Cloud, beta: float) -> None:
-        place = bracket(np.array([low.parameter, high.parameter]), {}, beta, False, False)
-        self.source = (low, high)[place.nearer]
-        self._mean = place.between(np.array([low.mean, high.mean]))
-        spread = place.between(np.array([low.spread, high.spread]))
-        varies = self.source.spread > 0
-        self._stretch = np.divide(spread, self.source.spread, out=np.ones_like(spread), where=varies)
-
-    def moved(self, points: Floats) -> Floats:
-        return (points - self.source.mean) * self._stretch + self._mean
+    return excesses

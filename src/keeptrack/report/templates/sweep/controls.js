@@ -22,7 +22,7 @@ function restoreChoices() {
 }
 
 function whenChanged(id, ...actions) {
-  element(id)?.addEventListener("input", () => actions.forEach((action) => action()));
+  element(id)?.addEventListener("input", () => busyWith(() => Promise.all(actions.map((action) => action()))));
   element(id)?.addEventListener("change", rememberChoices);
 }
 

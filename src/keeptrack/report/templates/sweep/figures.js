@@ -73,7 +73,7 @@ function drawPrediction() {
     return plot(`prediction-${index}`, [...path, markers(panel.centroids, view)], axesOf(ranges, view));
   });
   // A single coordinate is the last axis, after β.
-  if (element("predicted-time")) figures.push(drawThroughTime(panels, dt, ranges, data.first_coordinate || view[0]));
+  if (element("predicted-time")) figures.push(drawThroughTime(panels, dt, ranges, data.first_coordinate || view[0]), drawPredictedSpectra(panels));
   return Promise.all(figures);
 }
 
@@ -124,7 +124,8 @@ whenChanged("samples", drawTracks);
 whenChanged("view", drawTracks, drawPrediction, drawPair, drawStates);
 whenChanged("coordinates", drawCoordinates);
 whenChanged("unseen", drawPrediction);
+whenChanged("withheld", drawWithheld);
 whenChanged("first", dropPick, drawPair);
 whenChanged("second", dropPick, drawPair);
 showButtons.forEach((button, index) => button.addEventListener("click", () => showMatch(index)));
-start(() => Promise.all([drawTracks, drawCoordinates, drawPrediction, drawErrors, drawPair, drawStates, drawCosts].map((draw) => draw())));
+start(() => Promise.all([drawTracks, drawCoordinates, drawPrediction, drawMotion, drawWithheld, drawErrors, drawPair, drawStates, drawCosts].map((draw) => draw())));

@@ -15,7 +15,33 @@ function drawPair() {
   const picked = data.tracks.indexOf(Number(showButtons[pickedMatch]?.dataset.track));
   showButtons.forEach((button, index) => button.closest("tr").classList.toggle("picked", index === pickedMatch));
   element("picked").textContent = picked < 0 ? "" : `Track ${numbers[picked]} is marked.`;
+  listMargins(first, second, picked);
   return Promise.all([drawJoins(first, second, picked), drawAssignment(first, second, picked)]);
+}
+
+// The chains of links that lead from one value to the other.
+function chainsBetween(first, second) {
+  const inwardFrom = (index) => (index === null ? [] : [index, ...inwardFrom(data.chains[index].towards)]);
+  const [one, other] = [inwardFrom(first), inwardFrom(second)];
+  return [...one, ...other].filter((index) => one.includes(index) !== other.includes(index)).map((index) => data.chains[index]);
+}
+
+function listMargins(first, second, picked) {
+  const chains = chainsBetween(first, second);
+  const links = chains.reduce((sum, chain) => sum + chain.links, 0);
+  const indirect = `These two are matched by way of ${links} links, so each track shows its least margin among them.`;
+  element("chain").textContent = links === 0 ? "Choose two different values." : links > 1 ? indirect : "";
+  const size = (margin) => (margin === "∞" ? Infinity : Number(margin));
+  const items = (links ? places : []).map((place) => {
+    const least = chains.map((chain) => chain.margins[place]).reduce((a, b) => (size(b) < size(a) ? b : a));
+    const doubtful = chains.some((chain) => chain.doubtful[place]);
+    const item = document.createElement("li");
+    item.textContent = `Track ${numbers[place]}: ${least}${doubtful ? " (doubtful)" : ""}`;
+    item.style.borderLeftColor = colours[place];
+    item.classList.toggle("picked", place === picked);
+    return item;
+  });
+  element("margins").replaceChildren(...items);
 }
 
 function drawJoins(first, second, picked) {

@@ -8,8 +8,8 @@ from pydantic import Field
 from keeptrack._util.errors import InputError
 from keeptrack._util.settings import BaseSettings
 from keeptrack.sweep.fit import Fit
-from keeptrack.sweep.network.pooled import pooled_trajectory
 from keeptrack.sweep.network.published import published_trajectory
+from keeptrack.sweep.pooled.model import pooled_trajectory
 from keeptrack.sweep.settings import AnyCase
 from keeptrack.sweep.tracking.interpolation import Bracket
 from keeptrack.sweep.types import Floats
@@ -56,4 +56,4 @@ def reduced_trajectory(fit: Fit, place: Bracket, request: Request) -> Floats:
             f"{cause} Or choose the published model, which needs "
             'only labels: --model published (model="published").'
         )
-    return pooled_trajectory(fit, fit.recordings, place, request.samples, request.seed, request.order)
+    return pooled_trajectory(fit.motions_round(place.nearer), place.beta, request.samples, request.seed)

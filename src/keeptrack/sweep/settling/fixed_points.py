@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from keeptrack.sweep.clustering.cloud import Cloud
 from keeptrack.sweep.types import Floats
 
 ROUNDING = 1e-13  # Motion of this share of the state's own magnitude is rounding error.
 SOLVER_NOISE = 1e-6  # So is motion of this share of the largest motion in the sweep.
 # A run has died out if its last half and last quarter stay within these shares of its farthest from the end.
 HALF_DECAY, QUARTER_DECAY = 0.1, 0.003
+STILL_DYING = 0.25  # A cycle that is small only beside a start-up spike does not shrink so in a quarter.
+START_UP = 0.02  # The share of a run that may hold such a spike.
 # Motion this small against the state, and without a step's memory of the last, is a solver's jitter.
 JITTER = 1e-6
 BRANCH_TOLERANCE = 0.5  # By what share of a step a fixed point may miss the line through its neighbours.
 
 
-def fixed_points(clouds: list[Cloud]) -> list[int]:
-    """The indices of the parameter values at which every run has settled."""
-    largest_motion = max(float(np.linalg.norm(cloud.spread)) for cloud in clouds)
-    noise = SOLVER_NOISE * largest_motion
-    return [index for index, cloud in enumerate(clouds) if all(_settled(run, noise) for run in cloud.runs)]
+def at_rest(runs: list[Floats]) -> list[bool]:
+    """Whether each of a sweep's runs has settled on a fixed point."""
+    largest_motion = max(np.linalg.norm(run[int(START_UP * len(run)) :].std(axis=0)) for run in runs)
+    return [_settled(run, SOLVER_NOISE * float(largest_motion)) for run in runs]
 
 
 def _settled(run: Floats, noise: float) -> bool:
@@ -31,9 +31,11 @@ def _settled(run: Floats, noise: float) -> bool:
     last_quarter = distances[3 * len(run) // 4 - 1 :].max()
     if last_half <= max(ROUNDING * magnitude, noise):
         return True
-    if last_half <= JITTER * magnitude and _is_jitter(offsets[len(run) // 2 - 1 :]):
+    jitters = _is_jitter(offsets[len(run) // 2 - 1 :])
+    if last_half <= JITTER * magnitude and jitters:
         return True
-    return bool(last_half <= HALF_DECAY * farthest and last_quarter <= QUARTER_DECAY * farthest)
+    is_small = last_half <= HALF_DECAY * farthest and last_quarter <= QUARTER_DECAY * farthest
+    return bool(is_small and (jitters or last_quarter <= STILL_DYING * last_half))
 
 
 def _is_jitter(offsets: Floats) -> bool:
