@@ -5,9 +5,12 @@ import numpy as np
 from keeptrack.holes.methods.persistent.footprints import IN_VIEW, Footprints
 from keeptrack.holes.methods.persistent.painting import Painting
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.methods.persistent.sightings import CLEAR, Sighting, sight
+from keeptrack.holes.methods.persistent.sightings import Sighting, sight
 from keeptrack.holes.methods.persistent.state import PROOF_MAPS, ROUNDING_DAYS, TrackerState
 from keeptrack.holes.records import UNDECIDED, Kind, Reason, State
+
+
+_AS_GOOD = 0.05
 
 
 class EventLog:
@@ -44,7 +47,7 @@ class EventLog:
         follows_on = self._state.clock.step_days <= self._settings.longest_absence_days
         if parent := self._state.holes[id].parent:
             self._note(Kind.SPLIT, parent, id)
-        elif follows_on and last_weight >= CLEAR and sighting.is_clear:
+        elif follows_on and not sighting.is_cut and _would_show(last_weight, sighting.weight):
             self._note(Kind.BIRTH, id)
 
     def _see(self, id: int, sighting: Sighting) -> None:
@@ -52,7 +55,7 @@ class EventLog:
         if hole.is_hidden:
             self._note(Kind.RETURN, id)
         hole.seen_frame, hole.seen_day, hole.area_sr = clock.frame, clock.day, sighting.area_sr
-        hole.was_clear = sighting.is_clear
+        hole.weight, hole.is_cut = sighting.weight, sighting.is_cut
         hole.looks += sighting.weight
         hole.best_look = max(hole.best_look, sighting.weight)
         hole.missed_maps = hole.missed_days = 0.0
@@ -62,7 +65,11 @@ class EventLog:
     def _miss(self, id: int, weight: float) -> None:
         """The map lacks a hole, in a look of this weight."""
         hole, clock = self._state.holes[id], self._state.clock
-        if weight >= CLEAR and hole.was_clear and hole.seen_frame == clock.frame - 1:
+        if (
+            hole.vanished_frame is None
+            and not (hole.is_cut or hole.is_hidden)
+            and _would_show(weight, hole.weight)
+        ):
             hole.vanished_frame = clock.frame
         elif weight < IN_VIEW and not hole.is_hidden and hole.missed_maps < PROOF_MAPS:
             hole.is_hidden, hole.vanished_frame = True, None
@@ -105,6 +112,11 @@ class EventLog:
     def _note(self, kind: Kind, id: int, other_id: int = 0, frame: int | None = None) -> None:
         now = self._state.clock.frame
         self.events.append((now if frame is None else frame, kind, id, other_id, now))
+
+
+def _would_show(weight: float, shown_at: float) -> bool:
+    """Whether a look of this weight would show a hole that a look of another weight did."""
+    return weight >= max(IN_VIEW, shown_at - _AS_GOOD)
 
 
 def pending_events(state: TrackerState) -> list[tuple[int, Kind, int, int, int]]:

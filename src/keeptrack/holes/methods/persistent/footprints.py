@@ -26,6 +26,7 @@ _LEAST_PRESENCE = 0.02
 _NEAR_A_POLE = np.abs(LAT) > 70
 CRUMB_SHARE = 0.05
 """Less than this share of a hole's area does not continue it."""
+_POWER = 2
 _RISE = 0.2
 """The overlap that a missing hole needs rises by this much in `memory_days`."""
 
@@ -117,7 +118,7 @@ def update_presence(
 
     gain = min(-math.expm1(-days / settings.presence_days), _GREATEST_GAIN)
     # A dark cell is hole wherever it is seen. A bright one counts by the weight of the look.
-    weight = np.maximum(look.weight, look.cover)
+    weight = np.maximum(look.weight**_POWER, look.cover)
     state.exposure += gain * weight * (1 - state.exposure)
     # Dividing by the exposure makes the first look at a cell count in full.
     change = gain * (look.cover - weight * state.presence) / np.maximum(state.exposure, np.finfo(float).eps)

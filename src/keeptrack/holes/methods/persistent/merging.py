@@ -1,19 +1,21 @@
 """Two holes become one after lasting, broad contact. A neck between them is not enough."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import AREA_SR, centroids, direction, greatest, radius_deg
+from keeptrack.holes.methods.persistent.cells import AREA_SR, CELLS, greatest, radius_deg
 from keeptrack.holes.methods.persistent.footprints import Look
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.methods.persistent.state import PROOF_MAPS, Spell, TrackerState
+from keeptrack.holes.methods.persistent.state import PROOF_MAPS, Hole, Spell, TrackerState
 from keeptrack.holes.methods.persistent.watershed import landscape, saddles
 
 _TOUCH = 0.25
 """Holes touch where neighbouring cells are covered by more than this."""
 _SMALL_SR = 0.03
 """A disc 11° across. So small a patch cannot be seen to be two holes."""
+_LEVEL = np.zeros(CELLS, np.int32)
 _BACK = 1
 _SW = 1
 
@@ -31,82 +33,84 @@ def find_merges(state: TrackerState, look: Look, days: float, settings: Persiste
     The hole with more presence is the senior, so a newcomer does not take over an established hole.
     """
     holes, frame = state.holes, state.clock.frame
-    shown = state.owners * (look.cover > _TOUCH)
-    cells = np.flatnonzero(shown)
-    shown_sr = np.bincount(shown[cells], look.cover[cells] * AREA_SR[cells], state.size)
-    touching = _touching(state, shown, shown_sr, settings)
-    broad = _without_a_neck(touching, shown, look, settings)
-    for older, younger in touching:
-        holes[younger].contacts.setdefault(older, Spell(frame))
-    for hole in holes.values():
-        hole.merging_with = 0
+    cells = np.flatnonzero(look.cover > _TOUCH)
+    shown_sr = np.bincount(state.owners[cells], look.cover[cells] * AREA_SR[cells], state.size)
+    broad = _note_contacts(state, look, cells, shown_sr, days, settings)
 
     merges: list[Merge] = []
-    contacts = [(older, younger) for younger, hole in holes.items() for older in hole.contacts]
-    standing = np.bincount(state.owners, state.presence * AREA_SR, state.size).round(9) if contacts else []
-    for pair in contacts:
-        older, younger = pair
-        if older not in holes:
-            del holes[younger].contacts[older]
+    for hole in holes.values():
+        hole.merging_with = 0
+    for pair, contact in [
+        ((older, id), spell) for id in holes for older, spell in holes[id].contacts.items()
+    ]:
+        if not contact.maps or not _within_reach(holes[pair[0]], holes[pair[1]], settings):
             continue
-        contact, (senior, junior) = holes[younger].contacts[older], sorted(pair, key=lambda id: -standing[id])
-        is_swallowed = (
-            _SW and shown_sr[junior] < settings.min_area_sr and holes[junior].vanished_frame is not None
+        senior, junior = sorted(
+            pair, key=lambda id: -(state.presence @ (AREA_SR * (state.owners == id))).round(9)
         )
-        if pair in broad or is_swallowed:
-            contact.extend(days)
-        elif pair in touching:
-            holes[younger].contacts[older] = contact = Spell(frame + 1)
-        elif min(shown_sr[older], shown_sr[younger]) > settings.min_area_sr:
-            del holes[younger].contacts[older]
-            continue
-
         # Hysteresis guards only a hole that has been seen in its own right, up to the last map.
-        is_guarded = holes[junior].is_established and (holes[junior].seen_frame == frame - 1 or not _BACK)
-        is_small = (
-            pair in touching
-            and shown_sr[older] + shown_sr[younger] < _SMALL_SR
-            and not holes[junior].is_hidden
-        )
-        is_due = contact.has_lasted(settings.merge_days) or (pair in broad and (is_small or not is_guarded))
+        is_guarded = holes[junior].is_established and holes[junior].seen_frame >= frame - _BACK
+        is_slight = not is_guarded or shown_sr[senior] + shown_sr[junior] < _SMALL_SR
+        is_due = contact.has_lasted(settings.merge_days) or (is_slight and pair in broad)
         is_free = all(senior != merge.junior and junior not in merge[:2] for merge in merges)
         if is_due and is_free and shown_sr[senior]:
-            merges.append(Merge(junior, senior, min(contact.first_frame, frame)))
+            merges.append(Merge(junior, senior, contact.first_frame))
         elif contact.maps >= PROOF_MAPS:
             holes[junior].merging_with = senior
     return merges
 
 
-def _touching(
-    state: TrackerState, shown: np.ndarray, shown_sr: np.ndarray, settings: PersistentSettings
+def _note_contacts(
+    state: TrackerState,
+    look: Look,
+    cells: np.ndarray,
+    shown_sr: np.ndarray,
+    days: float,
+    settings: PersistentSettings,
 ) -> list[tuple[int, int]]:
-    """The IDs of each two holes that touch and could be one.
+    """Count the map towards each broad contact, and return those pairs of IDs. `cells` are the hole cells.
 
-    A cap and its extension stay two. So do distant holes, or a chain of them would become one.
+    Contact is broad if the blurred map has no saddle to speak of between two holes, or if one has vanished
+    since they touched.
     """
-    pairs = []
-    for older, younger, _ in saddles(shown, shown):
-        one, other = state.holes[older], state.holes[younger]
-        if other.seen_frame is None or one.is_cap != other.is_cap or one.polarity * other.polarity < 0:
-            continue
-        cells = np.flatnonzero((shown == older) | (shown == younger))
-        centres = direction(*centroids(shown[cells] == older, cells, AREA_SR[cells], 2).T)
-        reach_deg = max(settings.merge_reach_deg, radius_deg(shown_sr[older]) + radius_deg(shown_sr[younger]))
-        if one.is_cap or centres[:, 0] @ centres[:, 1] >= np.cos(np.radians(reach_deg)):
-            pairs.append((older, younger))
-    return pairs
-
-
-def _without_a_neck(
-    pairs: list[tuple[int, int]], shown: np.ndarray, look: Look, settings: PersistentSettings
-) -> list[tuple[int, int]]:
-    """The pairs that have no saddle to speak of between them in the blurred map."""
-    if not pairs:
-        return []
-    height = landscape(look.cover, settings.group_deg)
-    peaks = greatest(shown, height, shown.max() + 1)
-    return [
-        (one, other)
-        for one, other, saddle in saddles(shown, height)
-        if (one, other) in pairs and saddle > settings.merge_pass * min(peaks[one], peaks[other])
+    holes, frame, shown = state.holes, state.clock.frame, np.zeros_like(state.owners)
+    shown[cells] = ids = state.owners[cells]
+    touching = [
+        (one, other) for one, other, _ in saddles(shown, _LEVEL) if _could_be_one(holes[one], holes[other])
     ]
+    broad = []
+    if touching:
+        height = landscape(look.cover, settings.group_deg)
+        peaks = greatest(ids, height[cells], state.size)
+        for one, other, saddle in saddles(shown, height):
+            if (one, other) in touching and saddle > settings.merge_pass * min(peaks[one], peaks[other]):
+                broad.append((one, other))
+
+    for younger, hole in holes.items():
+        earlier, hole.contacts = hole.contacts, {}
+        for older in sorted({*earlier, *(one for one, other in touching if other == younger)} & holes.keys()):
+            contact, pair = earlier.get(older, Spell(frame)), (older, younger)
+            lacking = [holes[id] for id in pair if shown_sr[id] <= settings.min_area_sr]
+            if pair in broad or (_SW and len(lacking) == 1 and lacking[0].vanished_frame is not None):
+                contact.extend(days * min(hole.weight, holes[older].weight) ** _W)
+            elif pair in touching:
+                contact = Spell(frame + 1)
+            elif not lacking:
+                continue
+            hole.contacts[older] = contact
+    return broad
+
+
+_W = 2
+
+
+def _could_be_one(one: Hole, other: Hole) -> bool:
+    """Whether both have been seen, with the same polarity. A cap and its extension stay two."""
+    is_seen = one.seen_frame is not None and other.seen_frame is not None
+    return is_seen and one.is_cap == other.is_cap and one.polarity * other.polarity >= 0
+
+
+def _within_reach(one: Hole, other: Hole, settings: PersistentSettings) -> bool:
+    """Distant holes stay two, or a chain of them would become one."""
+    reach_deg = max(settings.merge_reach_deg, radius_deg(one.area_sr) + radius_deg(other.area_sr))
+    return one.is_cap or math.hypot(*one.offset_deg(other.lat, other.lon)) <= reach_deg

@@ -12,6 +12,7 @@ from keeptrack.holes.methods.persistent.state import TrackerState
 
 CLEAR = 0.7
 """A look of this weight, at 46° from disk centre, is clear: it can show a birth, a death or a position."""
+_K = 2
 _LEAST_WEIGHT = 0.1
 
 
@@ -22,7 +23,7 @@ class Sighting(NamedTuple):
     """With what is hidden of it."""
     visible_fraction: float
     weight: float
-    is_clear: bool
+    is_cut: bool
     largest: int
     """The place of its largest region in the map."""
 
@@ -51,12 +52,10 @@ def sight(
         if is_best_look and not is_cut:
             whole = seen / max(weights[id], _LEAST_WEIGHT)
         else:
-            whole = min(seen + (1 - weights[id]) * usual, max(seen, usual))
+            whole = min(seen + (1 - weights[id] ** _K) * usual, max(seen, usual))
         is_unknown = is_cut and state.holes[id].best_look < CLEAR and not beyond_sr[id]
         visible = np.nan if is_unknown else seen / whole
-        sightings[id] = Sighting(
-            float(whole), visible, weights[id], weights[id] >= CLEAR and not is_cut, largest
-        )
+        sightings[id] = Sighting(float(whole), visible, weights[id], is_cut, largest)
     return sightings
 
 
@@ -70,5 +69,5 @@ def locate(state: TrackerState, prints: Footprints, look: Look, sightings: dict[
         hole = state.holes[id]
         hole.lat, hole.lon = places[id]
         hole.polarity = int(signs[id]) or hole.polarity
-        if sighting.is_clear and not hole.is_cap:
+        if sighting.weight >= CLEAR and not sighting.is_cut and not hole.is_cap:
             hole.drift.learn(Fix(state.clock.day, hole.lat, hole.lon, radius_deg(hole.area_sr)))

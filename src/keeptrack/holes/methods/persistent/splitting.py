@@ -39,7 +39,10 @@ def split(state: TrackerState, look: Look, hills: Hills, days: float, settings: 
         masters.setdefault(hill_of[part], ids[part])
 
     for id, (main, *others) in parts_of.items():
-        hole, apart = state.holes[id], [part for part in others if is_shown[part]]
+        hole, apart = (
+            state.holes[id],
+            [part for part in others if is_shown[part] and masters[hill_of[part]] == id],
+        )
         if not apart:
             hole.parting = None
         elif hole.parting is not None:
@@ -53,8 +56,7 @@ def split(state: TrackerState, look: Look, hills: Hills, days: float, settings: 
             if (is_due and is_in_view[part]) or (
                 _EXT and is_cap_and_extension(hills.lats[hill_of[main]], hills.lats[hill])
             ):
-                heir = masters[hill] if masters[hill] != id else _split_off(state, id)
-                state.owners[(state.owners == id) & (hills.to_stay == hill)] = heir
+                state.owners[(state.owners == id) & (hills.to_stay == hill)] = _split_off(state, id)
 
 
 def free_strays(state: TrackerState, painting: Painting, cells: Cells, settings: PersistentSettings) -> bool:
@@ -62,26 +64,39 @@ def free_strays(state: TrackerState, painting: Painting, cells: Cells, settings:
 
     Returns whether there were any.
     """
-    regions_of, count = defaultdict(list), len(state.holes)
+    regions_of, has_strays = defaultdict(list), False
     for region in np.flatnonzero(painting.areas_sr >= _LEAST * settings.min_area_sr).tolist():
         regions_of[int(painting.ids[region])].append(region)
     for id, regions in regions_of.items():
-        is_cap = state.holes[id].is_cap
-        if len(regions) == 1 and not is_cap:
+        if len(regions) == 1 and not state.holes[id].is_cap:
             continue
-        parts = [cells.under(painting.runs[painting.region_of_run == region]) for region in regions]
-        parts.sort(key=lambda part: -(state.presence[part] @ AREA_SR[part]))
-        for part in parts if is_cap else parts[1:]:
-            if is_cap:
-                lats = np.abs(LAT[part])
-                is_stray = lats.max() < CAP_LAT_DEG and lats.mean() < EXTENSION_LAT_DEG
-            else:
-                rest = np.concatenate([other for other in parts if other is not part])
-                is_stray = not _within(part, rest, _STRAY_DEG).any()
-            if is_stray and (state.owners[part] == id).any():
-                own = np.flatnonzero(state.owners == id)
-                state.owners[own[_within(own, part, _STRAY_MARGIN_DEG)]] = _split_off(state, id)
-    return len(state.holes) > count
+        parts = {region: cells.under(painting.runs[painting.region_of_run == region]) for region in regions}
+        for region in _strays(state, id, parts):
+            own = np.flatnonzero(state.owners == id)
+            beside = (painting.groups == painting.groups[region]) & (painting.ids != id)
+            heir = (
+                painting.ids[(painting.areas_sr * beside).argmax()] if beside.any() else _split_off(state, id)
+            )
+            state.owners[own[_within(own, parts[region], _STRAY_MARGIN_DEG)]], has_strays = heir, True
+    return has_strays
+
+
+def _strays(state: TrackerState, id: int, parts: dict[int, np.ndarray]) -> list[int]:
+    """Those of a hole's regions, which are given with their cells, that cannot be its."""
+    if state.holes[id].is_cap:
+        lats = {region: np.abs(LAT[cells]) for region, cells in parts.items()}
+        return [
+            region
+            for region, lat in lats.items()
+            if lat.max() < CAP_LAT_DEG and lat.mean() < EXTENSION_LAT_DEG
+        ]
+    main = max(parts, key=lambda region: state.presence[parts[region]] @ AREA_SR[parts[region]])
+    return [
+        region
+        for region, cells in parts.items()
+        if region != main
+        and not any(_within(cells, parts[other], _STRAY_DEG).any() for other in parts if other != region)
+    ]
 
 
 def _split_off(state: TrackerState, id: int) -> int:

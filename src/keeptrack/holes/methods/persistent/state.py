@@ -1,5 +1,6 @@
 """All that is carried from one map to the next. Frames number the maps, and days count from J2000."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -59,7 +60,8 @@ class Hole:
     """With what was hidden of it."""
     region: int | None = None
     """The key of the largest region."""
-    was_clear: bool = False
+    weight: float = 0.0
+    is_cut: bool = False
     looks: float = 0.0
     best_look: float = 0.0
     """The sum and the greatest of the weights of all its sightings."""
@@ -87,6 +89,11 @@ class Hole:
     def is_established(self) -> bool:
         """Whether it is known to be a hole in its own right, and not a glimpse or the tip of another."""
         return self.looks >= PROOF_MAPS
+
+    def offset_deg(self, lat: float, lon: float) -> tuple[float, float]:
+        """How far north and west of its centroid a nearby place lies."""
+        west_deg = (lon - self.lon + 180) % 360 - 180
+        return lat - self.lat, west_deg * math.cos(math.radians((lat + self.lat) / 2))
 
     @property
     def is_cap(self) -> bool:

@@ -43,59 +43,86 @@ def find_hills(
     return Hills(*both, 2 * watershed.lats)
 
 
-def inherit(state: TrackerState, hills: np.ndarray, prints: Footprints, is_missing: np.ndarray) -> None:
-    """Each hole keeps the firm part of its footprint, and the rest of a hill goes to the nearest hole."""
-    ids = state.owners[prints.cells]
-    is_set_aside = is_missing[ids]
+def inherit(
+    state: TrackerState,
+    look: Look,
+    hills: np.ndarray,
+    prints: Footprints,
+    is_missing: np.ndarray,
+    settings: PersistentSettings,
+) -> None:
+    """Each hole keeps the firm part of its footprint, and what that is connected to in the map.
+
+    A patch that is connected to none may be a missing hole. The rest of a hill goes to the nearest hole on
+    it, and a hill that has none is a new hole.
+    """
+    ids, is_hole = state.owners[prints.cells], look.cover > 0
     seeds = np.zeros_like(state.owners)
-    seeds[prints.cells] = ids * ((prints.firmness >= _FIRM) & ~is_set_aside & (hills[prints.cells] > 0))
+    seeds[prints.cells] = ids * ((prints.firmness >= _FIRM) & ~is_missing[ids] & (hills[prints.cells] > 0))
+    _seed_caps(state, seeds)
+    seeds = np.where(is_hole, flood(seeds * is_hole, hills * is_hole), seeds)
+
+    for hill, id in _find_returns(
+        state, look, hills, np.flatnonzero(is_hole & (seeds == 0)), settings
+    ).items():
+        state.erase(id)
+        state.holes[id].reason = Reason.NEAREST
+        seeds[seeds == id] = 0
+        seeds[is_hole & (seeds == 0) & (hills == hill)] = id
+
+    owners = flood(seeds, hills)
+    heirs = np.zeros(hills.max() + 1, np.int64)
+    for hill in np.unique(hills[is_hole & (owners == 0)]):
+        heirs[hill] = state.add(Hole())
+    owners = np.where(owners == 0, heirs[hills], owners)
+    ids = state.owners[prints.cells]
+    is_set_aside = is_missing[ids] | (owners[prints.cells] == 0)
+    owners[prints.cells[is_set_aside]] = ids[is_set_aside]
+    state.owners = owners
+
+
+def _seed_caps(state: TrackerState, seeds: np.ndarray) -> None:
+    """What is presumed to be hole round a pole is its cap's."""
     presumed = np.flatnonzero((state.exposure == 0) & (state.presence > 0))
-    for pole in set(np.sign(LAT[presumed]).tolist()):
+    for pole in sorted(set(np.sign(LAT[presumed]).tolist())):
         caps = [id for id, hole in state.holes.items() if hole.is_cap and pole * hole.lat > 0]
         seeds[presumed[pole * LAT[presumed] > 0]] = caps[0] if caps else state.add(Hole(90 * pole))
-    state.owners = flood(seeds, hills)
-    is_kept = is_set_aside | (state.owners[prints.cells] == 0)
-    state.owners[prints.cells[is_kept]] = ids[is_kept]
 
 
-def claim_new_hills(state: TrackerState, look: Look, hills: np.ndarray, settings: PersistentSettings) -> None:
-    """A hill that is nobody's goes to a missing hole that was expected near it, or else to a new hole."""
-    cells = np.flatnonzero((look.cover > 0) & (state.owners == 0))
-    if not len(cells):
-        return
-    new_hills, labels = np.unique(hills[cells], return_inverse=True)
-    areas_sr = look.cover[cells] * AREA_SR[cells]
-    places = centroids(labels, cells, areas_sr, len(new_hills)).tolist()
-    sizes_sr, fluxes = np.bincount(labels, areas_sr), np.bincount(labels, areas_sr * look.sign[cells])
+def _find_returns(
+    state: TrackerState, look: Look, hills: np.ndarray, cells: np.ndarray, settings: PersistentSettings
+) -> dict[int, int]:
+    """Pair the patches that these cells form on each hill with holes that were not found, nearest first."""
     absent = {
         id: hole
         for id, hole in state.holes.items()
         if hole.seen_frame is not None and hole.overlap <= settings.overlap_threshold
     }
+    if not absent or not len(cells):
+        return {}
+    patches, labels = np.unique(hills[cells], return_inverse=True)
+    areas_sr = look.cover[cells] * AREA_SR[cells]
+    places = centroids(labels, cells, areas_sr, len(patches)).tolist()
+    sizes_sr, fluxes = np.bincount(labels, areas_sr), np.bincount(labels, areas_sr * look.sign[cells])
     matches = [
         (_miss(hole, lat, lon, state.clock.day, settings), hill, id)
-        for hill, (lat, lon), size_sr, flux in zip(new_hills.tolist(), places, sizes_sr, fluxes, strict=True)
+        for hill, (lat, lon), size_sr, flux in zip(patches.tolist(), places, sizes_sr, fluxes, strict=True)
         for id, hole in absent.items()
         if abs(lat - hole.lat) < settings.return_deg
         and hole.polarity * flux >= 0
         and size_sr > CRUMB_SHARE * hole.area_sr
     ]
-    heirs = np.zeros(hills.max() + 1, np.int64)
+    returns: dict[int, int] = {}
     for miss, hill, id in sorted(matches):
-        if miss < 1 and not heirs[hill] and id in absent:
-            heirs[hill], absent.pop(id).reason = id, Reason.NEAREST
-            state.erase(id)
-    for hill, (lat, lon) in zip(new_hills.tolist(), places, strict=True):
-        heirs[hill] = heirs[hill] or state.add(Hole(lat, lon))
-    state.owners = np.where(state.owners == 0, heirs[hills], state.owners)
+        if miss < 1 and hill not in returns and id not in returns.values():
+            returns[hill] = id
+    return returns
 
 
 def _miss(hole: Hole, lat: float, lon: float, day: float, settings: PersistentSettings) -> float:
     """How far a place lies from where a hole is expected, over how far it may."""
-    along = math.cos(math.radians((lat + hole.lat) / 2))
-    west_deg = ((lon - hole.lon + 180) % 360 - 180) * along
-    unsure_deg = _RETURN_ERRORS * hole.drift.rate(hole.lat)[1] * (day - hole.seen_day) * along
-    miss = math.hypot(
-        (lat - hole.lat) / settings.return_deg, west_deg / math.hypot(settings.return_deg, unsure_deg)
-    )
+    north_deg, west_deg = hole.offset_deg(lat, lon)
+    error_deg = hole.drift.rate(hole.lat)[1] * (day - hole.seen_day) * math.cos(math.radians(lat))
+    along_deg = math.hypot(settings.return_deg, _RETURN_ERRORS * error_deg)
+    miss = math.hypot(north_deg / settings.return_deg, west_deg / along_deg)
     return miss / _OVERDUE if hole.missed_days > settings.memory_days + ROUNDING_DAYS else miss

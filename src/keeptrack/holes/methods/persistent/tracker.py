@@ -22,7 +22,7 @@ from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.sightings import Sighting, locate
 from keeptrack.holes.methods.persistent.splitting import free_strays, split
 from keeptrack.holes.methods.persistent.state import Hole, TrackerState
-from keeptrack.holes.methods.persistent.territories import claim_new_hills, find_hills, inherit
+from keeptrack.holes.methods.persistent.territories import find_hills, inherit
 from keeptrack.holes.regions.geometry import Geometry
 from keeptrack.holes.sphere.grid import Grid
 
@@ -59,8 +59,7 @@ class Tracker:
         is_missing = find_missing(state, expected, look, settings)
         update_presence(state, look, is_missing, days, settings)
         hills = find_hills(state, look, is_missing, settings)
-        inherit(state, hills.to_join, expected, is_missing)
-        claim_new_hills(state, look, hills.to_join, settings)
+        inherit(state, look, hills.to_join, expected, is_missing, settings)
         for merge in find_merges(state, look, days, settings):
             log.merge(*merge)
         split(state, look, hills, days, settings)

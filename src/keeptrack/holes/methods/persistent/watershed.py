@@ -34,16 +34,15 @@ def _gaussian(width_deg: float) -> tuple[np.ndarray, np.ndarray]:
         np.exp(-0.5 * (apart_deg / max(width_deg, CELL_DEG / 1000)) ** 2).round(6)
         for apart_deg in (ROW_LAT[:, None] - ROW_LAT, np.outer(np.cos(np.radians(ROW_LAT)), offsets_deg))
     )
-    return across / across.sum(axis=1, keepdims=True), np.fft.rfft(
-        along / along.sum(axis=1, keepdims=True)
-    ).real
+    spectra = np.fft.rfft(along / along.sum(axis=1, keepdims=True)).real
+    return (_HEIGHT_STEPS * across / across.sum(axis=1, keepdims=True)).astype("f4"), spectra.astype("f4")
 
 
 def landscape(values: np.ndarray, gap_deg: float) -> np.ndarray:
     """The heights of a blurred map. They are 0 far from its holes, and at least 1 on them."""
     across, along = _gaussian(_BLUR_SHARE * gap_deg)
-    blurred = across @ np.fft.irfft(np.fft.rfft(values.reshape(ROWS, COLUMNS)) * along)
-    height = (_HEIGHT_STEPS * blurred.ravel() + 0.5).astype(np.int64)
+    blurred = across @ np.fft.irfft(np.fft.rfft(values.reshape(ROWS, COLUMNS).astype(np.float32)) * along)
+    height = np.rint(blurred.ravel()).astype(np.int32)
     return np.maximum(height * (height >= _LEAST_HEIGHT), values > 0)
 
 
@@ -70,15 +69,16 @@ class Watershed:
             return peak
 
         for one, other, saddle in self._saddles:
-            lower, higher = sorted((summit(one), summit(other)), key=heights.__getitem__)
+            lower, higher = summit(one), summit(other)
+            if heights[lower] > heights[higher]:
+                lower, higher = higher, lower
             if saddle > least_share * heights[lower] and not is_cap_and_extension(lats[lower], lats[higher]):
                 joined_to[lower] = higher
         return np.array([summit(peak) for peak in range(len(lats))]).take(self._peak_of_cell)
 
 
 def is_cap_and_extension(lat: float, other_lat: float) -> bool:
-    nearer, further = sorted([abs(lat), abs(other_lat)])
-    return further > CAP_LAT_DEG and nearer < EXTENSION_LAT_DEG
+    return max(abs(lat), abs(other_lat)) > CAP_LAT_DEG and min(abs(lat), abs(other_lat)) < EXTENSION_LAT_DEG
 
 
 def saddles(labels: np.ndarray, height: np.ndarray) -> list[tuple[int, int, float]]:
