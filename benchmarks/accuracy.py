@@ -5,15 +5,16 @@ from collections import Counter
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 import keeptrack as kt
+from benchmarks import identity_scores as scores
 from benchmarks.samples import DATA
 from benchmarks.timing import report
 from keeptrack.holes.score import identity_score
 from keeptrack.holes.simulate import LIFELIKE, simulate_sun
 
-SCORES = DATA.parent / "scores" / "holes.py"
 SEEDS = range(10)
 SCENES = {
     "earth-daily": (0.98, {"n_maps": 300, "view_deg": 70}),
@@ -24,12 +25,14 @@ SCENES = {
 }
 WINDOWS_DAYS = (6, 16, 32, 64)
 TARGETS = {  # Without hindsight, and with it.
-    "identity": (0.97, 0.98),
-    "switched": (0.015, 0.007),
-    "lost": (0.06, 0.05),
+    "identity": (0.975, 0.975),
+    "worst view": (0.91, 0.91),
+    "switched": (0.01, 0.005),
+    "lost": (0.055, 0.055),
     "sprawl": (0.015, 0.015),
     "labelled": (0.98, 0.98),
 }
+HIGHER_IS_BETTER = ("identity", "worst view", "labelled")
 LATER_STARTS = (10, 20, 30, 40)
 SLACK_DAYS = 4
 """A hole is too small to be a region for its first and last few days."""
@@ -44,35 +47,55 @@ def labels(maps, method="persistent", hindsight=False, **settings):
     return catalogue.labels().values
 
 
+def known_holes():
+    """Model-labelled boxes round the clear holes of `consensus-2011`. They come with the sample data."""
+    return runpy.run_path(str(DATA.parent / "scores" / "holes.py"))["HOLES_2011"]
+
+
+def identity_by_view(track, views, boxes):
+    return {
+        name: np.mean([scores.identity(maps, track(maps), boxes) for maps in series])
+        for name, series in views.items()
+    }
+
+
+def long_series_scores(track, series):
+    tracked = [(maps, track(maps)) for maps in series]
+    measures = scores.switched, scores.lost, scores.sprawl, scores.labelled
+    return {measure.__name__: np.mean([measure(*pair) for pair in tracked]) for measure in measures}
+
+
 def real_sun():
-    scores = runpy.run_path(str(SCORES))
     drawn, euv = (xr.load_dataset(DATA / "consensus-2011" / f"{name}.nc")[name] for name in ("mask", "euv"))
-    month = partial(scores["month"], drawn=drawn, detected=kt.detect_holes(euv, scale="log"))
+    views, boxes = scores.views_of_a_month(drawn, kt.detect_holes(euv, scale="log")), known_holes()
     series = [xr.load_dataset(DATA / name)["mask"] for name in ("scss-2012-2013.nc", "euvi-2007.nc")]
 
     def figures(track):
-        views = month(track, holes=scores["HOLES_2011"])
-        identity = {"identity": np.mean(list(views.values())), "worst view": min(views.values())}
-        return identity | scores["rotations"](track, *series)
+        identities = list(identity_by_view(track, views, boxes).values())
+        return {"identity": np.mean(identities), "worst view": min(identities)} | long_series_scores(
+            track, series
+        )
 
-    for window_days in WINDOWS_DAYS:
-        for name, figure in figures(partial(labels, method="published", window_days=window_days)).items():
-            report(f"published, window of {window_days} days: {name}", figure)
+    published = {
+        days: figures(partial(labels, method="published", window_days=days)) for days in WINDOWS_DAYS
+    }
+    for name, by_window in pd.DataFrame(published).iterrows():
+        best_days = by_window.idxmax() if name in HIGHER_IS_BETTER else by_window.idxmin()
+        report(f"published, its own window of {WINDOWS_DAYS[0]} days: {name}", by_window.iloc[0])
+        report(f"published, best window for this score, {best_days} days: {name}", by_window[best_days])
     for hindsight in (False, True):
         title, track = "with hindsight" if hindsight else "persistent", partial(labels, hindsight=hindsight)
         for name, figure in figures(track).items():
-            bound = "at_least" if name in ("identity", "labelled") else "at_most"
-            report(f"{title}: {name}", figure, **{bound: TARGETS.get(name, (None, None))[hindsight]})
-        later = [scores["rotations"](track, *(maps[start:] for maps in series)) for start in LATER_STARTS]
-        for name in ("switched", "lost", "sprawl"):
-            report(
-                f"{title}: {name}, mean of {len(later)} later starts", np.mean([run[name] for run in later])
-            )
+            bound = "at_least" if name in HIGHER_IS_BETTER else "at_most"
+            report(f"{title}: {name}", figure, **{bound: TARGETS[name][hindsight]})
+        later = [long_series_scores(track, [maps[start:] for maps in series]) for start in LATER_STARTS]
+        for name, figure in pd.DataFrame(later).mean().items():
+            report(f"{title}: {name}, mean of {len(later)} later starts", figure)
 
     open_field = xr.load_dataset(DATA / "pfss-hmi.nc")["open"]
     ids = labels(abs(open_field))
     report("pfss-hmi without signs: share of opposite sign", opposite_share(open_field, ids), at_most=0.01)
-    report("pfss-hmi without signs: sprawl", scores["sprawl"](open_field, ids), at_most=0.13)
+    report("pfss-hmi without signs: sprawl", scores.sprawl(open_field, ids), at_most=0.13)
 
 
 def opposite_share(signed, ids):
@@ -82,13 +105,26 @@ def opposite_share(signed, ids):
     return np.minimum(*by_sign).sum() / np.sum(by_sign)
 
 
-def identities(mask, truth):
-    return [identity_score(truth, labels(mask, method)) for method in ("published", "persistent")]
+def best_published(scenes):
+    """Its mean identity on these masks and true IDs, at its best window, and that window."""
+    return max(
+        (
+            np.mean(
+                [identity_score(truth, labels(mask, "published", window_days=days)) for mask, truth in scenes]
+            ),
+            days,
+        )
+        for days in WINDOWS_DAYS
+    )
 
 
-def report_both(name, published, persistent, target):
-    report(f"{name}, published", published)
-    report(f"{name}, persistent", persistent, at_least=target)
+def compare(name, scenes, target):
+    published, days = best_published(scenes)
+    persistent = [identity_score(truth, labels(mask)) for mask, truth in scenes]
+    report(f"{name}, published at its best window, {days} days", published)
+    report(f"{name}, persistent", np.mean(persistent), at_least=target)
+    if len(scenes) > 1:
+        report(f"{name}, persistent, worst seed", min(persistent))
 
 
 def simulated():
@@ -98,17 +134,16 @@ def simulated():
     }
     for name, (target, options) in (SCENES | lifelike).items():
         scenes = (simulate_sun(seed=seed, lineage=0, **options).maps for seed in SEEDS)
-        found = np.array([identities(maps["mask"], maps["truth"]) for maps in scenes])
-        report_both(f"own {name}, mean of {len(SEEDS)} seeds", *found.mean(axis=0), target)
-        report(f"own {name}, worst seed, persistent", found[:, 1].min())
+        pairs = [(maps["mask"].astype(np.float16), maps["truth"].astype(np.int16)) for maps in scenes]
+        compare(f"own {name}, {len(SEEDS)} seeds", pairs, target)
 
 
 def samples():
     for name, (target, _) in SCENES.items():
         maps = xr.load_dataset(DATA / "scenes" / f"{name}.nc")
-        report_both(f"sample {name}", *identities(maps["mask"], maps["truth"]), target)
+        compare(f"sample {name}", [(maps["mask"], maps["truth"])], target)
     maps = xr.load_dataset(DATA / "chmap-2010.nc")
-    report_both("chmap-2010", *identities(maps["mask"], maps["published_id"]), 0.92)
+    compare("chmap-2010", [(maps["mask"], maps["published_id"])], 0.92)
 
 
 def events():

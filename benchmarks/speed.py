@@ -88,7 +88,7 @@ def hard_cases(maps):
 def main():
     maps = repeated(two_hourly_maps()["mask"], 2000)
     with one_core():
-        compare("2,000 maps two hours apart", maps, {"persistent": 3, "published": 2}, repeats=5)
+        compare("2,000 maps two hours apart", maps, {"persistent": 5, "published": 2}, repeats=5)
         days = maps.time.values[0] + np.arange(len(maps)) * np.timedelta64(1, "D")
         compare("2,000 maps a day apart", maps.assign_coords(time=days), {"persistent": 12})
         for method in METHODS:

@@ -124,7 +124,16 @@ def pending_events(state: TrackerState) -> list[tuple[int, Kind, int, int, int]]
     events = []
     for id, hole in state.holes.items():
         if hole.merging_with in state.holes:
-            events.append((state.clock.frame, Kind.MERGE, hole.merging_with, id, UNDECIDED))
+            older, younger = sorted([id, hole.merging_with])
+            events.append(
+                (
+                    state.holes[younger].contacts[older].first_frame,
+                    Kind.MERGE,
+                    hole.merging_with,
+                    id,
+                    UNDECIDED,
+                )
+            )
         elif hole.vanished_frame is not None and hole.missed_maps >= PROOF_MAPS:
             events.append((hole.vanished_frame, Kind.DEATH, id, 0, UNDECIDED))
         if hole.parting is not None:

@@ -10,12 +10,15 @@ from keeptrack.holes.methods.persistent.footprints import Look
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.state import PROOF_MAPS, Hole, Spell, TrackerState
 from keeptrack.holes.methods.persistent.watershed import landscape, saddles
+from keeptrack.holes.regions.priors import CAP_LAT_DEG, EXTENSION_LAT_DEG
 
 _TOUCH = 0.25
 """Holes touch where neighbouring cells are covered by more than this."""
 _SMALL_SR = 0.03
 """A disc 11° across. So small a patch cannot be seen to be two holes."""
 _LEVEL = np.zeros(CELLS, np.int32)
+_LOBE_LAT_DEG = (CAP_LAT_DEG + EXTENSION_LAT_DEG) / 2
+"""A hole beyond this may be a lobe of the cap."""
 _BACK = 1
 _SW = 1
 
@@ -28,10 +31,7 @@ class Merge(NamedTuple):
 
 
 def find_merges(state: TrackerState, look: Look, days: float, settings: PersistentSettings) -> list[Merge]:
-    """The merges that are due. Those that are under way are noted in the junior's `merging_with`.
-
-    The hole with more presence is the senior, so a newcomer does not take over an established hole.
-    """
+    """The merges that are due. Those that are under way are noted in the junior's `merging_with`."""
     holes, frame = state.holes, state.clock.frame
     cells = np.flatnonzero(look.cover > _TOUCH)
     shown_sr = np.bincount(state.owners[cells], look.cover[cells] * AREA_SR[cells], state.size)
@@ -45,9 +45,7 @@ def find_merges(state: TrackerState, look: Look, days: float, settings: Persiste
     ]:
         if not contact.maps or not _within_reach(holes[pair[0]], holes[pair[1]], settings):
             continue
-        senior, junior = sorted(
-            pair, key=lambda id: -(state.presence @ (AREA_SR * (state.owners == id))).round(9)
-        )
+        senior, junior = sorted(pair, key=lambda id: _standing(state, id), reverse=True)
         # Hysteresis guards only a hole that has been seen in its own right, up to the last map.
         is_guarded = holes[junior].is_established and holes[junior].seen_frame >= frame - _BACK
         is_slight = not is_guarded or shown_sr[senior] + shown_sr[junior] < _SMALL_SR
@@ -55,7 +53,7 @@ def find_merges(state: TrackerState, look: Look, days: float, settings: Persiste
         is_free = all(senior != merge.junior and junior not in merge[:2] for merge in merges)
         if is_due and is_free and shown_sr[senior]:
             merges.append(Merge(junior, senior, contact.first_frame))
-        elif contact.maps >= PROOF_MAPS:
+        elif contact.maps >= PROOF_MAPS and (pair in broad or holes[junior].vanished_frame is not None):
             holes[junior].merging_with = senior
     return merges
 
@@ -104,13 +102,20 @@ def _note_contacts(
 _W = 2
 
 
+def _standing(state: TrackerState, id: int) -> tuple[bool, float]:
+    """A cap is senior, and then the hole with more presence: a newcomer does not take over an old hole."""
+    own = state.owners == id
+    return state.holes[id].is_cap, round(state.presence[own] @ AREA_SR[own], 9)
+
+
 def _could_be_one(one: Hole, other: Hole) -> bool:
     """Whether both have been seen, with the same polarity. A cap and its extension stay two."""
-    is_seen = one.seen_frame is not None and other.seen_frame is not None
-    return is_seen and one.is_cap == other.is_cap and one.polarity * other.polarity >= 0
+    if one.seen_frame is None or other.seen_frame is None or one.polarity * other.polarity < 0:
+        return False
+    return one.is_cap == other.is_cap or min(abs(one.lat), abs(other.lat)) > _LOBE_LAT_DEG
 
 
 def _within_reach(one: Hole, other: Hole, settings: PersistentSettings) -> bool:
     """Distant holes stay two, or a chain of them would become one."""
     reach_deg = max(settings.merge_reach_deg, radius_deg(one.area_sr) + radius_deg(other.area_sr))
-    return one.is_cap or math.hypot(*one.offset_deg(other.lat, other.lon)) <= reach_deg
+    return one.is_cap or other.is_cap or math.hypot(*one.offset_deg(other.lat, other.lon)) <= reach_deg

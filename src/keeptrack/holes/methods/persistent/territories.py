@@ -11,12 +11,14 @@ from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.state import ROUNDING_DAYS, Hole, TrackerState
 from keeptrack.holes.methods.persistent.watershed import Watershed, flood, landscape
 from keeptrack.holes.records import Reason
+from keeptrack.holes.regions.priors import CAP_LAT_DEG
 
 _FIRM = 0.1
 """A hole keeps the cells in which it has this share of its greatest presence."""
 _RETURN_ERRORS = 2.5
 """A missing hole is looked for within this many standard errors of its drift."""
 _OVERDUE = 0.5
+_POLAR = np.abs(LAT) > CAP_LAT_DEG
 
 
 class Hills(NamedTuple):
@@ -59,7 +61,7 @@ def inherit(
     ids, is_hole = state.owners[prints.cells], look.cover > 0
     seeds = np.zeros_like(state.owners)
     seeds[prints.cells] = ids * ((prints.firmness >= _FIRM) & ~is_missing[ids] & (hills[prints.cells] > 0))
-    _seed_caps(state, seeds)
+    seeds = _with_caps(state, seeds, hills)
     seeds = np.where(is_hole, flood(seeds * is_hole, hills * is_hole), seeds)
 
     for hill, id in _find_returns(
@@ -81,12 +83,17 @@ def inherit(
     state.owners = owners
 
 
-def _seed_caps(state: TrackerState, seeds: np.ndarray) -> None:
-    """What is presumed to be hole round a pole is its cap's."""
+def _with_caps(state: TrackerState, seeds: np.ndarray, hills: np.ndarray) -> np.ndarray:
+    """A cap has what is presumed to be hole round its pole, and the unclaimed polar part of its hill."""
+    caps = [id for id, hole in state.holes.items() if hole.is_cap]
     presumed = np.flatnonzero((state.exposure == 0) & (state.presence > 0))
     for pole in sorted(set(np.sign(LAT[presumed]).tolist())):
-        caps = [id for id, hole in state.holes.items() if hole.is_cap and pole * hole.lat > 0]
-        seeds[presumed[pole * LAT[presumed] > 0]] = caps[0] if caps else state.add(Hole(90 * pole))
+        if not any(pole * state.holes[id].lat > 0 for id in caps):
+            caps.append(state.add(Hole(90 * pole)))
+        seeds[presumed[pole * LAT[presumed] > 0]] = next(id for id in caps if pole * state.holes[id].lat > 0)
+    is_cap = np.zeros(state.size, bool)
+    is_cap[caps] = True
+    return np.where(seeds > 0, seeds, flood(seeds * (is_cap[seeds] & _POLAR), hills * _POLAR))
 
 
 def _find_returns(
