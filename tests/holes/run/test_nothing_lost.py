@@ -156,6 +156,15 @@ def test_a_cut_or_missing_row_of_meta_is_called_damage(path, key, damage):
             use(path)
 
 
+@pytest.mark.parametrize("damage", ["DROP TABLE meta", "UPDATE meta SET value = CAST(x'22c3' AS TEXT)"])
+def test_meta_that_cannot_be_read_at_all_is_called_damage(path, damage):
+    kt.track_holes(MAPS[:1], output=path)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(damage)
+    with pytest.raises(kt.InputError, match="damaged or cut short"):
+        kt.open_catalogue(path)
+
+
 @pytest.mark.parametrize("overwrite", [False, True])
 @pytest.mark.parametrize("rival_starts", ["before the first map", "before the file appears"])
 def test_of_two_first_runs_one_succeeds_and_the_other_says_why_not(path, rival_starts, overwrite):

@@ -22,6 +22,12 @@ def test_finer_maps_are_not_put_on_the_grid_of_a_coarse_first_one(path):
     assert kt.track_holes(MAPS[1:], output=path, grid="18x9").labels().shape == (6, 9, 18)
 
 
+@pytest.mark.parametrize("first", [MAPS[:1, ::2, ::2], MAPS[:1, 5::10]], ids=["4°", "few rows"])
+def test_lesser_coarsening_is_refused_where_it_would_lose_holes(first):
+    with pytest.raises(kt.InputError, match="would be coarsened"):
+        kt.track_holes([first, MAPS[1:]])
+
+
 def test_a_coarse_first_map_takes_its_grid_with_it_when_it_is_removed(path):
     with kt.HoleTracker(path) as tracker:
         tracker.add(COARSE)

@@ -113,7 +113,7 @@ class Connection:
     def _explained(self, error: sqlite3.DatabaseError, code: int) -> Exception:
         if code == sqlite3.SQLITE_NOTADB:
             return no_catalogue(self.name)
-        if code == sqlite3.SQLITE_CORRUPT:
+        if code == sqlite3.SQLITE_CORRUPT or str(error).startswith(("no such table", "Could not decode")):
             return damaged(self.name)
         if code in _DISK_TROUBLE:
             return InputError(

@@ -73,8 +73,9 @@ def read_header(connection: Connection) -> Header:
     rows = connection.rows("SELECT key, value FROM meta")
     try:
         meta = {key: json.loads(value) for key, value in rows}
+        if _format(connection) == 1:
+            meta |= {"hindsight": False, "retired": {}}
         if _format(connection) < FORMAT_VERSION:
-            meta = {"hindsight": False, "retired": {}} | meta
             outdated = {name: value for name, value in meta["settings"].items() if _is_outdated(name, value)}
             meta["settings"] = {name: meta["settings"][name] for name in meta["settings"].keys() - outdated}
             meta["retired"] |= outdated

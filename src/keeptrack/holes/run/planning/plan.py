@@ -20,8 +20,11 @@ from keeptrack.holes.run.planning.stored import StoredMaps
 from keeptrack.holes.settings import Settings
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.regrid import whole_sun
 
 _MOST_COARSENING = 4
+_COARSE_DEG = 3
+"""Wider pixels lose the smallest holes, so no map is coarsened to them even by half."""
 
 
 @dataclass(frozen=True)
@@ -150,16 +153,16 @@ def _check_resolution(series: Series, wanted: np.ndarray) -> None:
     layout = series.layout
     groups = [series.maps.groups[owner] for owner in np.unique(series.maps.owners[wanted])]
     for source in {id(views[0].geometry): views[0] for views in groups}.values():
-        own = source.geometry
-        step_deg = _step_deg(own) if isinstance(own, Layout) else 360 / IMAGE_GRID[0]
-        if round(_step_deg(layout) / step_deg, 3) > _MOST_COARSENING:
-            raise InputError(
-                f"{source.name}: its pixels of {step_deg:.2g}° would be coarsened to the "
-                f"{_step_deg(layout):.2g}° of the earliest map, whose grid all maps get. Leave that map out, "
-                "with --overwrite if it is stored. To keep its grid all the same, pass "
-                f"--grid {len(layout.lon)}x{len(layout.lat)} (grid=...)."
-            )
+        own = source.geometry if isinstance(source.geometry, Layout) else whole_sun(*IMAGE_GRID)
+        for step_deg, own_deg in zip(_steps_deg(layout), _steps_deg(own), strict=True):
+            coarsening = round(step_deg / own_deg, 2)
+            if coarsening > _MOST_COARSENING or (coarsening >= 2 and step_deg > _COARSE_DEG):
+                raise InputError(
+                    f"{source.name}: its pixels of {own_deg:.2g}° would be coarsened to the {step_deg:.2g}° "
+                    "of the earliest map, whose grid all maps get. Leave that map out; if it is stored, pass "
+                    f"--overwrite too. To keep its grid, pass --grid {len(layout.lon)}x{len(layout.lat)}."
+                )
 
 
-def _step_deg(layout: Layout) -> float:
-    return float(np.median(np.abs(np.diff(layout.lon))))
+def _steps_deg(layout: Layout) -> list[float]:
+    return [float(np.median(np.abs(np.diff(centres)))) for centres in (layout.lat, layout.lon)]
