@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,6 +60,7 @@ def test_a_crowded_sun_fits_one_screen():
         assert len(text.splitlines()) == SCREEN_LINES
         assert max(map(len, text.splitlines())) <= 80
         assert "100%" not in text
+        assert re.search(r"Polar caps: \d+ in the north\.", text)
     assert len(rows_under("Holes still", outlook_bulletin(state, in_full=True))) > 5
 
 

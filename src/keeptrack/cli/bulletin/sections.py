@@ -6,7 +6,7 @@ import pandas as pd
 from keeptrack.cli.bulletin.situation import Situation
 from keeptrack.cli.bulletin.text import SIGNS, aligned, counted, east_or_west, shown
 from keeptrack.holes.catalogue.rasters import paint_observed
-from keeptrack.holes.catalogue.tables.sightings import signed_angle
+from keeptrack.holes.catalogue.tables.sightings import sightings_of, signed_angle, stored_regions
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.sphere import sun
 
@@ -29,7 +29,7 @@ def last_map(known: Catalogue) -> list[str]:
         grid = last.layout.grid
         seen = grid.areas_sr()[paint_observed(shapes, grid)[0]].sum() / (4 * np.pi)
         view = "on the whole Sun" if seen > _WHOLE_SUN else f"on {seen:.0%} of the Sun"
-    return [f"The last map has {counted(len(last.history), 'hole')} {view}."]
+    return [f"The last map has {counted(len(np.unique(shapes.table['id'])), 'hole')} {view}."]
 
 
 def streams(state: Situation, lines: int | None) -> list[str]:
@@ -77,10 +77,8 @@ def later_passages(state: Situation, lines: int | None) -> list[str]:
 
 
 def _caps(known: Catalogue) -> list[str]:
-    holes = known.part(known.span[-1:]).history
-    caps = (
-        holes[holes["hole_class"] == "polar_cap"].nlargest(2, "area_sr").sort_values("lat", ascending=False)
-    )
+    holes = sightings_of(stored_regions(known.part(known.span[-1:])))
+    caps = holes[holes["polar"]].nlargest(2, "area_sr").sort_values("lat", ascending=False)
     named = [
         f"{cap['id']} in the {'north' if cap['lat'] > 0 else 'south'}"
         + (f" ({SIGNS[cap['polarity']]})" if cap["polarity"] else "")

@@ -154,6 +154,12 @@ def test_the_interval_widens_where_the_sun_was_not_seen_lately(measured):
     assert at_day(width(partly), 19) == pytest.approx(at_day(width(seen), 19), rel=0.03)
 
 
+def test_a_year_old_map_foretells_no_stream(catalogue):
+    rows = catalogue.wind_forecast(at=NOW + 365 * DAY)
+    assert streams(catalogue, rows).empty
+    assert (rows["id"] == 0).all()
+
+
 @pytest.mark.parametrize("value", [0, 1])
 def test_one_odd_map_gives_possible_speeds(value):
     one = from_earth(stack([np.full((len(LAT), len(LON)), value)]))

@@ -21,6 +21,7 @@ _BELT_LAT_DEG = 40
 _FLANK_LAT_DEG = 30
 _TAIL_DAYS = 2
 _CHANGE_LASTS_DAYS, _HOLES_LAST_DAYS = 14, 27
+_UNTESTED_FADING_DAYS = 2 * sun.SYNODIC_DAYS
 _USUAL_SHARE = 0.06
 _LEAST_SHARE_TO_NAME = 0.015
 _NAMED_WITHIN_LAT_DEG = 60
@@ -47,6 +48,7 @@ def sources(looks: Sequence[Look], days: np.ndarray) -> dict[str, np.ndarray]:
     `belt` is the share of hole all round the Sun, which is large in the years when streams recur.
     """
     now, departure = looks[-1].day, days - TRAVEL_DAYS
+    wait_days = np.maximum(departure - now, 0)
     lat, columns = sun.earth_lat(departure), _columns(sun.earth_lon(departure))
     wide, narrow = (Window(_rows(lat, width), columns) for width in (_WIDE_LAT_DEG, _NARROW_LAT_DEG))
     ahead = Window(wide.rows, _columns(sun.earth_lon(departure - _TAIL_DAYS)))
@@ -58,18 +60,24 @@ def sources(looks: Sequence[Look], days: np.ndarray) -> dict[str, np.ndarray]:
     def fresh_mean(field: np.ndarray | float, lasts_days: float) -> np.ndarray:
         """Each pixel fades from when it was seen until the wind sets out."""
         faded = np.nan_to_num(field * np.exp(-present.age_days / lasts_days))
-        return narrow.mean(faded) * np.exp(-np.maximum(departure - now, 0) / lasts_days)
+        return narrow.mean(faded) * np.exp(-wait_days / lasts_days)
+
+    # The fit reaches a rotation ahead. Beyond that, holes fade into the mean of their parallels.
+    kept = np.exp(-np.maximum(wait_days - sun.SYNODIC_DAYS, 0) / _UNTESTED_FADING_DAYS)
+
+    def lasting_mean(window: Window) -> np.ndarray:
+        return kept * window.mean(cores) + (1 - kept) * (window.rows @ cores.mean(axis=1))
 
     northward_deg = lat - sun.earth_lat(departure - sun.SYNODIC_DAYS)
     return {
-        "holes": wide.mean(cores),
-        "holes_ahead": ahead.mean(cores),
-        "near_holes": narrow.mean(cores),
+        "holes": lasting_mean(wide),
+        "holes_ahead": lasting_mean(ahead),
+        "near_holes": lasting_mean(narrow),
         "growth": fresh_mean(present.share**2 - _share_a_rotation_ago(looks) ** 2, _CHANGE_LASTS_DAYS),
-        "approach": Window(north - south, columns).mean(share) * northward_deg,
+        "approach": Window(north - south, columns).mean(share) * northward_deg * kept,
         "staleness": 1 - fresh_mean(1, _HOLES_LAST_DAYS),
         "belt": _rows(lat, _BELT_LAT_DEG) @ share.mean(axis=1),
-        "id": _main_holes(present, wide),
+        "id": _main_holes(present, Window(wide.rows, columns * kept[:, None])),
     }
 
 
