@@ -127,11 +127,11 @@ def test_the_end_of_one_run_does_not_lead_to_the_start_of_the_next():
     assert (np.count_nonzero(sweep.transitions(5).probabilities, axis=1) == 1).all()
 
 
-def test_motion_that_never_comes_back_is_refused_and_does_not_spoil_its_neighbour():
-    sweep = cluster_sweep([ring(1, 40), ring(1)], [0, 1], 3)
+def test_motion_that_never_comes_back_is_refused_and_spoils_nothing_farther_away():
+    sweep = cluster_sweep([ring(1, 40), ring(1), ring(2)], range(3), 3)
     with pytest.raises(InputError, match="β = 0 never comes back"):
-        sweep.trajectory(0.2, 10)
-    assert turning(sweep.trajectory(0.8, 900)) == pytest.approx(0.21, rel=0.1)
+        sweep.trajectory(0.8, 10)
+    assert np.linalg.norm(sweep.trajectory(1.5, 900), axis=1) == pytest.approx(1.5, rel=0.002)
 
 
 @given(st.integers(0, 10**6))

@@ -164,6 +164,8 @@ class Sweep(Fit):
             facts["Withheld error"] = self._withheld_error
         facts["Doubtful matches"] = f"{self.doubtful.sum()} of {self.doubtful.size}"
         facts |= run_facts(self.reports)
+        if self.run_reports is None and any(each.left_out or not each.used for each in self.reports):
+            facts["Clusters"] = "were stored with what is now left out. Track the runs again to mend them"
         if self.fixed_points:
             facts["Settled"] = f"on a fixed point at β = {_spans(self.fixed_points, values)}"
         if self.breaks or self.method == "continuation":

@@ -1,6 +1,7 @@
 """The pooled model, step by step: move both neighbours' runs, bend them on to one attractor, splice them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keeptrack._util.errors import InputError
 from keeptrack.sweep.checks import at
@@ -20,15 +21,16 @@ LEAST_TURNS, SPARE_SAMPLES = 2, 16
 def pooled_trajectory(motions: list[Motion], beta: float, samples: int, seed: int) -> Floats:
     """(samples, axes) at `beta`, from motions at ascending values that no break parts."""
     motions, place = nearest_motions(motions, beta)
-    low, high, nearer = motions[place.low], motions[place.high], motions[place.nearer]
-    if not _is_long(nearer).any():
-        raise InputError(
-            f"The motion at {at(nearer.parameter)} never comes back to where it has been, so it cannot be "
-            f"carried on. Give a run of more than {LEAST_TURNS} turns and {SPARE_SAMPLES} samples."
-        )
-    mover = Mover(motions, beta)
-    # Beyond the sweep, or beside a run that is too short, the nearer value gives all the samples.
-    if not (0 < place.share < 1 and _is_long(low).any() and _is_long(high).any()):
+    low, high = motions[place.low], motions[place.high]
+    for motion in (low, high):
+        if not _is_long(motion).any():
+            raise InputError(
+                f"The motion at {at(motion.parameter)} never comes back to where it has been, so it cannot "
+                f"be carried on. Give a run of more than {LEAST_TURNS} turns and {SPARE_SAMPLES} samples."
+            )
+    mover = Mover([motion for motion in motions if _is_long(motion).any()], beta)
+    if not 0 < place.share < 1:  # At one of the sweep's values, or beyond them all.
+        nearer = motions[place.nearer]
         turn = nearer.turn * mover.slowing(nearer, Trust())
         return spliced([_long_runs(mover, nearer, Trust())], np.ones(1), turn, samples, seed)
 
@@ -36,6 +38,7 @@ def pooled_trajectory(motions: list[Motion], beta: float, samples: int, seed: in
     weights = np.array([1 - place.share, place.share])
     turn = float(weights @ [motion.turn * mover.slowing(motion, trusted) for motion in (low, high)])
     moved = [_long_runs(mover, motion, trusted) for motion in (low, high)]
+    turn = min(turn, *(run.duration / LEAST_TURNS for runs in moved for run in runs))
     bent = morphed(moved, place.share, _axis_shares(low, high, place.share, trusted), turn)
     # Blending two shapes rounds them off, so each axis gets its mean and deviation back.
     mean, deviation = _pooled_moments(moved, weights, turn)
@@ -55,7 +58,7 @@ def nearest_motions(motions: list[Motion], beta: float) -> tuple[list[Motion], B
     )
 
 
-def _is_long(motion: Motion) -> np.ndarray:
+def _is_long(motion: Motion) -> NDArray[np.bool_]:
     return motion.recording.run_lengths >= LEAST_TURNS * motion.turn + SPARE_SAMPLES
 
 

@@ -18,6 +18,7 @@ SLACK = 1 / 3  # The share of a piece within which each of its ends may be cut,
 SLACK_TURNS = 10  # but no more than this, or the ends of a run would seldom be used.
 FADE_TURNS = 0.5
 LEAST_FADE = 4  # Samples.
+MAX_FADE_SHARE = 0.25  # Of the shortest run.
 CANDIDATES = 200  # The exits, and the entries, that are tried for one join.
 THRIFT = 2.0  # A join that gives up the whole slack at both ends must be 1 + 2 THRIFT times as close.
 DEGREE = 7  # A cubic spline would smooth away a sixth of a noisy record's roughness.
@@ -59,7 +60,8 @@ def spliced(sides: list[list[Run]], weights: Floats, turn: float, samples: int, 
     """(samples, axes), in which each side's runs have that side's share of the time."""
     runs = [run for side in sides for run in side]
     owners = [number for number, side in enumerate(sides) for _ in side]
-    fade = max(LEAST_FADE, round(FADE_TURNS * turn))
+    room = min(run.duration for run in runs) * MAX_FADE_SHARE
+    fade = ceil(min(max(LEAST_FADE, FADE_TURNS * turn), room))
     pieces = [
         Piece(owners[number], number, *ends)
         for number, run in enumerate(runs)
@@ -98,7 +100,7 @@ def _walk(
         owed = [share * (sum(spent) + expected) - had for share, had in zip(shares, spent, strict=True)]
         following = next(decks[owed.index(max(owed))])
         leave, enter = join(piece, following)
-        samples = round(leave - start)
+        samples = max(round(leave - start), 1)
         spent[piece.side] += samples - expected
         yield Stretch(piece.run, start, samples)
         piece, start = following, enter + (start + samples - leave)
@@ -140,7 +142,7 @@ def _played(runs: list[Run], stretches: Iterator[Stretch], turn: float, fade: in
     row = 0
     while row < len(states):
         stretch = next(stretches)
-        first, offset = divmod(round((stretch.start - fade / 2) * offsets), offsets)
+        first, offset = divmod(round(max(stretch.start - fade / 2, 0) * offsets), offsets)
         part = sampled(stretch.run, offset)[first : first + stretch.samples + fade].copy()
         part[:fade] *= rise
         part[-fade:] *= 1 - rise
