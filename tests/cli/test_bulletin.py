@@ -33,6 +33,7 @@ def test_a_passage_stays_until_its_stream_has_passed():
     assert rows_under("Holes on the disk", under_way)[0][0] == "1"
     assert [row[0][:7] for row in rows_under("Streams", over)] == ["2020-02"]
     assert "No hole is crossing" in over
+    assert "No hole is crossing" in outlook_bulletin(situation(catalogue, None, at="2020-03-20"), False)
 
 
 def test_only_the_new_maps_events_are_news():

@@ -31,7 +31,8 @@ def bulletin(catalogue: Catalogue, speeds: pd.Series | None, new_maps: int) -> s
 
 def outlook_bulletin(state: Situation, in_full: bool) -> str:
     """The same, with the holes that are still to come in place of the events."""
-    opening = sections.last_map(state.known)
+    last = pd.Timestamp(state.known.time_of(state.known.span[-1]))
+    opening = [f"The maps reach {shown(last)}.", *sections.last_map(state.known)]
     if not in_full:
         return _one_screen(state, opening, sections.later_passages(state, _MOST_LATER_LINES))
     parts = sections.streams, sections.disk, sections.later_passages

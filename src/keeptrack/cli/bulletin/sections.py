@@ -5,6 +5,7 @@ import pandas as pd
 
 from keeptrack.cli.bulletin.situation import Situation
 from keeptrack.cli.bulletin.text import SIGNS, aligned, counted, east_or_west, shown
+from keeptrack.holes.catalogue.outlook import STREAM_DAYS
 from keeptrack.holes.catalogue.rasters import paint_observed
 from keeptrack.holes.catalogue.tables.sightings import sightings_of, signed_angle, stored_regions
 from keeptrack.holes.catalogue.view import Catalogue
@@ -57,7 +58,9 @@ def streams(state: Situation, lines: int | None) -> list[str]:
 
 def disk(state: Situation, lines: int | None) -> list[str]:
     """A passage stays until its stream has passed. Those with a stream are the last to be left out."""
-    passages, caps = state.passages[state.passages["east_limb"] <= state.now], _caps(state.known)
+    passages, caps = state.passages, _caps(state.known)
+    over = passages["trailing_edge"] + STREAM_DAYS * _DAY
+    passages = passages[(passages["east_limb"] <= state.now) & (state.now < over)]
     if passages.empty:
         return ["No hole is crossing the disk, as Earth sees it.", *caps]
     has_stream = passages["crossing"].isin(state.streams["crossing"])

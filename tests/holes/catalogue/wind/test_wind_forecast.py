@@ -94,8 +94,10 @@ def test_nothing_later_than_the_issue_is_used():
 
 
 def test_hindsight_refuses_a_time_of_issue():
-    with pytest.raises(InputError, match="hindsight"):
-        kt.track_holes(steady()[:5], hindsight=True).wind_forecast(at="2020-01-03")
+    catalogue = kt.retrack(kt.track_holes(steady()[:5]), hindsight=True)
+    assert len(catalogue.wind_forecast()) == 27 * 24
+    with pytest.raises(InputError, match="already know later maps"):
+        catalogue.wind_forecast(at="2020-01-03")
 
 
 @pytest.mark.parametrize("days", [0, -1, np.nan, 1000])
