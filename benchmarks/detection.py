@@ -29,6 +29,7 @@ TARGETS = {
     "aia-2010-2011": {"mixed": 0.04, "unipolar": 6.8, "steady": 0.70, "boxes_hit": 0.97},
 }
 LAST_ACTIVE_YEAR = 2015
+LOW_LAT_DEG = 45
 LARGE_SR = 0.01
 
 
@@ -60,11 +61,16 @@ def main() -> None:
 def agreement(month: Sample, dates: Sample) -> None:
     print("Agreement, with the weights as shipped: fitted to the first two")
     for name, sample in zip(TARGETS, (month, dates, boxes()), strict=True):
-        figures = scores(detect_holes(sample.data["euv"], sample.scale), sample.data)
+        found = detect_holes(sample.data["euv"], sample.scale)
+        figures = scores(found, sample.data)
         for score, target in TARGETS[name].items():
             report(
                 f"{name}: {score}", figures[score], **{"at_most" if score == "mixed" else "at_least": target}
             )
+        if "mask" in sample.data:
+            low = observed_area(sample.data) * (abs(sample.data.lat.values) < LOW_LAT_DEG)[:, None]
+            ratio = low[found.values == 1].sum() / low[sample.data["mask"].values > 0.5].sum()
+            report(f"{name}: found area over drawn, within {LOW_LAT_DEG}° of the equator", ratio)
     without_filaments = detect_holes(month.data["euv"], "log", br=month.data["br"])
     report("consensus-2011: iou, with filaments rejected", scores(without_filaments, month.data)["iou"])
 

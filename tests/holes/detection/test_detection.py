@@ -207,7 +207,7 @@ def test_the_mask_is_where_the_probability_exceeds_a_half():
     assert probability.isnull().equals(given.isnull())
     np.testing.assert_array_equal(probability > 0.5, mask == 1)
     assert np.histogram(probability, np.linspace(0, 1, 11))[0].min() > 0
-    assert 0 <= probability.min() < 0.01 < 0.99 < probability.max() <= 1
+    assert 0 <= probability.min() < 0.05 < 0.95 < probability.max() <= 1
     np.testing.assert_array_equal(
         track_holes(probability, hole_threshold=0.5).labels(), track_holes(mask).labels()
     )

@@ -18,7 +18,6 @@ DEPTH_RANGE = (-2.0, 8.0)
 _NEAR_DEG, _WIDE_DEG, _FAR_DEG = 4.0, 12.0, 25.0
 _MODERATE = (-1.0, 3.0)  # Spreads.
 _DARK = 1.5  # Spreads: from here to one more, a cell counts ever more as dark.
-_SHARPNESS = 1.5  # Per spread, of the soft maximum.
 
 
 @cache
@@ -41,8 +40,6 @@ def features(depth: Depths, patch: np.ndarray, grid: Grid, limb_corrected: bool)
         # A hole is broad, and a filament narrow.
         "depth_nearby": smooth(own.clip(*_MODERATE), grid, _NEAR_DEG, times=2),
         "dark_share": smooth((own - _DARK).clip(0, 1), grid, _WIDE_DEG, times=2),
-        # The deeper a hole, the deeper its edge is drawn.
-        "deepest_nearby": np.log(smooth(np.exp(_SHARPNESS * patch), grid, _NEAR_DEG, times=2)) / _SHARPNESS,
         # The network and bright points show through a hole, while closed loops veil them.
         "mottling": smooth(np.abs(own - patch), grid, _NEAR_DEG, times=2),
         # Among active regions a hole is brighter than elsewhere.

@@ -23,11 +23,13 @@ _PROBABILITIES = 1 / (1 + np.exp((_EVEN - np.arange(256, dtype=np.float32)) / _S
 _PROBABILITIES[[0, -1]] = 0, 1
 
 # In spreads.
-_FITTED_EDGE = DetectionSettings().grow_depth  # The model's odds are even at this adjusted depth.
-_MOST_ADJUSTMENT = 0.9  # Whatever surrounds it, a pixel as bright as the quiet Sun is more likely no hole.
-_MOST_IN_NOISE = -0.7  # The model knows only real coronae, and would take noise for mottling.
+_FITTED_EDGE = DetectionSettings.model_fields["grow_depth"].default  # What the weights stand for.
+_LEAST_EDGE = 0.4  # Whatever surrounds it, a pixel as bright as the quiet Sun is more likely no hole.
+_LEAST_EDGE_IN_NOISE = 2.0  # The model knows only real coronae, and would take noise for mottling.
 _PIXEL_NOISE = 1.0  # At most.
 _PEAK_OVER_PATCH = 0.8  # About how much deeper a seed's darkest pixel is than the mean of its patch.
+
+_LEAST_SHARE_OF_PATCH = 0.5  # Of its depth, at an edge, so that the noise beside a deep hole stays out.
 
 
 class Detection(NamedTuple):
@@ -92,13 +94,13 @@ def find_holes(
     pixel_spread = max(quiet_sun(depth.pixels, window.grid.areas_sr())[1], 1)
     nan_if_unseen = 0 * evidence.smoothed
     step = settings.edge_step * weights["depth"] * _STEPS_PER_LOG_ODDS
-    edges = np.sum([odds > int(_EVEN + shift) for shift in (-step, 0, step)], axis=0, dtype=np.uint8)
+    looser, own, tighter = (odds > int(_EVEN + shift) for shift in (-step, 0, step))
     return Detection(
-        mask=window.paste((odds > int(_EVEN)) + nan_if_unseen, np.nan),
+        mask=window.paste(own + nan_if_unseen, np.nan),
         probability=window.paste(probabilities(odds) + nan_if_unseen, np.nan),
         depth=window.paste((depth.pixels / pixel_spread).clip(-MAX_DEPTH, MAX_DEPTH), np.nan),
         spread=depth.spread * pixel_spread if scale == "linear" else np.nan,
-        edges=window.paste(edges, 0),
+        edges=window.paste(looser.view(np.uint8) + own + tighter, 0),
     )
 
 
@@ -138,11 +140,12 @@ def hole_odds(
     window, cells, depth, smoothed, patch, features = evidence
     slope = weights["depth"]
     context = sum(weights[name] * feature for name, feature in features.items())
-    most = _MOST_IN_NOISE if np.isfinite(depth.of_chance) else _MOST_ADJUSTMENT
-    adjustment = np.minimum(context / slope + _FITTED_EDGE, most)
-    own = _in_bytes(slope * (smoothed + cells.interpolate(adjustment) - settings.grow_depth))
-    needed = np.maximum(settings.seed_depth - _PEAK_OVER_PATCH - adjustment, depth.of_chance)
-    seeds = _in_bytes(slope * cells.interpolate(patch - needed))
+    least = _LEAST_EDGE_IN_NOISE if np.isfinite(depth.of_chance) else _LEAST_EDGE
+    even_depth = np.maximum(-context / slope, least)  # At which the model's odds are even.
+    edge_depth = np.maximum(even_depth, _LEAST_SHARE_OF_PATCH * patch) + settings.grow_depth - _FITTED_EDGE
+    seed_depth = even_depth + settings.seed_depth - _FITTED_EDGE - _PEAK_OVER_PATCH
+    own = _in_bytes(slope * (smoothed - cells.interpolate(edge_depth)))
+    seeds = _in_bytes(slope * cells.interpolate(patch - np.maximum(seed_depth, depth.of_chance)))
     odds = reconstruct(seeds, own)
     if field is not None:
         holes = odds > _EVEN
