@@ -1,6 +1,9 @@
 """`keeptrack holes track`"""
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -22,6 +25,17 @@ _LISTED = 20
 
 def _option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Modules are never garbage, and searching them for any is a sixth of a daily run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def track(
@@ -69,10 +83,11 @@ def track(
     an interruption, and takes in each day's new maps. A magnetogram or a second view that comes late
     completes its stored map.
     """
-    from keeptrack.cli.bulletin import bulletin
-    from keeptrack.holes.catalogue.view import open_catalogue
-    from keeptrack.holes.catalogue.wind import read_speeds
-    from keeptrack.holes.run.tracker import HoleTracker
+    with _importing():
+        from keeptrack.cli.bulletin import bulletin
+        from keeptrack.holes.catalogue.view import open_catalogue
+        from keeptrack.holes.catalogue.wind import read_speeds
+        from keeptrack.holes.run.tracker import HoleTracker
 
     if values and len(set(values)) > 1:
         raise InputError("--values was given twice. For several classes of hole, write --values class:3,6.")
