@@ -45,7 +45,9 @@ class Lineage(NamedTuple):
 
 
 def lineage_of(catalogue: Catalogue) -> Lineage:
-    tracks = catalogue.tracks.set_index("id")
+    # From a copy, so that the survey of all sightings behind this table is let go at once.
+    all_tracks = catalogue.part(catalogue.span).tracks
+    tracks = all_tracks.set_index("id")
     prominence = tracks["mean_area_sr"] * tracks["n_frames"]
     tracks = tracks.loc[prominence.nlargest(MAX_TRACKS).index].sort_index()
     events = catalogue.events
@@ -62,7 +64,7 @@ def lineage_of(catalogue: Catalogue) -> Lineage:
     hidden = _hidden_spells(events, tracks, times)
     tracks = tracks.assign(row=_rows(tracks, marked, hidden))
     margin = _margin(times)
-    return Lineage(tracks, seen["spell"], spells, hidden, marked, bridged_maps, margin, len(catalogue.tracks))
+    return Lineage(tracks, seen["spell"], spells, hidden, marked, bridged_maps, margin, len(all_tracks))
 
 
 def _margin(times: np.ndarray) -> np.timedelta64:
