@@ -86,6 +86,9 @@ def withheld(month: Sample, dates: Sample) -> None:
         near_maximum = (dates.data.time.dt.year <= LAST_ACTIVE_YEAR).values
         iou = scores(both[1][near_maximum], dates.data.isel(time=near_maximum))["iou"]
         report(f"aia-15-dates: iou, on the {near_maximum.sum()} dates near solar maximum", iou)
+    unseen = xr.load_dataset(DATA / "euvi-2016.nc")[["euv"]]
+    print("On a series that had no part in the design")
+    report("euvi-2016: steady", scores(detect_holes(unseen["euv"], "log"), unseen)["steady"])
 
 
 def uncertainties(month: Sample) -> None:

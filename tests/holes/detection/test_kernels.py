@@ -149,3 +149,12 @@ def test_smoothing_a_window_is_smoothing_the_whole_map(columns):
     window = Window.around(np.isfinite(values), grid)
     smoothed = window.paste(smooth(window.cut(values), window.grid, 25), np.nan)
     np.testing.assert_allclose(smoothed, smooth(values, grid, 25), atol=1e-6)
+
+
+def test_faint_polar_holes_do_not_bend_the_limbs_curve():
+    lat, lon = np.arange(-79.5, 80), np.arange(-79.5, 80)
+    mu = np.outer(np.cos(np.radians(lat)), np.cos(np.radians(lon)))
+    noise = np.random.default_rng(8).normal(0, 0.2, mu.shape)
+    holes = -0.4 * (abs(lat[:, None]) > 57)
+    flat = levels.without_limb_brightening((1 - mu + holes + noise).astype(np.float32), mu, lat)
+    assert np.ptp(flat - holes - noise) < 0.1
