@@ -1,7 +1,7 @@
 """Scores of hole IDs on real maps.
 
-`maps` is a DataArray (time, lat, lon) that is even in latitude, and `ids` an array like it with 0 for no hole.
-All but `identity` need no true IDs, and count what lies within 50° of the equator. Each of those can be bought
+`maps` is a DataArray (time, lat, lon), even in latitude, and `ids` an array like it with 0 for no hole. All
+but `identity` need no true IDs, and count what lies within 50° of the equator. Each of those can be bought
 at the price of another, so read them together.
 """
 
@@ -57,7 +57,7 @@ def identity(maps, ids, boxes):
 
 
 def changed_share(maps, ids, apart_days):
-    """Of the area that is hole in a map and in the first one so many days later, the share whose ID differs."""
+    """Of the area that is hole in a map and in the first one so many days later, the share with two IDs."""
     areas_sr, days = low_areas_sr(maps), days_of(maps)
     sums_sr = np.zeros(2)
     for day, before in zip(days, ids, strict=True):

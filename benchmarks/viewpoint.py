@@ -27,7 +27,7 @@ PASSAGE_GAP = pd.Timedelta(days=10)
 
 class Cases(NamedTuple):
     area_ratios: list
-    """`area_sr / visible_fraction` at 35 to 65° from the meridian, over that within 15° in the same passage."""
+    """The whole area at 35 to 65° from the meridian, over that within 15° of it in that passage."""
     births_in_the_east: list
     deaths_in_the_west: list
     false_deaths: list

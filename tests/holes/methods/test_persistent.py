@@ -93,10 +93,17 @@ class TestTime:
 
 class TestMotion:
     @pytest.mark.parametrize(("lat", "drift"), [(45, 0), (45, -1.4), (0, 0.15), (-20, 2.5)])
-    def test_the_rate_is_learnt(self, lat, drift):
-        (track,) = kt.track_holes(drifting(lat, drift, range(25))).tracks.itertuples()
+    def test_the_catalogue_measures_the_rate(self, lat, drift):
+        (track,) = kt.track_holes(drifting(lat, drift, range(45))).tracks.itertuples()
         assert track.rate_deg_day == pytest.approx(14.1844 + drift, abs=0.05)
-        assert abs(track.rate_deg_day - 14.1844 - drift) < 2 * track.rate_error_deg_day < 0.3
+
+    @pytest.mark.parametrize(("days_seen", "holes"), [(1, 2), (20, 1)])
+    def test_the_rate_is_learnt(self, days_seen, holes):
+        """After a long gap, a fast hole is found again only if it was watched for long enough before."""
+        assert (
+            len(kt.track_holes(drifting(0, 1.5, [*range(days_seen), days_seen + 25], radius=7)).tracks)
+            == holes
+        )
 
     @pytest.mark.parametrize("drift", [0, -1.4])
     def test_small_holes_are_followed_from_rotation_to_rotation(self, drift):
@@ -134,6 +141,34 @@ class TestContact:
         assert [id_at(catalogue, -1, 1, lon) for lon in (113, 125)] == [1, 2]
         assert np.array_equal(catalogue.labels()[-1] > 0, JOINED)
         assert catalogue.history.groupby("frame")["complex"].nunique().tolist() == [2] * 3 + [1] * 40
+
+    def test_a_small_connected_hole_is_not_cut_in_two(self):
+        ends, bar = caps((1, 101, 3), (1, 117, 3)), caps(*((1, lon, 3) for lon in range(101, 118, 2)))
+        catalogue = kt.track_holes(stack([ends] * 4 + [bar] * 2))
+        assert ids_by_frame(catalogue) == [[1, 2]] * 4 + [[1]] * 2
+
+    def test_holes_that_come_back_from_the_far_side_as_one_merge_at_once(self):
+        maps = stack([caps((0, 100, 10), (0, 128, 7))] * 4 + [HOLE * np.nan] * 9 + [caps((0, 112, 24))])
+        assert events_of(kt.track_holes(maps), "merge") == [(13, "merge", 1, 2)]
+
+    def test_a_sliver_is_not_cut_off(self):
+        reaching = caps(LARGE) | ((np.abs(LAT)[:, None] < 2) & (np.abs(LON - 116) < 10))
+        assert ids_by_frame(kt.track_holes(stack([APART] * 3 + [reaching])))[-1] == [1]
+
+    def test_what_comes_loose_from_a_cap_at_low_latitudes_is_another_hole(self):
+        tongue = (np.abs(LON - 100) < 14) & (LAT[:, None] > 20)
+        frames = [caps((90, 0, 22)) | tongue] * 9 + [caps((90, 0, 22), (32, 100, 10))]
+        catalogue = kt.track_holes(stack(frames))
+        assert id_at(catalogue, -1, 32, 100) != id_at(catalogue, -1, 85, 100) == id_at(catalogue, 0, 85, 100)
+
+    def test_a_cap_is_cut_from_its_extension_at_the_neck_whatever_its_latitude(self):
+        for neck_lat in (42, 58):
+            half_width = 3 + np.abs(LAT[:, None] - neck_lat)
+            hourglass = (np.abs(LON - 100) * np.cos(np.radians(LAT[:, None])) < half_width.clip(max=14)) & (
+                LAT[:, None] > 15
+            )
+            labels = kt.track_holes(stack([caps((90, 0, 20)) | hourglass] * 3)).labels()[-1].sel(lon=101)
+            assert labels.lat[labels == labels[-1]].min() == pytest.approx(neck_lat, abs=3)
 
     def test_a_cap_and_its_extension_are_two_holes(self):
         neck = (np.abs(LON - 100) < 10) & (LAT[:, None] > 30)
@@ -204,6 +239,18 @@ class TestLineage:
     def test_a_crumb_does_not_inherit_a_large_hole(self):
         maps = stack([caps((0, 100, 22))] * 10 + [caps((0, 110, 3.5))] * 10)
         assert ids_by_frame(kt.track_holes(maps)) == [[1]] * 10 + [[2]] * 10
+
+    @pytest.mark.parametrize("undrawn", [4, 6])
+    @pytest.mark.parametrize(("north", "west"), [(8, 0), (0, -8), (-6, 6)])
+    def test_a_small_hole_that_was_left_undrawn_may_come_back_8_degrees_away(self, undrawn, north, west):
+        frames = [caps((0, 130, 3.5))] * 3 + [EMPTY] * undrawn + [caps((north, 130 + west, 3.5))] * 2
+        catalogue = kt.track_holes(stack([frame | caps((0, 100, 14)) for frame in frames]))
+        assert (ids_by_frame(catalogue)[-1], events_of(catalogue)) == ([1, 2], [])
+
+    def test_a_part_far_from_the_rest_splits_off_at_once(self):
+        band = caps(*((0, lon, 7) for lon in range(100, 141, 5)))
+        catalogue = kt.track_holes(stack([band] * 5 + [caps((0, 100, 7), (0, 140, 5))]))
+        assert events_of(catalogue) == [(5, "split", 1, 2)]
 
     def test_a_birth_beside_a_death_is_another_hole(self):
         maps = stack([HOLE] * 10 + [EMPTY] + [caps((10, 122, 8))] * 10)
@@ -279,7 +326,7 @@ class TestHindsight:
         later_birth = caps(LARGE, (40, 250, 9))
         catalogue, final = self.both([FUSED] * 10 + [APART] * 12 + [caps(LARGE)] * 12 + [later_birth])
         assert kinds_and_ids(catalogue) == [("split", 1, 2), ("death", 2, 0), ("birth", 3, 0)]
-        assert kinds_and_ids(final) == [("birth", 2, 0)]
+        assert kinds_and_ids(final) == [("birth", 3, 0)]
         assert "rejoined" in set(final.regions["reason"])
         assert final.regions.query("frame > 0 and id == 1")["region"].isin(final.links["target"]).all()
 

@@ -6,11 +6,11 @@ from keeptrack.holes.methods.persistent.footprints import IN_VIEW, Footprints
 from keeptrack.holes.methods.persistent.painting import Painting
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.sightings import Sighting, sight
-from keeptrack.holes.methods.persistent.state import PROOF_MAPS, ROUNDING_DAYS, TrackerState
+from keeptrack.holes.methods.persistent.state import PROOF_MAPS, TrackerState
 from keeptrack.holes.records import UNDECIDED, Kind, Reason, State
 
-
 _AS_GOOD = 0.05
+"""Looks whose weights differ by less are equally good."""
 
 
 class EventLog:
@@ -77,7 +77,7 @@ class EventLog:
         hole.missed_maps += weight
         hole.missed_days += weight * clock.counted_days
         is_gone = hole.missed_maps >= PROOF_MAPS
-        if is_gone and hole.missed_days > self._settings.memory_days + ROUNDING_DAYS:
+        if is_gone and hole.is_overdue(self._settings.memory_days):
             self._end(id)
         else:
             is_doubtful = hole.merging_with or (is_gone and hole.vanished_frame is not None)

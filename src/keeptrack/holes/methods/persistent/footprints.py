@@ -26,9 +26,8 @@ _LEAST_PRESENCE = 0.02
 _NEAR_A_POLE = np.abs(LAT) > 70
 CRUMB_SHARE = 0.05
 """Less than this share of a hole's area does not continue it."""
-_POWER = 2
-_RISE = 0.2
-"""The overlap that a missing hole needs rises by this much in `memory_days`."""
+_RISE, _GREATEST_RISE = 0.2, 0.6
+"""The overlap that a missing hole needs rises by the first in each `memory_days`, up to the second."""
 
 
 class Look(NamedTuple):
@@ -97,7 +96,9 @@ def find_missing(
         hole.overlap = 0.0
         if found_sr[id] > CRUMB_SHARE * min(expected_sr, hole.area_sr):
             hole.overlap = (shared_sr[id] / expected_sr + shared_sr[id] / found_sr[id]) / 2
-        needed = settings.overlap_threshold + _RISE * min(hole.missed_days / settings.memory_days, 3)
+        needed = settings.overlap_threshold + min(
+            _RISE * hole.missed_days / settings.memory_days, _GREATEST_RISE
+        )
         is_hidden = weights[id] < IN_VIEW and hole.missed_maps < PROOF_MAPS
         is_missing[id] = hole.overlap <= needed and not is_hidden
     return is_missing
@@ -117,8 +118,8 @@ def update_presence(
     state.presence[is_lost], state.owners[is_lost] = 0, 0
 
     gain = min(-math.expm1(-days / settings.presence_days), _GREATEST_GAIN)
-    # A dark cell is hole wherever it is seen. A bright one counts by the weight of the look.
-    weight = np.maximum(look.weight**_POWER, look.cover)
+    # A dark cell is hole wherever it is seen. A bright one counts by the square of the look's weight.
+    weight = np.maximum(look.weight**2, look.cover)
     state.exposure += gain * weight * (1 - state.exposure)
     # Dividing by the exposure makes the first look at a cell count in full.
     change = gain * (look.cover - weight * state.presence) / np.maximum(state.exposure, np.finfo(float).eps)

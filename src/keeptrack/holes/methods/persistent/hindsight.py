@@ -5,6 +5,8 @@ from the map in which it came apart, and a hole that merged was gone from the ma
 """
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -129,16 +131,11 @@ class Hindsight:
 
     def _with_missing_links(self, links: np.ndarray, table: np.ndarray) -> np.ndarray:
         """A region that no link leads to is linked to its hole's last sighting, if it had one."""
-        linked, added = set(links["target"].tolist()), []
-        this_frame = -1
-        this_map: dict[int, int] = {}
-        for region, frame, id in table[["region", "frame", "id"]].tolist():
-            if frame != this_frame:
-                self._last_regions |= this_map
-                this_frame, this_map = frame, {}
-            this_map[id] = region
-            if region not in linked and id in self._last_regions:
-                added.append((region, self._last_regions[id], 0.0))
-        self._last_regions |= this_map
-        links = np.concatenate([links, np.array(added, LINK)])
-        return links[np.lexsort((links["source"], links["target"]))]
+        linked, added, last = set(links["target"].tolist()), [], self._last_regions
+        for _, rows in groupby(table[["frame", "region", "id"]].tolist(), key=itemgetter(0)):
+            ids = {region: id for _, region, id in rows}
+            added += [
+                (region, last[id], 0.0) for region, id in ids.items() if region not in linked and id in last
+            ]
+            last |= {id: region for region, id in ids.items()}
+        return np.sort(np.concatenate([links, np.array(added, LINK)]), order=["target", "source"])

@@ -14,13 +14,14 @@ from keeptrack.holes.regions.priors import CAP_LAT_DEG, EXTENSION_LAT_DEG
 
 _TOUCH = 0.25
 """Holes touch where neighbouring cells are covered by more than this."""
-_SMALL_SR = 0.03
-"""A disc 11° across. So small a patch cannot be seen to be two holes."""
+_SMALL_SR = 0.05
+"""A disc 14° across. So small a patch cannot be seen to be two holes."""
 _LEVEL = np.zeros(CELLS, np.int32)
 _LOBE_LAT_DEG = (CAP_LAT_DEG + EXTENSION_LAT_DEG) / 2
 """A hole beyond this may be a lobe of the cap."""
-_BACK = 1
-_SW = 1
+
+Pair = tuple[int, int]
+"""The older ID and the younger."""
 
 
 class Merge(NamedTuple):
@@ -33,21 +34,23 @@ class Merge(NamedTuple):
 def find_merges(state: TrackerState, look: Look, days: float, settings: PersistentSettings) -> list[Merge]:
     """The merges that are due. Those that are under way are noted in the junior's `merging_with`."""
     holes, frame = state.holes, state.clock.frame
-    cells = np.flatnonzero(look.cover > _TOUCH)
-    shown_sr = np.bincount(state.owners[cells], look.cover[cells] * AREA_SR[cells], state.size)
-    broad = _note_contacts(state, look, cells, shown_sr, days, settings)
+    shown = state.owners * (look.cover > _TOUCH)
+    cells = np.flatnonzero(shown > 0)
+    shown_sr = np.bincount(shown[cells], look.cover[cells] * AREA_SR[cells], state.size)
+    touching = [pair[:2] for pair in saddles(shown, _LEVEL) if _could_be_one(holes[pair[0]], holes[pair[1]])]
+    broad = _without_a_neck(touching, shown, look, settings) if touching else []
+    _note_contacts(state, touching, broad, shown_sr <= settings.min_area_sr, days)
 
     merges: list[Merge] = []
     for hole in holes.values():
         hole.merging_with = 0
-    for pair, contact in [
-        ((older, id), spell) for id in holes for older, spell in holes[id].contacts.items()
-    ]:
-        if not contact.maps or not _within_reach(holes[pair[0]], holes[pair[1]], settings):
+    for pair in [(older, younger) for younger in holes for older in holes[younger].contacts]:
+        contact = holes[pair[1]].contacts[pair[0]]
+        if not contact.maps or _are_distant(holes[pair[0]], holes[pair[1]], settings):
             continue
         senior, junior = sorted(pair, key=lambda id: _standing(state, id), reverse=True)
         # Hysteresis guards only a hole that has been seen in its own right, up to the last map.
-        is_guarded = holes[junior].is_established and holes[junior].seen_frame >= frame - _BACK
+        is_guarded = holes[junior].is_established and holes[junior].seen_frame == frame - 1
         is_slight = not is_guarded or shown_sr[senior] + shown_sr[junior] < _SMALL_SR
         is_due = contact.has_lasted(settings.merge_days) or (is_slight and pair in broad)
         is_free = all(senior != merge.junior and junior not in merge[:2] for merge in merges)
@@ -58,48 +61,35 @@ def find_merges(state: TrackerState, look: Look, days: float, settings: Persiste
     return merges
 
 
-def _note_contacts(
-    state: TrackerState,
-    look: Look,
-    cells: np.ndarray,
-    shown_sr: np.ndarray,
-    days: float,
-    settings: PersistentSettings,
-) -> list[tuple[int, int]]:
-    """Count the map towards each broad contact, and return those pairs of IDs. `cells` are the hole cells.
-
-    Contact is broad if the blurred map has no saddle to speak of between two holes, or if one has vanished
-    since they touched.
-    """
-    holes, frame, shown = state.holes, state.clock.frame, np.zeros_like(state.owners)
-    shown[cells] = ids = state.owners[cells]
-    touching = [
-        (one, other) for one, other, _ in saddles(shown, _LEVEL) if _could_be_one(holes[one], holes[other])
+def _without_a_neck(
+    pairs: list[Pair], shown: np.ndarray, look: Look, settings: PersistentSettings
+) -> list[Pair]:
+    """The pairs in broad contact: the blurred map has no saddle to speak of between them."""
+    height = landscape(look.cover, settings.group_deg)
+    peaks = greatest(shown[shown > 0], height[shown > 0], shown.max() + 1)
+    return [
+        (one, other)
+        for one, other, saddle in saddles(shown, height)
+        if (one, other) in pairs and saddle > settings.merge_pass * min(peaks[one], peaks[other])
     ]
-    broad = []
-    if touching:
-        height = landscape(look.cover, settings.group_deg)
-        peaks = greatest(ids, height[cells], state.size)
-        for one, other, saddle in saddles(shown, height):
-            if (one, other) in touching and saddle > settings.merge_pass * min(peaks[one], peaks[other]):
-                broad.append((one, other))
 
+
+def _note_contacts(
+    state: TrackerState, touching: list[Pair], broad: list[Pair], is_absent: np.ndarray, days: float
+) -> None:
+    """A map counts towards a merge if contact is broad, or if one hole has vanished since the two touched."""
+    holes, frame = state.holes, state.clock.frame
+    for older, younger in touching:
+        holes[younger].contacts.setdefault(older, Spell(frame))
     for younger, hole in holes.items():
-        earlier, hole.contacts = hole.contacts, {}
-        for older in sorted({*earlier, *(one for one, other in touching if other == younger)} & holes.keys()):
-            contact, pair = earlier.get(older, Spell(frame)), (older, younger)
-            lacking = [holes[id] for id in pair if shown_sr[id] <= settings.min_area_sr]
-            if pair in broad or (_SW and len(lacking) == 1 and lacking[0].vanished_frame is not None):
-                contact.extend(days * min(hole.weight, holes[older].weight) ** _W)
-            elif pair in touching:
-                contact = Spell(frame + 1)
-            elif not lacking:
-                continue
-            hole.contacts[older] = contact
-    return broad
-
-
-_W = 2
+        for older in list(hole.contacts):
+            absent = [id for id in (older, younger) if id not in holes or is_absent[id]]
+            if older not in holes or not (absent or (older, younger) in touching):
+                del hole.contacts[older]
+            elif (older, younger) in broad or (len(absent) == 1 and holes[absent[0]].vanished_frame):
+                hole.contacts[older].extend(days * min(hole.weight, holes[older].weight) ** 2)
+            elif (older, younger) in touching:
+                hole.contacts[older] = Spell(frame + 1)
 
 
 def _standing(state: TrackerState, id: int) -> tuple[bool, float]:
@@ -115,7 +105,8 @@ def _could_be_one(one: Hole, other: Hole) -> bool:
     return one.is_cap == other.is_cap or min(abs(one.lat), abs(other.lat)) > _LOBE_LAT_DEG
 
 
-def _within_reach(one: Hole, other: Hole, settings: PersistentSettings) -> bool:
-    """Distant holes stay two, or a chain of them would become one."""
+def _are_distant(one: Hole, other: Hole, settings: PersistentSettings) -> bool:
+    """Distant holes stay two, or a chain of them would become one. A cap or a mere tip has no known centre."""
     reach_deg = max(settings.merge_reach_deg, radius_deg(one.area_sr) + radius_deg(other.area_sr))
-    return one.is_cap or other.is_cap or math.hypot(*one.offset_deg(other.lat, other.lon)) <= reach_deg
+    have_centres = all(hole.is_established and not hole.is_cap for hole in (one, other))
+    return have_centres and math.hypot(*one.offset_deg(other.lat, other.lon)) > reach_deg

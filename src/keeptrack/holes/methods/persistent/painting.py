@@ -35,8 +35,8 @@ class Painting(NamedTuple):
         table, runs = one_map.table, one_map.runs
         order = np.lexsort((runs[:, 1], runs[:, 0]))
         region_of_run = np.arange(len(table)).repeat(np.diff(one_map.run_starts))
-        columns = (table[name].copy() for name in ("id", "contact", "area_sr", "cut", "polarity"))
-        return cls(runs[order], region_of_run[order], *columns)
+        columns = table["id"], table["contact"], table["area_sr"], table["cut"] > 0, table["polarity"]
+        return cls(runs[order], region_of_run[order], *map(np.copy, columns))
 
 
 def paint(

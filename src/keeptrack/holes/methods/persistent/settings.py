@@ -14,7 +14,7 @@ class PersistentSettings(CommonSettings):
     """Polarity is clear above this ratio of net to unsigned flux. 1 ignores polarity."""
     presence_days: float = Field(5.0, gt=0, le=36_500)
     """Presence is the mean of about this many days in view."""
-    return_deg: Degrees = 10.0
+    return_deg: float = Field(10.0, gt=0, le=90)
     """A missing hole may come back this far from where it is expected."""
     join_pass: Share = 0.45
     """A new peak joins its neighbour's hill over a saddle higher than this share of the lower peak."""

@@ -11,9 +11,9 @@ from keeptrack.holes.methods.persistent.painting import Painting
 from keeptrack.holes.methods.persistent.state import TrackerState
 
 CLEAR = 0.7
-"""A look of this weight, at 46° from disk centre, is clear: it can show a birth, a death or a position."""
-_K = 2
+"""A look of this weight, at 46° from disk centre, is clear: it shows a hole's size and position."""
 _LEAST_WEIGHT = 0.1
+"""What shows at the very limb is multiplied by no more than ten."""
 
 
 class Sighting(NamedTuple):
@@ -33,8 +33,8 @@ def sight(
 ) -> dict[int, Sighting]:
     """The sighting of each hole that has regions.
 
-    A look of weight w hides 1 − w of a hole. If the hole has had a better look, that is 1 − w of its
-    footprint, and no more than it has lost against that.
+    A look of weight w shows about the share w of a hole. But if the hole has had a better look, its footprint
+    or last area says more: what it lacks of that is taken to be hidden, up to the share 1 − w².
     """
     ids, size = painting.ids, state.size
     seen_sr = np.bincount(ids, painting.areas_sr, size).tolist()
@@ -47,12 +47,12 @@ def sight(
     by_area = painting.areas_sr.argsort(kind="stable")
     sightings = {}
     for id, largest in dict(zip(ids[by_area].tolist(), by_area.tolist(), strict=True)).items():
-        seen, usual, is_cut = seen_sr[id], usual_sr[id], id in cut_ids
+        seen, usual, is_cut = seen_sr[id], max(usual_sr[id], state.holes[id].area_sr), id in cut_ids
         is_best_look = weights[id] >= state.holes[id].best_look
         if is_best_look and not is_cut:
             whole = seen / max(weights[id], _LEAST_WEIGHT)
         else:
-            whole = min(seen + (1 - weights[id] ** _K) * usual, max(seen, usual))
+            whole = min(seen + (1 - weights[id] ** 2) * usual, max(seen, usual))
         is_unknown = is_cut and state.holes[id].best_look < CLEAR and not beyond_sr[id]
         visible = np.nan if is_unknown else seen / whole
         sightings[id] = Sighting(float(whole), visible, weights[id], is_cut, largest)

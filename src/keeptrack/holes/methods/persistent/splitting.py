@@ -11,8 +11,6 @@ from keeptrack.holes.methods.persistent.painting import Painting
 from keeptrack.holes.methods.persistent.pairs import Pairs
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.state import Hole, Spell, TrackerState
-from keeptrack.holes.methods.persistent.territories import Hills
-from keeptrack.holes.methods.persistent.watershed import is_cap_and_extension
 from keeptrack.holes.records import Reason
 from keeptrack.holes.regions.priors import CAP_LAT_DEG, EXTENSION_LAT_DEG
 
@@ -20,15 +18,15 @@ _STRAY_DEG = 19.0
 """No hole has a gap this wide in it."""
 _STRAY_MARGIN_DEG = 6.0
 """A stray takes this much of the territory round it along."""
-_LEAST = 1.5
-_EXT = 1
 
 
-def split(state: TrackerState, look: Look, hills: Hills, days: float, settings: PersistentSettings) -> None:
+def split(
+    state: TrackerState, look: Look, hills: np.ndarray, days: float, settings: PersistentSettings
+) -> None:
     """A hole that stands on several hills keeps the one with most of its presence."""
     prints = Footprints(state)
     cells = prints.cells
-    parts = Pairs.of(prints.ids, hills.to_stay[cells])
+    parts = Pairs.of(prints.ids, hills[cells])
     ids, hill_of = parts.first.tolist(), parts.second.tolist()
     claims_sr = parts.sums(state.presence[cells] * AREA_SR[cells]).round(9)
     is_shown = parts.sums(look.cover[cells] * AREA_SR[cells]) > settings.min_area_sr
@@ -39,34 +37,26 @@ def split(state: TrackerState, look: Look, hills: Hills, days: float, settings: 
         masters.setdefault(hill_of[part], ids[part])
 
     for id, (main, *others) in parts_of.items():
-        hole, apart = (
-            state.holes[id],
-            [part for part in others if is_shown[part] and masters[hill_of[part]] == id],
-        )
+        hole = state.holes[id]
+        apart = [part for part in others if is_shown[part] and masters[hill_of[part]] == id]
         if not apart:
             hole.parting = None
-        elif hole.parting is not None:
-            hole.parting.extend(days * is_in_view[apart[0]])
         elif is_in_view[apart[0]]:
-            hole.parting = Spell(state.clock.frame, maps=1)
-        is_due = hole.parting is not None and hole.parting.has_lasted(settings.settle_days)
-        is_due = is_due and (is_shown[main] or not is_in_view[main])
-        for part in apart:
-            hill = hill_of[part]
-            if (is_due and is_in_view[part]) or (
-                _EXT and is_cap_and_extension(hills.lats[hill_of[main]], hills.lats[hill])
-            ):
-                state.owners[(state.owners == id) & (hills.to_stay == hill)] = _split_off(state, id)
+            hole.parting = hole.parting or Spell(state.clock.frame, days=-days)  # It lasts from this map on.
+            hole.parting.extend(days)
+            if hole.parting.has_lasted(settings.settle_days) and (is_shown[main] or not is_in_view[main]):
+                for part in filter(is_in_view.__getitem__, apart):
+                    state.owners[(state.owners == id) & (hills == hill_of[part])] = _split_off(state, id)
 
 
-def free_strays(state: TrackerState, painting: Painting, cells: Cells, settings: PersistentSettings) -> bool:
+def free_strays(state: TrackerState, painting: Painting, cells: Cells) -> bool:
     """Split off each region that is far from the rest of its hole, or has come loose from a cap.
 
-    Returns whether there were any.
+    One that is connected to another hole goes to that. Returns whether there were any.
     """
     regions_of, has_strays = defaultdict(list), False
-    for region in np.flatnonzero(painting.areas_sr >= _LEAST * settings.min_area_sr).tolist():
-        regions_of[int(painting.ids[region])].append(region)
+    for region, id in enumerate(painting.ids.tolist()):
+        regions_of[id].append(region)
     for id, regions in regions_of.items():
         if len(regions) == 1 and not state.holes[id].is_cap:
             continue
@@ -74,9 +64,7 @@ def free_strays(state: TrackerState, painting: Painting, cells: Cells, settings:
         for region in _strays(state, id, parts):
             own = np.flatnonzero(state.owners == id)
             beside = (painting.groups == painting.groups[region]) & (painting.ids != id)
-            heir = (
-                painting.ids[(painting.areas_sr * beside).argmax()] if beside.any() else _split_off(state, id)
-            )
+            heir = painting.ids[beside][0] if beside.any() else _split_off(state, id)
             state.owners[own[_within(own, parts[region], _STRAY_MARGIN_DEG)]], has_strays = heir, True
     return has_strays
 
@@ -85,24 +73,17 @@ def _strays(state: TrackerState, id: int, parts: dict[int, np.ndarray]) -> list[
     """Those of a hole's regions, which are given with their cells, that cannot be its."""
     if state.holes[id].is_cap:
         lats = {region: np.abs(LAT[cells]) for region, cells in parts.items()}
-        return [
-            region
-            for region, lat in lats.items()
-            if lat.max() < CAP_LAT_DEG and lat.mean() < EXTENSION_LAT_DEG
-        ]
+        loose = [region for region in parts if lats[region].max() < CAP_LAT_DEG]
+        return [region for region in loose if lats[region].mean() < EXTENSION_LAT_DEG]
     main = max(parts, key=lambda region: state.presence[parts[region]] @ AREA_SR[parts[region]])
-    return [
-        region
-        for region, cells in parts.items()
-        if region != main
-        and not any(_within(cells, parts[other], _STRAY_DEG).any() for other in parts if other != region)
-    ]
+    rests = {region: np.concatenate([parts[other] for other in parts.keys() - {region}]) for region in parts}
+    return [one for one in parts if one != main and not _within(parts[one], rests[one], _STRAY_DEG).any()]
 
 
 def _split_off(state: TrackerState, id: int) -> int:
     hole = state.holes[id]
     hole.parting = hole.drift.fix = None
-    return state.add(Hole(parent=id, reason=Reason.SPLIT))
+    return state.add(Hole() if hole.seen_frame is None else Hole(parent=id, reason=Reason.SPLIT))
 
 
 def _within(cells: np.ndarray, others: np.ndarray, distance_deg: float) -> np.ndarray:

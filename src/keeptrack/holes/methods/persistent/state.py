@@ -90,6 +90,9 @@ class Hole:
         """Whether it is known to be a hole in its own right, and not a glimpse or the tip of another."""
         return self.looks >= PROOF_MAPS
 
+    def is_overdue(self, memory_days: float) -> bool:
+        return self.missed_days > memory_days + ROUNDING_DAYS
+
     def offset_deg(self, lat: float, lon: float) -> tuple[float, float]:
         """How far north and west of its centroid a nearby place lies."""
         west_deg = (lon - self.lon + 180) % 360 - 180

@@ -8,7 +8,7 @@ import numpy as np
 from keeptrack.holes.methods.persistent.cells import AREA_SR, LAT, centroids
 from keeptrack.holes.methods.persistent.footprints import CRUMB_SHARE, Footprints, Look
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
-from keeptrack.holes.methods.persistent.state import ROUNDING_DAYS, Hole, TrackerState
+from keeptrack.holes.methods.persistent.state import Hole, TrackerState
 from keeptrack.holes.methods.persistent.watershed import Watershed, flood, landscape
 from keeptrack.holes.records import Reason
 from keeptrack.holes.regions.priors import CAP_LAT_DEG
@@ -17,7 +17,8 @@ _FIRM = 0.1
 """A hole keeps the cells in which it has this share of its greatest presence."""
 _RETURN_ERRORS = 2.5
 """A missing hole is looked for within this many standard errors of its drift."""
-_OVERDUE = 0.5
+_OVERDUE_REACH = 0.5
+"""One that has been missing for longer than the memory is looked for within this share of the reach."""
 _POLAR = np.abs(LAT) > CAP_LAT_DEG
 
 
@@ -26,8 +27,6 @@ class Hills(NamedTuple):
 
     to_join: np.ndarray
     to_stay: np.ndarray
-    lats: list[float]
-    """Of each hill's summit."""
 
 
 def find_hills(
@@ -41,8 +40,8 @@ def find_hills(
         signs = np.where(look.sign == 0, state.polarities()[state.owners] * (presence > 0), look.sign)
         for hills in both:
             is_odd = signs * np.bincount(hills, signs * presence * AREA_SR)[hills] < 0
-            hills[is_odd] += len(watershed.lats)
-    return Hills(*both, 2 * watershed.lats)
+            hills[is_odd] += hills.max()
+    return Hills(*both)
 
 
 def inherit(
@@ -64,9 +63,8 @@ def inherit(
     seeds = _with_caps(state, seeds, hills)
     seeds = np.where(is_hole, flood(seeds * is_hole, hills * is_hole), seeds)
 
-    for hill, id in _find_returns(
-        state, look, hills, np.flatnonzero(is_hole & (seeds == 0)), settings
-    ).items():
+    unclaimed = np.flatnonzero(is_hole & (seeds == 0))
+    for hill, id in _find_returns(state, look, hills, unclaimed, is_missing, settings).items():
         state.erase(id)
         state.holes[id].reason = Reason.NEAREST
         seeds[seeds == id] = 0
@@ -97,13 +95,22 @@ def _with_caps(state: TrackerState, seeds: np.ndarray, hills: np.ndarray) -> np.
 
 
 def _find_returns(
-    state: TrackerState, look: Look, hills: np.ndarray, cells: np.ndarray, settings: PersistentSettings
+    state: TrackerState,
+    look: Look,
+    hills: np.ndarray,
+    cells: np.ndarray,
+    is_missing: np.ndarray,
+    settings: PersistentSettings,
 ) -> dict[int, int]:
     """Pair the patches that these cells form on each hill with holes that were not found, nearest first."""
     absent = {
         id: hole
         for id, hole in state.holes.items()
-        if hole.seen_frame is not None and hole.overlap <= settings.overlap_threshold
+        if hole.seen_frame is not None
+        and (
+            hole.overlap <= settings.overlap_threshold
+            or (is_missing[id] and not hole.is_overdue(settings.memory_days))
+        )
     }
     if not absent or not len(cells):
         return {}
@@ -132,4 +139,4 @@ def _miss(hole: Hole, lat: float, lon: float, day: float, settings: PersistentSe
     error_deg = hole.drift.rate(hole.lat)[1] * (day - hole.seen_day) * math.cos(math.radians(lat))
     along_deg = math.hypot(settings.return_deg, _RETURN_ERRORS * error_deg)
     miss = math.hypot(north_deg / settings.return_deg, west_deg / along_deg)
-    return miss / _OVERDUE if hole.missed_days > settings.memory_days + ROUNDING_DAYS else miss
+    return miss / _OVERDUE_REACH if hole.is_overdue(settings.memory_days) else miss

@@ -5,16 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.methods.contract import Numbers
+from keeptrack.holes.methods.persistent import footprints
 from keeptrack.holes.methods.persistent.candidates import note_candidates
 from keeptrack.holes.methods.persistent.cells import CELLS, Cells
 from keeptrack.holes.methods.persistent.events import EventLog
-from keeptrack.holes.methods.persistent.footprints import (
-    Footprints,
-    Look,
-    carry,
-    find_missing,
-    update_presence,
-)
+from keeptrack.holes.methods.persistent.footprints import Footprints, Look
 from keeptrack.holes.methods.persistent.merging import find_merges
 from keeptrack.holes.methods.persistent.painting import Painting, paint
 from keeptrack.holes.methods.persistent.pieces import Pieces, cell_signs
@@ -55,16 +50,16 @@ class Tracker:
         signs = cell_signs(map.pieces, state.owners, self.cells, self.geometry, settings.clear_polarity)
         look = Look(self.cells.cover(map.pieces.runs), map.weight, signs)
 
-        expected = carry(state, days)
-        is_missing = find_missing(state, expected, look, settings)
-        update_presence(state, look, is_missing, days, settings)
+        expected = footprints.carry(state, days)
+        is_missing = footprints.find_missing(state, expected, look, settings)
+        footprints.update_presence(state, look, is_missing, days, settings)
         hills = find_hills(state, look, is_missing, settings)
         inherit(state, look, hills.to_join, expected, is_missing, settings)
         for merge in find_merges(state, look, days, settings):
             log.merge(*merge)
-        split(state, look, hills, days, settings)
+        split(state, look, hills.to_stay, days, settings)
         painting = self._paint(map, state)
-        if free_strays(state, painting, self.cells, settings):
+        if free_strays(state, painting, self.cells):
             painting = self._paint(map, state)
         self._name_new_holes(state, painting)
 
@@ -85,10 +80,10 @@ class Tracker:
             log.record(painting, weight, Footprints(state))
             return
         state.clock.drawn_day = day
-        carry(state, days)
+        footprints.carry(state, days)
         state.holes |= {id: Hole() for id in ids if id not in state.holes}
         look = Look(self.cells.cover(painting.runs), weight, np.zeros(CELLS, np.int8))
-        update_presence(state, look, ~np.isin(np.arange(state.size), [0, *ids]), days, settings)
+        footprints.update_presence(state, look, ~np.isin(np.arange(state.size), [0, *ids]), days, settings)
         for region, id in enumerate(ids):
             own = self.cells.under(painting.runs[painting.region_of_run == region])
             state.owners[own], look.sign[own] = id, painting.polarities[region]
@@ -115,8 +110,4 @@ class Tracker:
 
 def _fits(painting: Painting, state: TrackerState) -> bool:
     """Whether territories that were drawn for an earlier map give each region a hole of its polarity."""
-    if not painting.ids.all():
-        return False
-    return (
-        not painting.polarities.any() or (painting.polarities * state.polarities()[painting.ids] >= 0).all()
-    )
+    return bool(painting.ids.all() and (painting.polarities * state.polarities()[painting.ids] >= 0).all())

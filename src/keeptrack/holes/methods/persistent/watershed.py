@@ -51,7 +51,7 @@ class Watershed:
 
     def __init__(self, height: np.ndarray) -> None:
         self._peak_of_cell, peaks = _climb(height, NEIGHBOURS)
-        self._heights, self.lats = height[peaks].tolist(), LAT[peaks].tolist()
+        self._heights, self._lats = height[peaks].tolist(), np.abs(LAT[peaks]).tolist()
         self._saddles = sorted(saddles(self._peak_of_cell, height), key=lambda row: -row[2])
 
     def hills(self, least_share: float) -> np.ndarray:
@@ -60,7 +60,7 @@ class Watershed:
         From the highest saddle down, two hills are joined if their saddle is over `least_share` of the lower
         peak. A polar cap is never joined to an extension.
         """
-        heights, lats, joined_to = self._heights, self.lats, list(range(len(self.lats)))
+        heights, lats, joined_to = self._heights, self._lats, list(range(len(self._lats)))
 
         def summit(peak: int) -> int:
             while joined_to[peak] != peak:
@@ -72,13 +72,11 @@ class Watershed:
             lower, higher = summit(one), summit(other)
             if heights[lower] > heights[higher]:
                 lower, higher = higher, lower
-            if saddle > least_share * heights[lower] and not is_cap_and_extension(lats[lower], lats[higher]):
-                joined_to[lower] = higher
+            if lower != higher and saddle > least_share * heights[lower]:
+                pair = lats[lower], lats[higher]
+                if max(pair) <= CAP_LAT_DEG or min(pair) >= EXTENSION_LAT_DEG:
+                    joined_to[lower] = higher
         return np.array([summit(peak) for peak in range(len(lats))]).take(self._peak_of_cell)
-
-
-def is_cap_and_extension(lat: float, other_lat: float) -> bool:
-    return max(abs(lat), abs(other_lat)) > CAP_LAT_DEG and min(abs(lat), abs(other_lat)) < EXTENSION_LAT_DEG
 
 
 def saddles(labels: np.ndarray, height: np.ndarray) -> list[tuple[int, int, float]]:
