@@ -105,7 +105,8 @@ def test_spectra_and_figures_against_beta_stand_predicted_beside_true(show):
     for figure, index, speed in spectra:
         frequencies, power = trace(page, figure, index, *"xy")
         assert frequencies @ power == pytest.approx(speed / np.pi, 0.01)
-    assert f"{0.24 / np.pi:.3g}" in page.inner_text("#withheld-figures tbody:visible")
+    cells = page.locator("#withheld-figures tbody:visible td").all_inner_texts()
+    assert (cells[0], float(cells[1])) == ("dominant frequency", pytest.approx(0.24 / np.pi, 0.002))
 
 
 @pytest.mark.parametrize("method", ["smooth", "flexible"])

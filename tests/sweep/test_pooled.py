@@ -38,6 +38,11 @@ def test_another_origin_and_unit_change_nothing_else():
         assert np.linalg.norm((moved - shift) / scale, axis=1) == pytest.approx(1.5, rel=0.02)
 
 
+def test_runs_of_under_three_turns_suffice_far_from_the_origin():
+    sweep = cluster_sweep([300 + ring(size, 78 + size) for size in (1, 2)], [1, 2], 3)
+    assert np.linalg.norm(sweep.trajectory(1.5, 2000) - 300, axis=1) == pytest.approx(1.5, rel=0.1)
+
+
 def phases(speed, samples=900):
     return speed * np.arange(samples)
 

@@ -53,7 +53,7 @@ def lag_products(runs: list[Floats]) -> Floats:
     for run in runs:
         size = fft.next_fast_len(2 * len(run), real=True)
         transform = fft.rfft(run.T, size)
-        products[: len(run)] += fft.irfft(np.vecdot(transform, transform, axis=0).real, size)[: len(run)]
+        products[: len(run)] += fft.irfft(np.square(np.abs(transform)).sum(axis=0), size)[: len(run)]
     return products
 
 

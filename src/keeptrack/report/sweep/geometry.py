@@ -92,7 +92,8 @@ def margins(sweep: Sweep, shown: Selection) -> list[dict[str, object]]:
     places = {value: place for place, value in enumerate(shown.values.tolist())}
     chains = []
     for value in places:
-        links, reached = [], value
+        links: list[int] = []
+        reached = value
         while reached in inward and not (links and reached in places):
             link, reached = inward[reached]
             links.append(link)

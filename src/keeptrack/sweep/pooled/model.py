@@ -53,9 +53,8 @@ def nearest_motions(motions: list[Motion], beta: float) -> tuple[list[Motion], B
     place = bracket(values, {}, beta, extrapolate=True, cross_breaks=True)
     reach = int(place.low != place.high)
     first = max(place.low - reach, 0)
-    return motions[first : place.high + reach + 1], place._replace(
-        low=place.low - first, high=place.high - first
-    )
+    near = motions[first : place.high + reach + 1]
+    return near, place._replace(low=place.low - first, high=place.high - first)
 
 
 def _is_long(motion: Motion) -> NDArray[np.bool_]:
@@ -83,13 +82,10 @@ def _rescaled(sides: Sides, found: Moments, wanted: Moments) -> Sides:
 
 
 def _pooled_moments(sides: Sides, weights: Floats, turn: float) -> Moments:
-    shares = []
-    for runs, weight in zip(sides, weights, strict=True):
-        ramps = [TAPER_TURNS * turn * len(run.times) / run.duration for run in runs]
-        tapers = [
-            taper(len(run.times), ramp) * np.gradient(run.times)
-            for run, ramp in zip(runs, ramps, strict=True)
-        ]
-        spans = np.concatenate(tapers)
-        shares.append(weight * spans / spans.sum())
-    return moments(np.concatenate([run.states for runs in sides for run in runs]), np.concatenate(shares))
+    def spans(run: Run) -> Floats:
+        ramp = TAPER_TURNS * turn * len(run.times) / run.duration
+        return taper(len(run.times), ramp) * np.gradient(run.times)
+
+    times = [np.concatenate([spans(run) for run in side]) for side in sides]
+    shares = [weight * own / own.sum() for weight, own in zip(weights, times, strict=True)]
+    return moments(np.concatenate([run.states for side in sides for run in side]), np.concatenate(shares))

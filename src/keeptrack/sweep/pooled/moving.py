@@ -48,7 +48,7 @@ class Mover:
         deviation = _by_straightest_power(known, deviations, beta, DEVIATION_OR_VARIANCE)
         self.moments = Moments(_smoothly(known, means, beta), deviation)
         ratios = [high.rhythm.pace_over(low.rhythm) for low, high in pairwise(motions)]
-        paces = np.cumprod([1.0, *ratios])
+        paces = np.cumprod([1.0, *ratios], dtype=float)
         pace = _by_straightest_power(known, paces[:, None], beta, FREQUENCY_OR_PERIOD)
         self._slowing = dict(zip(motions, paces / pace, strict=True))
 
@@ -67,7 +67,10 @@ class Mover:
 
     def runs(self, source: Motion, trusted: Trust) -> list[Run]:
         step = self.slowing(source, trusted)
-        return [Run(step * np.arange(len(run)), self.moved(run, source, trusted)) for run in source.runs]
+        return [
+            Run(np.arange(len(run), dtype=float) * step, self.moved(run, source, trusted))
+            for run in source.runs
+        ]
 
 
 def _by_straightest_power(

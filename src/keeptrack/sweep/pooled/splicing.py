@@ -129,7 +129,7 @@ def _closest(runs: list[Run], places: list[Trace], before: Piece, after: Piece) 
 
 
 def _played(runs: list[Run], stretches: Iterator[Stretch], turn: float, fade: int, samples: int) -> Floats:
-    """The sum of the stretches, each of which fades in as the one before fades out."""
+    """The stretches in a row. Each fades in over the end of the one before."""
     offsets = min(ceil(PHASES / turn), MAX_OFFSETS)
     curves = cache(lambda number: make_interp_spline(*runs[number], k=DEGREE))
 
@@ -138,14 +138,14 @@ def _played(runs: list[Run], stretches: Iterator[Stretch], turn: float, fade: in
         return curves(number)(np.arange(ceil(runs[number].times[-1]) + 1) + offset / offsets)
 
     rise = np.sin(np.pi / 2 * (np.arange(fade)[:, None] + 0.5) / fade) ** 2
-    states = np.zeros((fade + samples, runs[0].states.shape[1]))
+    states = np.zeros((samples + 2 * fade, runs[0].states.shape[1]))
     row = 0
-    while row < len(states):
+    while row < fade + samples:
         stretch = next(stretches)
         first, offset = divmod(round(max(stretch.start - fade / 2, 0) * offsets), offsets)
-        part = sampled(stretch.run, offset)[first : first + stretch.samples + fade].copy()
-        part[:fade] *= rise
-        part[-fade:] *= 1 - rise
-        states[row : row + len(part)] += part[: len(states) - row]
+        part = sampled(stretch.run, offset)[first : first + stretch.samples + fade]
+        ahead = states[row : row + len(part)]
+        ahead[:fade] += rise * (part[:fade] - ahead[:fade])
+        ahead[fade:] = part[fade : len(ahead)]
         row += stretch.samples
-    return states[fade:]  # The first stretch had nothing to fade from.
+    return states[fade:-fade]  # The first stretch had nothing to fade from.
