@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,40 +19,23 @@ _NAMES = {
     "lon": rf"{_FRAME}(?:lon|long|lng|longitude){_SUFFIX}|crln|hgln|phi",
     "time": r"(?:obs|valid|map)?(?:time|date|datetime|timestamp|epoch|t|m?jd)s?(?:obs|utc)?|utc",
 }
+_REAL_CALENDARS = ("standard", "gregorian", "proleptic_gregorian")
 
 # Angles that may be radians or sines, though nothing says so.
-_FULL_TURN = 0.85, 1.02  # The span of longitudes, over 2π.
+_FULL_TURN = 1.7 * np.pi, 2.04 * np.pi
 _MOST_COLATITUDE = 1.02 * np.pi
 _LEAST_LATITUDE_SPAN = 1.6
 _MOST_RADIANS = 6.5
 _ROUND_STEP_DEG = 0.25
 
 
-class Variable(Protocol):
-    """What xarray's variables and those of a netCDF file have in common."""
-
-    @property
-    def dims(self) -> tuple[Any, ...]: ...
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-    @property
-    def dtype(self) -> np.dtype: ...
-    @property
-    def attrs(self) -> Mapping[Any, Any]: ...
-    @property
-    def encoding(self) -> Mapping[Any, Any]: ...
-    @property
-    def values(self) -> np.ndarray: ...
+Variable: TypeAlias = Any
+"""One of xarray's, or an `InFile`."""
 
 
 def text_of(attrs: Mapping[Any, Any], key: str) -> str:
     """A text attribute, whatever the case of its name; empty if there is none."""
-    value = next((value for name, value in attrs.items() if str(name).lower() == key), "")
-    if isinstance(value, np.ndarray) and value.size == 1:
-        value = value.item()
-    if isinstance(value, bytes):
-        value = value.decode(errors="replace")
-    return str(value).strip()
+    return next((str(value).strip() for name, value in attrs.items() if str(name).lower() == key), "")
 
 
 def role_of(name: str, variable: Variable) -> str | None:
@@ -65,10 +48,8 @@ def role_of(name: str, variable: Variable) -> str | None:
     units = text_of(variable.attrs, "units").lower()
     if variable.dtype.kind == "M" or " since " in units:
         return "time"
-    if re.fullmatch(r"degrees?_?(n|north)", units):
-        return "lat"
-    if re.fullmatch(r"degrees?_?(e|east)", units):
-        return "lon"
+    if direction := re.fullmatch(r"degrees?_?(?:(n|north)|e|east)", units):
+        return "lat" if direction[1] else "lon"
     return None
 
 
@@ -79,27 +60,18 @@ def describe(name: str, variable: Variable) -> str:
 
 
 def encoding_of(variable: Variable) -> Encoding:
-    return Encoding.from_attributes(variable.attrs, variable.encoding, variable.dtype)
+    return Encoding.of(variable.dtype, variable.attrs, variable.encoding)
 
 
 def numbers_of(variable: Variable) -> np.ndarray:
     """A coordinate's values, unpacked; integers stay integers unless one is missing."""
     values, fill = encoding_of(variable).decode(np.ravel(variable.values))
-    if (values == fill).any():
-        return as_float(values, fill)
-    return values
+    return as_float(values, fill) if (values == fill).any() else values
 
 
 def longitudes(name: str, variable: Variable) -> np.ndarray:
     values = numbers_of(variable).astype(float)
-    if _in_radians(name, variable):
-        return from_radians(values)
-    if _in_degrees(name, variable):
-        return values
-    turns = np.ptp(values) / (2 * np.pi)
-    if _FULL_TURN[0] < turns < _FULL_TURN[1] and _near_zero(values):
-        raise _unstated(name, values, "radians", "'radians' or 'degrees'")
-    return values
+    return _degrees(name, variable, values, _FULL_TURN[0] < np.ptp(values) < _FULL_TURN[1], "radians")
 
 
 def latitudes(name: str, variable: Variable) -> np.ndarray:
@@ -108,11 +80,8 @@ def latitudes(name: str, variable: Variable) -> np.ndarray:
     # A title such as "latitude, uniform in sine latitude" does not make degrees sines.
     if re.search(r"sine?(of)?(lat|deg)|\bslat|costheta| sine?$", words) and reach <= MOST_SINE:
         return from_sine(values)
-    like_radians = reach < _MOST_COLATITUDE and np.ptp(values) > _LEAST_LATITUDE_SPAN and _near_zero(values)
-    if _in_radians(name, variable):
-        values = from_radians(values)
-    elif like_radians and not _in_degrees(name, variable):
-        raise _unstated(name, values, "radians or sines", "'radians', 'sine latitude' or 'degrees'")
+    like_radians = reach < _MOST_COLATITUDE and np.ptp(values) > _LEAST_LATITUDE_SPAN
+    values = _degrees(name, variable, values, like_radians, "radians or sines")
     if "colat" in words or "polarangle" in words:
         return 90 - values
     if _letters(name) != "theta" or "latitude" in words or "north" in words or values.min() < -1:
@@ -138,39 +107,26 @@ def times_of(name: str, variable: Variable) -> np.ndarray | None:
     if values.dtype.kind == "M":
         stored_as = np.dtype(variable.encoding.get("dtype", int))
         return checked_times(values.ravel(), from_fractions=stored_as.kind == "f")
-    texts = [_as_text(value) for value in values.ravel()]
+    if (calendar := getattr(values.flat[0], "calendar", "standard")) not in _REAL_CALENDARS:
+        raise InputError(f"its calendar is {calendar!r}, which has no real dates. Use the standard one.")
+    texts = values.ravel().astype(str).tolist()
     day_first = day_comes_first(texts)
     return np.array([parse_time(text, day_first) for text in texts])
-
-
-def _as_text(value: object) -> str:
-    calendar = getattr(value, "calendar", "standard")
-    if calendar not in ("standard", "gregorian", "proleptic_gregorian"):
-        raise InputError(f"its calendar is {calendar!r}, which has no real dates. Use the standard one.")
-    if isinstance(value, bytes):
-        return value.decode()
-    return str(value)
 
 
 def _letters(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", text.lower())
 
 
-def _in_radians(name: str, variable: Variable) -> bool:
-    return bool(re.search(r"rad(ians?)?\b", describe(name, variable))) and not _in_degrees(name, variable)
-
-
-def _in_degrees(name: str, variable: Variable) -> bool:
-    return bool(re.search("deg|°", f"{name} {text_of(variable.attrs, 'units')}".lower()))
-
-
-def _near_zero(angles: np.ndarray) -> bool:
-    """Small and fractional, as radians and sines are, and as a patch a few degrees wide seldom is."""
-    return bool(np.abs(angles).max() < _MOST_RADIANS and (angles % _ROUND_STEP_DEG).any())
-
-
-def _unstated(name: str, values: np.ndarray, likely: str, choices: str) -> InputError:
-    return InputError(
-        f"{name!r} runs from {values.min():.3g} to {values.max():.3g}, like {likely}, but does not say so. "
-        f"Set its 'units' attribute to {choices}."
-    )
+def _degrees(name: str, variable: Variable, angles: np.ndarray, doubtful: bool, likely: str) -> np.ndarray:
+    """Without a unit they are degrees, unless their span is `doubtful` and they are small and fractional."""
+    if re.search("deg|°", f"{name} {text_of(variable.attrs, 'units')}".lower()):
+        return angles
+    if re.search(r"rad(ians?)?\b", describe(name, variable)):
+        return from_radians(angles)
+    if doubtful and np.abs(angles).max() < _MOST_RADIANS and (angles % _ROUND_STEP_DEG).any():
+        raise InputError(
+            f"{name!r} runs from {angles.min():.3g} to {angles.max():.3g}, like {likely}, but does not "
+            "say so. Set its 'units' attribute to 'radians', 'sine latitude' or 'degrees'."
+        )
+    return angles

@@ -57,7 +57,7 @@ class Batch:
 
     @cached_property
     def _observers(self) -> np.ndarray:
-        places = np.array([source.observers(self.settings.view) for source in self.views])
+        places = np.concatenate([source.observers(self.settings.view) for source in self.views])
         places[..., 1] %= 360
         return places
 

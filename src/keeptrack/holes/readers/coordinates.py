@@ -7,7 +7,7 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.pixels import Pixels
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.sphere.grid import DIMS, Layout, check_size
+from keeptrack.holes.sphere.grid import DIMS, Layout
 from keeptrack.holes.sphere.limb import Thumbnail
 
 MOST_SINE = 1.001  # Allows for rounding.
@@ -32,10 +32,9 @@ def _layout(lat: bytes, lon: bytes, dims: tuple[str, ...]) -> Layout:
     return Layout(np.frombuffer(lat).copy(), np.frombuffer(lon).copy(), dims)
 
 
-def stated_layout(shape: tuple[int, ...], pixels: Pixels, settings: ReadSettings) -> Layout:
+def stated_layout(pixels: Pixels, settings: ReadSettings) -> Layout:
     """The layout of maps that have no coordinates of their own. Rows and columns are their last axes."""
-    rows, columns = shape[-2:]
-    check_size(rows, columns)
+    rows, columns = pixels.stored.shape[-2:]
     square = max(rows, columns) < _SQUARE_WITHIN * min(rows, columns)
     if square and _shows_a_disk(pixels.take(np.arange(1)).read()[0]):
         raise InputError(f"it is a full-disk image without coordinates. {_DISKS_NEED_HEADERS}")

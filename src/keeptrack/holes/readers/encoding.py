@@ -1,10 +1,11 @@
-"""From stored numbers to values: fill values, valid ranges and packing, for FITS and netCDF alike.
+"""From stored numbers to values, for FITS and netCDF alike.
 
-xarray's decoder knows neither valid ranges nor netCDF's default fill values.
+xarray unpacks them. Fill values are left to us, because it knows neither valid ranges nor netCDF's default
+ones, and would turn a mask of bytes into floating point.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,54 +13,40 @@ import numpy as np
 from keeptrack._util.errors import InputError
 
 # What netCDF leaves in parts that were never written. It survives being opened and saved again.
-_UNWRITTEN_INTEGERS = {"i2": -32767, "i4": -2147483647, "u4": 4294967295}
+_UNWRITTEN_INTEGERS = {"i2": [-32767], "i4": [-2147483647], "u4": [4294967295]}
 _UNWRITTEN_REALS_ABOVE = 9e36
+_PACKING = ("scale_factor", "add_offset", "_Unsigned")
 
 
 @dataclass(frozen=True)
 class Encoding:
     fills: tuple[float, ...] = ()
-    """Stored numbers that mean unobserved."""
-    valid: tuple[float, float] | None = None
-    """The least and the greatest value, once unpacked."""
-    packing: tuple[float, float] | None = None
-    """The factor and the offset."""
-    unsigned: bool = False
-    """Whether signed integers stand for unsigned ones, which classic netCDF lacks."""
+    """The values, once unpacked, that mean unobserved."""
+    valid: tuple[float, ...] = ()
+    """The least and the greatest value, once unpacked. Either may be NaN."""
+    packing: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_attributes(
-        cls, attrs: Mapping[str, Any], undone: Mapping[str, Any], dtype: np.dtype
-    ) -> "Encoding":
-        """What the CF attributes say. `undone` holds those that xarray has applied already."""
-        stated = {**undone, **attrs}
-        stored = np.dtype(undone.get("dtype", dtype))
-        unsigned = "true" in str(stated.get("_Unsigned")).lower() and stored.kind == "i"
-        fills = _numbers(attrs, "_FillValue") + _numbers(attrs, "missing_value")
-        low, high = _valid_range(stated)
-        if unsigned:
-            span = 256**stored.itemsize
-            fills = [fill % span for fill in fills]
-            low, high = (limit + span * (-np.inf < limit < 0) for limit in (low, high))
+    def of(cls, dtype: np.dtype, attrs: Mapping[str, Any], undone: Mapping[str, Any]) -> "Encoding":
+        """What CF attributes say. `undone` holds those that xarray has applied already."""
+        stated, stored = {**undone, **attrs}, np.dtype(undone.get("dtype", dtype))
+        packing = {key: stated[key] for key in _PACKING if key in stated}
 
-        unwritten = _UNWRITTEN_INTEGERS.get(stored.str[1:])
-        if unwritten and not unsigned and stated.get("_FillValue") is None:
-            fills.append(unwritten)
-            if _packing(undone) and unwritten < 0:
-                low = max(low, unwritten + 1)
-        if packing := _packing(stated):
-            factor, offset = packing
-            if stored.kind != "f":  # Unpacking rounds.
-                low, high = low - 0.5, high + 0.5
-            low, high = sorted([low * factor + offset, high * factor + offset])
-        valid = None
-        if np.isfinite([low, high]).any():
-            valid = low, high
+        def value_of(number: Any) -> float:
+            if packing and number is not None:
+                number = _unpacked(np.array(number).astype(stored), packing)
+            return float(np.array(number, float))
+
+        fills = [fill for key in ("_FillValue", "missing_value") for fill in np.ravel(attrs.get(key, []))]
+        most = 256**stored.itemsize if stored.kind in "iu" else np.inf
+        if stated.get("_FillValue") is None and "_Unsigned" not in packing:
+            fills += _UNWRITTEN_INTEGERS.get(stored.str[1:], [])
+        limits = stated.get("valid_range", [stated.get("valid_min"), stated.get("valid_max")])
+        valid = tuple(map(value_of, limits))[:: -1 if packing.get("scale_factor", 1) < 0 else 1]
         return cls(
-            fills=tuple({fill for fill in fills if not np.isnan(fill)}),
-            valid=valid,
-            packing=_packing(attrs),
-            unsigned=unsigned,
+            tuple({value_of(fill) for fill in fills if fill is not None and abs(float(fill)) < most}),
+            () if np.isnan(valid).all() else valid,
+            {key: attrs[key] for key in packing if key in attrs},
         )
 
     def decode(self, stored: np.ndarray, stated_fill: float | None = None) -> tuple[np.ndarray, float]:
@@ -69,31 +56,21 @@ class Encoding:
         native = stored.dtype.newbyteorder("=")
         if native.kind == "f":
             native = np.dtype(np.float32 if native.itemsize <= 4 else np.float64)
-        values = stored.astype(native, copy=False)
-        if self.unsigned and native.kind == "i":
-            values = values.view(f"u{native.itemsize}")
-        if native.kind == "f" and (unwritten := values > _UNWRITTEN_REALS_ABOVE).any():
-            values = np.where(unwritten, np.nan, values)
+        values = _unpacked(stored.astype(native, copy=False), self.packing)
+        fills = set(self.fills) if stated_fill is None else {*self.fills, stated_fill}
+        if values.dtype.kind != "f" and len(fills) <= 1 and not self.valid:
+            return values, next(iter(fills), np.nan)
 
-        fills = set(self.fills)
-        if stated_fill is not None:
-            fills.add(stated_fill)
-        if not (fills or self.valid or self.packing):
-            return values, np.nan
-        if native.kind in "iu" and len(fills) == 1 and not (self.valid or self.packing):
-            return values, fills.pop()
-
-        unobserved = np.zeros(values.shape, bool)
+        unobserved = values > _UNWRITTEN_REALS_ABOVE
         with np.errstate(over="ignore"):  # A fill value may be too large for single precision.
             for fill in fills:
                 unobserved |= values == fill
-            if self.packing:
-                values = values * np.float64(self.packing[0]) + self.packing[1]
-            if self.packing and stated_fill is not None:
-                unobserved |= np.isclose(values, stated_fill, rtol=1e-6, atol=0)
+            if self.packing and stated_fill is not None:  # The user may mean the number or its value.
+                unobserved |= (stored == stated_fill) | np.isclose(values, stated_fill, rtol=1e-6, atol=0)
             if self.valid:
                 unobserved |= (values < self.valid[0]) | (values > self.valid[1])
-        return np.where(unobserved, np.nan, as_float(values)), np.nan
+        values = as_float(values)
+        return np.where(unobserved, np.nan, values) if unobserved.any() else values, np.nan
 
     def floats(self, stored: np.ndarray, stated_fill: float | None = None) -> np.ndarray:
         """The values in floating point, with NaN where they are unobserved."""
@@ -101,26 +78,15 @@ class Encoding:
 
 
 def as_float(values: np.ndarray, fill: float = np.nan) -> np.ndarray:
-    """The smallest floating-point type that holds the values, with NaN for `fill`."""
+    """The smallest floating-point type that holds the values, with NaN for `fill` and for a masked part."""
     floats = values.astype(np.result_type(values.dtype, np.float32), copy=False)
-    if np.isnan(fill):
-        return floats
-    return np.where(values == fill, np.nan, floats)
+    return np.ma.filled(floats, np.nan) if np.isnan(fill) else np.where(values == fill, np.nan, floats)
 
 
-def _valid_range(attrs: Mapping[str, Any]) -> list[float]:
-    least = _numbers(attrs, "valid_min") or [-np.inf]
-    greatest = _numbers(attrs, "valid_max") or [np.inf]
-    return _numbers(attrs, "valid_range") or least + greatest
+def _unpacked(stored: np.ndarray, packing: Mapping[str, Any]) -> np.ndarray:
+    if not packing:
+        return stored
+    import xarray as xr
 
-
-def _numbers(attrs: Mapping[str, Any], name: str) -> list[float]:
-    return [float(number) for number in np.ravel(attrs.get(name, [])) if number is not None]
-
-
-def _packing(attrs: Mapping[str, Any]) -> tuple[float, float] | None:
-    factor = _numbers(attrs, "scale_factor") or [1.0]
-    offset = _numbers(attrs, "add_offset") or [0.0]
-    if factor == [1] and offset == [0]:
-        return None
-    return factor[0], offset[0]
+    packed = xr.Dataset({"maps": ("pixel", stored.ravel(), packing)})
+    return xr.decode_cf(packed)["maps"].values.reshape(stored.shape)

@@ -31,7 +31,7 @@ Maps: TypeAlias = (
 _OBJECTS = {
     "xarray_objects": ("xarray", "DataArray", "Dataset"),
     "sunpy_maps": ("sunpy.map", "GenericMap"),
-    "numpy_arrays": ("numpy", "ndarray"),
+    "bare": ("numpy", "ndarray"),
 }
 _MS_PER_HOUR = 3.6e6
 _MOST_YEARS = 200

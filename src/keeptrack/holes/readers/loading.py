@@ -95,7 +95,7 @@ def _shifts_deg(source: Source) -> np.ndarray:
 
 def _disk_centres(source: Source) -> np.ndarray:
     """Each map's latitude and longitude that faced Earth, or its own observer if it names one."""
-    lat, lon = source.observers("earth").T
+    lat, lon = source.observers("earth")[0].T
     return np.column_stack([lat, lon - _shifts_deg(source)])
 
 
@@ -141,7 +141,7 @@ def _check_limb(image: Thinned, camera: projection.Camera, source: Source, is_fi
     down = math.ceil(max(len(image.rows), image.columns.stop / abs(image.rows.step)) / _THUMBNAIL_SIDE)
     across = down * abs(image.rows.step) // image.columns.step
     rows, columns = image.rows[::down], image.columns[::across]
-    values = source.encoding.floats(image.values[::down, ::across])
+    values = source.pixels.encoding.floats(image.values[::down, ::across])
     thumbnail = Thumbnail(abs(values) > 0 if is_field else values)
     stated = camera.thinned(rows, columns).limb
     if (found := thumbnail.limb) and thumbnail.contradicts(stated):
@@ -165,7 +165,7 @@ def _median(samples: np.ndarray) -> np.ndarray:
 
 
 def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Block:
-    values, fill = source.encoding.decode(stored, settings.fill)
+    values, fill = source.pixels.encoding.decode(stored, settings.fill)
     if settings.hole_classes:
         unobserved = np.isnan(values) | (values == fill)
         return Block(np.where(unobserved, np.int8(-1), np.isin(values, settings.hole_classes)), -1, "mask")

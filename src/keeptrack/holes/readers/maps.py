@@ -95,17 +95,17 @@ def _tidy(block: Block, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 
 def _extras(series: Series) -> dict[str, np.ndarray]:
-    """The further time coordinates that any source has, NaN for the maps of the others."""
+    """The further time coordinates that any source has, NaN for the others' maps. Views are numbered."""
     maps = series.maps
     starts = np.cumsum([0] + [len(views[0].times) for views in maps.groups])
     extras: dict[str, np.ndarray] = {}
     for start, views in zip(starts, maps.groups, strict=False):
-        if len(views) > 1:
-            continue
-        for name, values in views[0].extras.items():
-            if name not in extras:
-                extras[name] = np.full(starts[-1], np.nan)
-            extras[name][start : start + len(values)] = values
+        for number, view in enumerate(views, 1):
+            for name, values in view.extras.items():
+                key = f"{name}_{number}" if len(views) > 1 else name
+                if key not in extras:
+                    extras[key] = np.full(starts[-1], np.nan)
+                extras[key][start : start + len(values)] = values
     return {name: values[starts[maps.owners] + maps.frames] for name, values in extras.items()}
 
 

@@ -2,30 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from keeptrack._util.errors import InputError
+from keeptrack.holes.readers.encoding import Encoding
+
+Key = tuple[Any, ...]
+Step = Callable[[np.ndarray], np.ndarray]
 
 
 class Axes(NamedTuple):
     """Where time, latitude and longitude lie in a stored array. Any other axis has length one."""
 
-    time: int | None
-    lat: int
-    lon: int
+    time: int | None = None
+    lat: int = -2
+    lon: int = -1
 
-    def key(self, frames: np.ndarray | slice) -> tuple[Any, ...]:
+    def key(self, frames: np.ndarray) -> Key:
         """An index for these frames; a slice where possible, because that copies nothing."""
         if self.time is None:
             return (...,)
-        if isinstance(frames, np.ndarray) and (np.diff(frames) == 1).all():
-            frames = slice(int(frames[0]), int(frames[-1]) + 1)
-        return (slice(None),) * self.time + (frames,)
-
-    def arrange(self, stored: np.ndarray) -> np.ndarray:
-        """The array as (time, lat, lon)."""
-        maps = np.moveaxis(stored, (self.lat, self.lon), (-2, -1))
-        return maps.reshape(-1, *maps.shape[-2:])
+        in_a_row = (np.diff(frames) == 1).all()
+        return *[slice(None)] * self.time, slice(int(frames[0]), int(frames[-1]) + 1) if in_a_row else frames
 
 
 class Thinned(NamedTuple):
@@ -36,70 +37,82 @@ class Thinned(NamedTuple):
     columns: range
 
 
-class Pixels:
-    def take(self, frames: np.ndarray) -> "Pixels":
-        """These frames only, still unread."""
-        raise NotImplementedError
-
-    def read(self) -> np.ndarray:
-        """The stored numbers as (time, rows, columns)."""
-        raise NotImplementedError
-
-    def thinned(self, step: int) -> Thinned:
-        """The first frame, of which only one row in `step` is needed."""
-        image = self.read()[0]
-        rows, columns = map(range, image.shape)
-        return Thinned(image[::step], rows[::step], columns)
-
-
 @dataclass(frozen=True)
-class InFile(Pixels):
-    """Pixels that a picklable function reads, given frame numbers."""
+class InFile:
+    """An array in a file. It looks like a variable of xarray's, but is small and keeps no file open."""
 
-    reader: Callable[[np.ndarray], np.ndarray]
-    frames: np.ndarray = field(default_factory=lambda: np.arange(1))
+    read: Callable[[Key], np.ndarray]
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    dims: tuple[Any, ...] = ()
+    attrs: dict[str, Any] = field(default_factory=dict)
+    encoding: dict[str, Any] = field(default_factory=dict)
     shortcut: Callable[[int], Thinned | None] | None = None
     """Thins a compressed image without decoding all of it, or gives None."""
 
-    def take(self, frames: np.ndarray) -> "InFile":
-        return replace(self, frames=self.frames[frames])
-
-    def read(self) -> np.ndarray:
-        return self.reader(self.frames)
-
-    def thinned(self, step: int) -> Thinned:
-        if step > 1 and self.shortcut and (found := self.shortcut(step)):
-            return found
-        return super().thinned(step)
+    @property
+    def values(self) -> np.ndarray:
+        return self.read((...,))
 
 
 @dataclass(frozen=True)
-class InMemory(Pixels):
-    """Pixels of a NumPy array or an xarray variable."""
+class Pixels:
+    """Some frames of an `InFile`, a NumPy array or an xarray variable, and what is done to them."""
 
-    array: Any
-    axes: Axes
+    stored: Any
+    axes: Axes = field(default_factory=Axes)
+    encoding: Encoding = field(default_factory=Encoding)
+    """Of what the steps give."""
+    steps: tuple[Step, ...] = ()
+    frames: np.ndarray | None = None
 
-    def take(self, frames: np.ndarray) -> "InMemory":
-        return InMemory(self.array[self.axes.key(frames)], self.axes)
+    @property
+    def count(self) -> int:
+        if self.frames is not None:
+            return len(self.frames)
+        return 1 if self.axes.time is None else self.stored.shape[self.axes.time]
+
+    def take(self, frames: np.ndarray) -> "Pixels":
+        """These frames only, still unread."""
+        if isinstance(self.stored, InFile):
+            return replace(self, frames=frames if self.frames is None else self.frames[frames])
+        return replace(self, stored=self.stored[self.axes.key(frames)])
+
+    def derived(self, step: Step, fill: float | None = None) -> "Pixels":
+        """What a picklable function makes of the decoded frames, which have NaN for `fill`."""
+        decode = partial(self.encoding.floats, stated_fill=fill)
+        return replace(self, steps=(*self.steps, decode, step), encoding=Encoding())
+
+    def realisation(self, wanted: int | str) -> "Pixels":
+        """One map from frames that are several realisations of it: one of them, or their mean."""
+        members = self
+        if isinstance(wanted, int) and self.count > 1:
+            if wanted >= self.count:
+                raise InputError(f"it has no realisation {wanted}. Choose 0 to {self.count - 1}, or 'mean'.")
+            members = self.take(np.array([wanted]))
+        return members.derived(partial(np.mean, axis=0, keepdims=True))
 
     def read(self) -> np.ndarray:
-        return self.axes.arrange(np.asarray(self.array))
-
-
-@dataclass(frozen=True)
-class Derived(Pixels):
-    """One map that a picklable function makes from the planes of a cube."""
-
-    planes: Pixels
-    derive: Callable[[np.ndarray], np.ndarray]
-
-    def take(self, frames: np.ndarray) -> "Derived":
-        return self
-
-    def read(self) -> np.ndarray:
-        return self.derive(self.planes.read())
+        """The numbers as (time, rows, columns)."""
+        return self._derive(self._frames())
 
     def thinned(self, step: int) -> Thinned:
-        found = self.planes.thinned(step)
-        return found._replace(values=self.derive(found.values[None])[0])
+        """The first frame, of which only one row in `step` is needed."""
+        shortcut = getattr(self.stored, "shortcut", None)
+        if step > 1 and shortcut and (found := shortcut(step)):
+            return found._replace(values=self._derive(found.values[None])[0])
+        maps = self._frames()
+        return Thinned(self._derive(maps[:, ::step])[0], range(0, maps.shape[1], step), range(maps.shape[2]))
+
+    def _frames(self) -> np.ndarray:
+        if isinstance(self.stored, InFile):
+            stored = self.stored.read((...,) if self.frames is None else self.axes.key(self.frames))
+        else:
+            stored = np.asarray(self.stored)
+        maps = np.moveaxis(stored, (self.axes.lat, self.axes.lon), (-2, -1))
+        return maps.reshape(-1, *maps.shape[-2:])
+
+    def _derive(self, maps: np.ndarray) -> np.ndarray:
+        for step in self.steps:
+            maps = step(maps)
+        return maps

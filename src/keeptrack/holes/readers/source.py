@@ -1,21 +1,18 @@
 """What every reader gives: a description of some maps, and a way to get their pixels later."""
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Literal
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers.encoding import Encoding
-from keeptrack.holes.readers.pixels import Derived, Pixels
+from keeptrack.holes.readers.pixels import Pixels
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Layout
 from keeptrack.holes.sphere.projection import Camera
 
-MAX_MAPS = 5_000_000
 BATCH_PIXELS = 8_000_000
 
 
@@ -27,7 +24,6 @@ class Source:
     times: np.ndarray
     """One for each map, in stored order; NaT where the file states none."""
     pixels: Pixels
-    encoding: Encoding = field(default_factory=Encoding)
     meaning: str | None = None
     hinted: bool = False
     """Whether the meaning is from an attribute, which xarray passes on to whatever is computed."""
@@ -52,45 +48,25 @@ class Source:
     path: str | None = None
 
     def take(self, frames: np.ndarray) -> "Source":
+        if len(self.times) == 1:  # Its one map may be made of several planes.
+            return self
         extras = {name: values[frames] for name, values in self.extras.items()}
         return replace(self, times=self.times[frames], pixels=self.pixels.take(frames), extras=extras)
 
-    def derived(self, derive: Callable[[np.ndarray], np.ndarray], fill: float | None = None) -> "Source":
-        """The one map that a picklable function makes of the decoded planes, which have NaN for `fill`."""
-        pixels = Derived(Derived(self.pixels, partial(self.encoding.floats, stated_fill=fill)), derive)
-        return replace(self, pixels=pixels, encoding=Encoding())
-
     def observers(self, view: str | None) -> np.ndarray:
-        """Each map's observer, as Carrington latitude and longitude; NaN where neither it nor `view` says."""
-        unknown = np.full(len(self.times), np.nan)
-        stated = np.column_stack([self.extras.get(key, unknown) for key in ("observer_lat", "observer_lon")])
-        if view != "earth" or not np.isnan(stated).any():
-            return stated.astype(float)
+        """(observer, map, 2): Carrington latitude and longitude; NaN where neither a map nor `view` says.
+
+        A map that was made of several views has observer_lat_1, observer_lon_1 and so on.
+        """
+        unknown, get = np.full(len(self.times), np.nan), self.extras.get
+        views = ["", *re.findall(r"\bobserver_lon(_\d+)\b", " ".join(self.extras))]
+        places = [(get(f"observer_lat{n}", unknown), get(f"observer_lon{n}", unknown)) for n in views]
+        stated = np.array(places, float).transpose(0, 2, 1)
+        if view != "earth" or not np.isnan(stated[0]).any():
+            return stated
         days = sun.to_days(self.times)
-        return np.where(np.isnan(stated), np.column_stack([sun.earth_lat(days), sun.earth_lon(days)]), stated)
-
-
-def member_or_mean(ensemble: Source, count: int, realisation: int | Literal["mean"]) -> Source:
-    """One map from a source whose pixels are several realisations of it."""
-    if realisation != "mean" and count > 1:
-        if realisation >= count:
-            raise InputError(f"it has no realisation {realisation}. Choose from 0 to {count - 1}, or 'mean'.")
-        ensemble = replace(ensemble, pixels=ensemble.pixels.take(np.array([realisation])))
-    return ensemble.derived(_mean)
-
-
-def _mean(members: np.ndarray) -> np.ndarray:
-    return members.mean(axis=0, keepdims=True)
-
-
-def check_count(maps: int) -> None:
-    """Refuse an absurd series from its declared length, before any memory is allocated."""
-    if maps > MAX_MAPS:
-        raise InputError(
-            f"{maps:,} maps are too many: the limit is {MAX_MAPS:,}. Check the file, or split it."
-        )
-    if maps == 0:
-        raise InputError("it holds no maps: its time axis is empty. Check how it was made.")
+        earth = np.column_stack([sun.earth_lat(days), sun.earth_lon(days)])
+        return np.where(np.isnan(stated[:1]), earth, stated[:1])
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """FITS files: plain, gzipped or tile-compressed. What their headers mean is left to `instruments`."""
 
+import gzip
 import io
 import math
 import re
@@ -15,10 +16,12 @@ import numpy as np
 from astropy.io import fits
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.formats import leading_bytes
 from keeptrack.holes.readers import instruments
+from keeptrack.holes.readers.encoding import Encoding
 from keeptrack.holes.readers.formats import rice
 from keeptrack.holes.readers.instruments.image import TIME_KEYS, Header, Image
-from keeptrack.holes.readers.pixels import InFile
+from keeptrack.holes.readers.pixels import Axes, InFile, Key, Pixels
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.sphere.grid import MAX_PIXELS, check_size
@@ -26,11 +29,14 @@ from keeptrack.holes.sphere.grid import MAX_PIXELS, check_size
 _BLOCK_BYTES = 2880
 _MAX_CUBE_PIXELS = 4 * MAX_PIXELS
 _MOST_CLASSES = 256
-_UNSCALED = {"do_not_scale_image_data": True, "ignore_blank": True, "uint": False}
 _warnings_lock = threading.RLock()
 
 
 def open_file(path: str, settings: ReadSettings) -> list[Source]:
+    if leading_bytes(Path(path)).startswith(b"\x1f\x8b"):
+        with gzip.open(path) as content:
+            if content.read(6) != b"SIMPLE":
+                raise InputError("it is gzipped, which only FITS may be. Unpack it with gunzip.")
     with _quietly(), _opened(path) as hdus:
         headers = {index: _keywords(hdu.header) for index, hdu in enumerate(hdus) if _is_image(hdu)}
         _check_ending(path, hdus)
@@ -39,14 +45,19 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
         names = {index: hdus[index].name for index in headers}
         named = [index for index, name in names.items() if name.lower() == (settings.variable or "?").lower()]
         primary, classes = headers.get(0) or _keywords(hdus[0].header), _classes(hdus)
-        chosen = named or _series(names, headers)
-        images = [_image(path, index, hdus[index], headers[index], primary) for index in chosen]
+        pixels = {
+            index: _pixels(path, index, hdus[index], headers[index])
+            for index in named or _series(names, headers)
+        }
     if named:
         settings = settings.model_copy(update={"variable": None})
-    sources = [instruments.describe(replace(image, classes=classes), settings) for image in images]
-    # Of several images in a file, say which is read.
-    variables = [names[index] if index and len(names) > 1 else None for index in chosen]
-    return [replace(source, variable=name) for source, name in zip(sources, variables, strict=True)]
+    sources = []
+    for index in pixels:
+        inherited = primary.without("|".join(TIME_KEYS)) if headers[index].text(*TIME_KEYS) else primary
+        image = Image(Header(inherited | headers[index]), pixels[index], Path(path).name, classes)
+        variable = names[index] if index and len(names) > 1 else None  # Of several images, say which is read.
+        sources.append(replace(instruments.describe(image, settings), variable=variable))
+    return sources
 
 
 def _is_image(hdu: fits.ImageHDU) -> bool:
@@ -57,12 +68,8 @@ def _classes(hdus: fits.HDUList) -> dict[int, str]:
     """A thematic map's table of numbers and their names."""
     for hdu in hdus:
         if not hdu.is_image and hdu.header.get("TFIELDS") == 2:
-            rows = [tuple(row) for row in hdu.data[:_MOST_CLASSES]]
-            classes = {
-                int(number): name
-                for number, name in rows
-                if isinstance(name, str) and str(number).isdecimal()
-            }
+            rows = map(tuple, hdu.data[:_MOST_CLASSES])
+            classes = {int(n): name for n, name in rows if isinstance(name, str) and str(n).isdecimal()}
             if re.search("thematic|coronal.?hole", f"{hdu.columns.names} {classes}".lower()):
                 return classes
     return {}
@@ -83,11 +90,10 @@ def _series(names: dict[int, str], headers: dict[int, Header]) -> list[int]:
     return series
 
 
-def _image(path: str, index: int, hdu: fits.ImageHDU, own: Header, primary: Header) -> Image:
-    *stacked, rows, columns = hdu.shape
-    check_size(rows, columns)
-    planes = math.prod(stacked)
-    if planes * rows * columns > _MAX_CUBE_PIXELS:
+def _pixels(path: str, index: int, hdu: fits.ImageHDU, header: Header) -> Pixels:
+    shape = math.prod(hdu.shape[:-2]), *hdu.shape[-2:]
+    check_size(*shape[1:])
+    if math.prod(shape) > _MAX_CUBE_PIXELS:
         raise InputError(f"a cube of the shape {hdu.shape} is too large. Save each map on its own.")
     place, span, shortcut = hdu.fileinfo(), None, None
     if not place["file"].compression:
@@ -97,11 +103,11 @@ def _image(path: str, index: int, hdu: fits.ImageHDU, own: Header, primary: Head
             raise EOFError("it ends within its image")
         if isinstance(hdu, fits.CompImageHDU):
             shortcut = partial(rice.read_rows, path, span[0])
-    pixels = InFile(partial(_read, path, index, span), np.arange(planes), shortcut)
-    inherited = primary.without("|".join(TIME_KEYS)) if own.text(*TIME_KEYS) else primary
-    header, encoding = Header(inherited | own), own.encoding()
-    in_bytes = header["BITPIX"] == 8 and not encoding.packing
-    return Image(header, (rows, columns), pixels, encoding, planes, Path(path).name, in_bytes)
+    dtype = np.dtype(fits.BITPIX2DTYPE[header["BITPIX"]])
+    stored = InFile(partial(_read, path, index, span), shape, dtype, shortcut=shortcut)
+    blanks, factor, offset = header.scaling()
+    packing = {} if (factor, offset) == (1, 0) else {"scale_factor": factor, "add_offset": offset}
+    return Pixels(stored, Axes(0), Encoding.of(dtype, {"_FillValue": blanks, **packing}, {}))
 
 
 def _check_ending(path: str, hdus: fits.HDUList) -> None:
@@ -124,36 +130,25 @@ def _keywords(header: fits.Header) -> Header:
     return keywords
 
 
-def _read(path: str, index: int, span: tuple[int, int] | None, planes: np.ndarray) -> np.ndarray:
+def _read(path: str, index: int, span: tuple[int, int] | None, key: Key) -> np.ndarray:
+    content = None
     if index > 1 and span:  # Astropy would pass through every header before this one.
-        index, opened = 1, _opened_alone(path, *span)
-    else:
-        opened = _opened(path)
-    with opened as hdus:
+        extension = np.fromfile(path, np.uint8, span[1] - span[0], offset=span[0]).tobytes()
+        index, content = 1, io.BytesIO(fits.PrimaryHDU().header.tostring().encode() + extension)
+    with _opened(path, content) as hdus:
         with _quietly():
             hdu = hdus[index]
-        stored = hdu.data.reshape(-1, *hdu.shape[-2:])
-        if len(planes) == len(stored):
-            return stored  # Left mapped, a large image is only read where it is sampled.
-        return stored[planes]
+        # Left mapped, a large image is only read where it is sampled.
+        return hdu.data.reshape(-1, *hdu.shape[-2:])[key]
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[fits.HDUList]:
-    with Path(path).open("rb") as stream:  # Astropy would leave a damaged file open.
+def _opened(path: str, content: io.BytesIO | None = None) -> Iterator[fits.HDUList]:
+    with content or Path(path).open("rb") as stream:  # Astropy would leave a damaged file open.
         with _quietly():
-            hdus = fits.open(stream, **_UNSCALED)
+            hdus = fits.open(stream, do_not_scale_image_data=True, ignore_blank=True, uint=False)
         with hdus:
             yield hdus
-
-
-def _opened_alone(path: str, start: int, stop: int) -> fits.HDUList:
-    """One extension behind an empty primary header."""
-    with Path(path).open("rb") as stream:
-        stream.seek(start)
-        content = fits.PrimaryHDU().header.tostring().encode() + stream.read(stop - start)
-    with _quietly():
-        return fits.open(io.BytesIO(content), **_UNSCALED)
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """HDF5 files, of which netCDF-4 is one kind.
 
-h5py lists the variables, because `xarray.open_dataset` would double the time of a run on daily files.
+h5py lists the variables, because `xarray.open_dataset` would triple the time of reading daily files.
 """
 
 import math
 import threading
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,69 +14,53 @@ import h5py
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers.axes import text_of
-from keeptrack.holes.readers.cube import Contents
-from keeptrack.holes.readers.formats.layouts import describe
-from keeptrack.holes.readers.pixels import Axes, InFile
+from keeptrack.holes.readers.formats.psi import describe
+from keeptrack.holes.readers.pixels import InFile, Key
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import BATCH_PIXELS, Source
 
 SLAB_BYTES = 64_000_000
-
-_slabs: dict[tuple[str, str], tuple[tuple[int, int], np.ndarray]] = {}
-_slabs_lock = threading.Lock()
-
-
-class _Variable:
-    """A dataset that looks like a variable of xarray's."""
-
-    def __init__(self, dataset: h5py.Dataset) -> None:
-        self._dataset = dataset
-        self.shape, self.dtype = dataset.shape, dataset.dtype
-        self.attrs, self.encoding = _attributes(dataset), dict[str, Any]()
-        self.dims = tuple(self._dimension(axis) for axis in range(dataset.ndim))
-
-    @property
-    def values(self) -> np.ndarray:
-        return np.asarray(self._dataset[()])
-
-    def _dimension(self, axis: int) -> str:
-        if self._dataset.is_scale and axis == 0:
-            return self._dataset.name.lstrip("/")
-        if not self._dataset.is_scale and len(self._dataset.dims[axis]):
-            return self._dataset.dims[axis][0].name.lstrip("/")
-        # Plain HDF5 names no dimensions. Its lengths tell which coordinate goes with which axis.
-        length = self.shape[axis]
-        return f"the axis of length {length}" + "'" * self.shape[:axis].count(length)
+_INTERNAL = ("DIMENSION_LIST", "REFERENCE_LIST", "CLASS", "_Netcdf4Dimid", "_Netcdf4Coordinates")
+_slab_lock = threading.Lock()
 
 
 def open_file(path: str, settings: ReadSettings) -> list[Source]:
-    found: dict[str, _Variable] = {}
-    chunk_frames = 1
+    found = {}
 
     def collect(name: str, item: h5py.HLObject) -> None:
         if isinstance(item, h5py.Dataset) and item.shape is not None:
-            variable = _Variable(item)
-            if not text_of(variable.attrs, "name").startswith("This is a netCDF dimension but not"):
-                found[name] = variable
-
-    def pixels(name: str, axes: Axes, count: int) -> InFile:
-        nonlocal chunk_frames
-        _check_filters(file[name])
-        if axes.time is not None and file[name].chunks:
-            chunk_frames = min(file[name].chunks[axes.time], count)
-        return InFile(partial(_read, path, name, axes, chunk_frames), np.arange(count))
+            attrs, dims = _attributes(item), tuple(_dimension(item, axis) for axis in range(item.ndim))
+            if not str(attrs.get("NAME")).startswith("This is a netCDF dimension but not"):
+                found[name] = InFile(partial(_read, path, name), item.shape, item.dtype, dims, attrs)
 
     with h5py.File(path) as file:
         file.visititems(collect)
-        source = describe(Contents(found, _attributes(file), pixels), settings)
-    return [replace(source, chunk_frames=chunk_frames)]
+        source = describe(found, _attributes(file), settings)
+        maps, axis = file[source.variable or "Data"], source.pixels.axes.time
+        _check_filters(maps)
+        return [
+            source if axis is None or not maps.chunks else replace(source, chunk_frames=maps.chunks[axis])
+        ]
+
+
+def _dimension(dataset: h5py.Dataset, axis: int) -> str:
+    if dataset.is_scale and axis == 0:
+        return dataset.name.lstrip("/")
+    if not dataset.is_scale and len(dataset.dims[axis]):
+        return dataset.dims[axis][0].name.lstrip("/")
+    # Plain HDF5 names no dimensions. Its lengths tell which coordinate goes with which axis.
+    length = dataset.shape[axis]
+    return f"the axis of length {length}" + "'" * dataset.shape[:axis].count(length)
 
 
 def _attributes(item: h5py.HLObject) -> dict[str, Any]:
-    internal = ("DIMENSION_LIST", "REFERENCE_LIST", "CLASS", "_Netcdf4Dimid", "_Netcdf4Coordinates")
-    stated = {key: item.attrs[key] for key in item.attrs if key not in internal}
-    return {key: value for key, value in stated.items() if not isinstance(value, h5py.Empty)}
+    """As xarray would give them."""
+    attrs = {}
+    for key in item.attrs:
+        if key not in _INTERNAL and not isinstance(value := item.attrs[key], h5py.Empty):
+            value = np.asarray(value).squeeze()[()]
+            attrs[key] = value.decode(errors="replace") if isinstance(value, bytes) else value
+    return attrs
 
 
 def _check_filters(dataset: h5py.Dataset) -> None:
@@ -89,46 +73,26 @@ def _check_filters(dataset: h5py.Dataset) -> None:
             )
 
 
-def _read(path: str, name: str, axes: Axes, chunk_frames: int, frames: np.ndarray) -> np.ndarray:
-    ascending = np.sort(frames)
+def _read(path: str, name: str, key: Key) -> np.ndarray:
+    """Where a chunk spans more maps than a batch, what was decompressed is kept for the next batches."""
     with h5py.File(path) as file:
-        dataset = file[name]
-        long_chunks = chunk_frames * dataset.shape[axes.lat] * dataset.shape[axes.lon] > BATCH_PIXELS
-        if chunk_frames > 1 and long_chunks and ascending[-1] - ascending[0] < chunk_frames:
-            maps = _read_through_slabs(dataset, axes, chunk_frames, ascending)
-        else:
-            maps = axes.arrange(dataset[axes.key(ascending)])
-    if np.array_equal(frames, ascending):
-        return maps
-    return maps[np.searchsorted(ascending, frames)]
+        dataset, axis = file[name], len(key) - 1
+        if key[-1] is ...:
+            return np.asarray(dataset[()])
+        frames, back = np.unique(np.r_[key[-1]], return_inverse=True)
+        chunk, pixels = (dataset.chunks or [1] * len(key))[axis], dataset.size // dataset.shape[axis]
+        length = math.ceil(chunk / math.ceil(chunk * pixels * dataset.dtype.itemsize / SLAB_BYTES))
+        if length == 1 or chunk * pixels <= BATCH_PIXELS or np.ptp(frames) >= chunk:
+            if isinstance(key[-1], slice):
+                return dataset[key]
+            return dataset[*key[:-1], frames].take(back, axis)
+    slab_at = partial(_slab, path, Path(path).stat().st_mtime_ns, name, axis, length)
+    with _slab_lock:
+        maps = [slab_at(frame - frame % length).take(frame % length, axis) for frame in frames.tolist()]
+    return np.stack([maps[index] for index in back], axis)
 
 
-def _read_through_slabs(
-    dataset: h5py.Dataset, axes: Axes, chunk_frames: int, frames: np.ndarray
-) -> np.ndarray:
-    """Where a chunk spans more maps than a batch, keep what was decompressed for the next batches."""
-    shape = dataset.shape[axes.lat], dataset.shape[axes.lon]
-    chunk_bytes = chunk_frames * shape[0] * shape[1] * dataset.dtype.itemsize
-    slab_frames = math.ceil(chunk_frames / math.ceil(chunk_bytes / SLAB_BYTES))
-    starts = frames - frames % chunk_frames % slab_frames
-    key, modified = (dataset.file.filename, dataset.name), Path(dataset.file.filename).stat().st_mtime_ns
-    maps = np.empty((len(frames), *shape), dataset.dtype)
-    with _slabs_lock:
-        for start in np.unique(starts).tolist():
-            if key not in _slabs or _slabs[key][0] != (modified, start):
-                _make_room(key)
-                chunk_end = (start // chunk_frames + 1) * chunk_frames
-                span = slice(start, min(start + slab_frames, chunk_end))
-                _slabs[key] = (modified, start), axes.arrange(dataset[axes.key(span)])
-            in_slab = starts == start
-            maps[in_slab] = _slabs[key][1][frames[in_slab] - start]
-        if frames[-1] == dataset.shape[axes.time] - 1:
-            del _slabs[key]
-    return maps
-
-
-def _make_room(key: tuple[str, str]) -> None:
-    """Free this variable's last slab. One other may stay, because maps and magnetograms alternate."""
-    _slabs.pop(key, None)
-    for oldest in list(_slabs)[:-1]:
-        del _slabs[oldest]
+@lru_cache(maxsize=2)  # Maps and magnetograms alternate.
+def _slab(path: str, modified: int, name: str, axis: int, length: int, start: int) -> np.ndarray:
+    with h5py.File(path) as file:
+        return file[name][*[slice(None)] * axis, start : start + length]

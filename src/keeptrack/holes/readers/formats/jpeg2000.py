@@ -14,7 +14,7 @@ from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers import instruments
 from keeptrack.holes.readers.instruments.image import Header, Image
-from keeptrack.holes.readers.pixels import InFile, Thinned
+from keeptrack.holes.readers.pixels import InFile, Key, Pixels, Thinned
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.sphere.grid import check_size
@@ -30,8 +30,8 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
     check_size(*shape)
     if bands != 1:
         raise InputError("it is in colour. Give the greyscale image that Helioviewer serves.")
-    pixels = InFile(partial(_read, path), shortcut=partial(_read_reduced, path))
-    return [instruments.describe(Image(header, shape, pixels, in_bytes=True), settings)]
+    stored = InFile(partial(_read, path), shape, np.dtype("u1"), shortcut=partial(_read_reduced, path))
+    return [instruments.describe(Image(header, Pixels(stored)), settings)]
 
 
 def _header(path: str) -> Header:
@@ -66,7 +66,7 @@ def _boxes(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
         yield kind, end - file.tell()
 
 
-def _read(path: str, frames: np.ndarray) -> np.ndarray:
+def _read(path: str, key: Key) -> np.ndarray:
     with Jpeg2KImageFile(path) as picture:
         return np.asarray(picture)[None, ::-1]  # FITS counts rows from the bottom.
 

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from keeptrack.holes.readers import instruments
-from keeptrack.holes.readers.encoding import Encoding
-from keeptrack.holes.readers.formats.numpy_arrays import unmasked
+from keeptrack.holes.readers.encoding import Encoding, as_float
 from keeptrack.holes.readers.instruments.image import Header, Image
-from keeptrack.holes.readers.pixels import Axes, InMemory
+from keeptrack.holes.readers.pixels import Pixels
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source, blaming
 
@@ -26,13 +25,12 @@ def open_object(given: "GenericMap", settings: ReadSettings) -> Source:
 
 def as_image(given: "GenericMap") -> Image:
     header = Header({key.upper(): value for key, value in given.meta.items()})
-    data = given.data if given.mask is None else np.ma.masked_array(given.data, given.mask)
+    values = given.data
+    if np.any(given.mask) or np.ma.is_masked(values):
+        values = as_float(np.ma.masked_array(values, given.mask))
     # SunPy scales blank pixels like any others, in single or in double precision.
-    stored = header.encoding()
-    factor, offset = stored.packing or (1, 0)
+    blanks, factor, offset = header.scaling()
     fills = {
-        real(blank) * real(factor) + real(offset) for blank in stored.fills for real in (np.float32, float)
+        float(real(blank) * real(factor) + real(offset)) for blank in blanks for real in (np.float32, float)
     }
-    encoding = Encoding(fills=tuple({float(fill) for fill in fills if fill}))
-    pixels = InMemory(unmasked(data), Axes(None, 0, 1))
-    return Image(header, data.shape, pixels, encoding, in_bytes=data.dtype == np.uint8)
+    return Image(header, Pixels(values, encoding=Encoding(fills=tuple(fills - {0}))))

@@ -8,17 +8,12 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack.holes.readers.coordinates import shared_layout, stated_layout
+from keeptrack.holes.readers.instruments import heliographic
 from keeptrack.holes.readers.instruments.disk import camera_of, is_disk, time_of_exposure
-from keeptrack.holes.readers.instruments.heliographic import (
-    heliographic_layout,
-    is_heliographic,
-    is_stonyhurst,
-)
 from keeptrack.holes.readers.instruments.image import Header, Image
-from keeptrack.holes.readers.instruments.products import as_product, is_pycatch
+from keeptrack.holes.readers.instruments.products import as_product
 from keeptrack.holes.readers.instruments.repairs import repaired
 from keeptrack.holes.readers.meanings import interpret_units, to_angstroms
-from keeptrack.holes.readers.pixels import Derived
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.sphere.grid import Layout
@@ -31,7 +26,7 @@ def describe(image: Image, settings: ReadSettings) -> Source:
     header = image.header
     time = header.time(lenient=settings.time is not None)
     # By default pyCATCH saves only the part of the disk round the hole.
-    geometry = geometry_of(image, time, settings, cut_out=is_pycatch(image))
+    geometry = geometry_of(image, time, settings, cut_out="PYCATCH" in header)
     extras = {}
     if isinstance(geometry, Camera):
         observer = geometry.observer
@@ -42,12 +37,11 @@ def describe(image: Image, settings: ReadSettings) -> Source:
         geometry,
         np.array([time]),
         image.pixels,
-        image.encoding,
         meaning=meaning,
         scale=scale,
         units=units,
         channels=to_angstroms(header.text("WAVELNTH", "WAVE_STR", "WAVELEN"), header.text("WAVEUNIT")),
-        stonyhurst=is_stonyhurst(header),
+        stonyhurst=heliographic.is_stonyhurst(header),
         component=_component(header),
         extras=extras,
     )
@@ -55,7 +49,9 @@ def describe(image: Image, settings: ReadSettings) -> Source:
     if isinstance(geometry, Layout) and np.ptp(np.sign(np.diff(geometry.lon))):
         # A map such as GONG's, whose longitude passes 360° in mid-row, is rolled to start at 0°.
         order = np.argsort(geometry.lon)
-        pixels = Derived(source.pixels, partial(np.take, indices=order, axis=-1))
+        pixels = replace(
+            source.pixels, steps=(*source.pixels.steps, partial(np.take, indices=order, axis=-1))
+        )
         return replace(source, geometry=shared_layout(geometry.lat, geometry.lon[order]), pixels=pixels)
     return source
 
@@ -65,14 +61,14 @@ def geometry_of(image: Image, time: np.datetime64, settings: ReadSettings, cut_o
     header = image.header
     if is_disk(header):
         return camera_of(image, time_of_exposure(header, time, settings.time), cut_out)
-    if is_heliographic(header):
-        return heliographic_layout(image)
+    if heliographic.is_heliographic(header):
+        return heliographic.layout_of(image)
     if (kind := header.text("CTYPE1")) and settings.lon_range is None:
         raise InputError(
             f"CTYPE1 is {kind!r}, which is neither Carrington, Stonyhurst nor helioprojective. If it is a "
             "map in Carrington longitude, state --lat-range and --lon-range. A full disk is HPLN-TAN."
         )
-    return stated_layout(image.shape, image.pixels, settings)
+    return stated_layout(image.pixels, settings)
 
 
 def _component(header: Header) -> str:

@@ -32,7 +32,7 @@ def is_stonyhurst(header: Header) -> bool:
     return header.text("CTYPE1").upper().startswith("HGLN")
 
 
-def heliographic_layout(image: Image) -> Layout:
+def layout_of(image: Image) -> Layout:
     header, (rows, columns) = image.header, image.shape
     projection = re.fullmatch(r"\w{4}-+(\w{3})", header.text("CTYPE1").upper())
     steps = header.steps()
@@ -67,7 +67,7 @@ def _check_not_shrunk(image: Image, shares: np.ndarray) -> None:
     short = shares < 1 - _WHOLE_WITHIN
     stale = short & np.isclose(2 * reference - 1, counts / shares, rtol=_WHOLE_WITHIN)
     centred = short & np.isclose(2 * reference - 1, counts, atol=2)
-    is_whole_sun = image.header.mentions("GONG", "HMI", "MDI")
+    is_whole_sun = image.header.mentions("GONG|HMI|MDI")
     if stale.all() or (is_whole_sun and (stale.any() or centred.all())):
         raise InputError(
             f"its header contradicts the image: it describes a whole Sun of {counts[0] / shares[0]:.0f} × "

@@ -2,13 +2,13 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
-from keeptrack.holes.readers.encoding import Encoding
 from keeptrack.holes.readers.pixels import Pixels
 from keeptrack.holes.readers.times import NO_TIME, decode_times, parse_time
 
@@ -18,6 +18,7 @@ _NAME_KEYS = ("TELESCOP", "INSTRUME", "DETECTOR", "OBSRVTRY", "OBSERVAT", "MISSI
 _ANGLES_DEG = {"deg": 1.0, "arcmin": 1 / 60, "arcsec": 1 / 3600, "mas": 1 / 3_600_000, "rad": 180 / np.pi}
 _STEPS_WITHIN = 0.02
 _CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?Z?")
+_HAS_CLOCK = re.compile(r":|\dT")
 
 
 class Header(dict[str, Any]):
@@ -29,19 +30,14 @@ class Header(dict[str, Any]):
     def number(self, *keys: str) -> float | None:
         """Numbers are often written as text, and missing ones as nan."""
         for key in keys:
-            try:
+            with suppress(KeyError, TypeError, ValueError):
                 if math.isfinite(number := float(self[key])):
                     return number
-            except (KeyError, TypeError, ValueError):
-                continue
         return None
 
     def require(self, *keys: str) -> float:
-        number = self.number(*keys)
-        if number is None:
-            raise InputError(
-                f"its header has no {' or '.join(keys)}, so its coordinates are unknown. Add it."
-            )
+        if (number := self.number(*keys)) is None:
+            raise InputError(f"its header has no {' or '.join(keys)}, which its coordinates need. Add it.")
         return number
 
     def has(self, key: str) -> bool:
@@ -50,20 +46,15 @@ class Header(dict[str, Any]):
     def without(self, pattern: str) -> "Header":
         return Header({key: value for key, value in self.items() if not re.fullmatch(pattern, key)})
 
-    def mentions(self, *names: str) -> bool:
-        """Whether a word in the names of the observatory and instrument begins with one of these."""
-        return bool(re.search(f"(?<![A-Z])({'|'.join(names)})", " ".join(map(self.text, _NAME_KEYS)).upper()))
+    def mentions(self, names: str) -> bool:
+        """Whether a word in the names of the observatory and instrument begins as in "AIA|EIT"."""
+        return bool(re.search(f"(?<![A-Z])({names})", " ".join(map(self.text, _NAME_KEYS)).upper()))
 
-    def encoding(self) -> Encoding:
-        fills: tuple[float, ...] = ()
+    def scaling(self) -> tuple[list[float], float, float]:
+        """The stored numbers that are blank, and the factor and the offset of the others."""
         # BLANK means nothing for floating point. STEREO's is 0, which in a mask of its images is no gap.
-        holds_integers = (self.number("BITPIX") or 1) > 0
-        if holds_integers and (blank := self.number("BLANK")):
-            fills = (blank,)
-        factor, offset = self.number("BSCALE") or 1.0, self.number("BZERO") or 0.0
-        if factor == 1 and offset == 0:
-            return Encoding(fills)
-        return Encoding(fills, packing=(factor, offset))
+        blank = self.number("BLANK") if (self.number("BITPIX") or 1) > 0 else None
+        return [blank] if blank else [], self.number("BSCALE") or 1.0, self.number("BZERO") or 0.0
 
     def unit_deg(self, axis: int, default: str) -> float:
         unit = re.sub("[- ]", "", self.text(f"CUNIT{axis}").lower()) or default
@@ -74,9 +65,7 @@ class Header(dict[str, Any]):
 
     def matrix(self, prefix: str, default: np.ndarray) -> np.ndarray | None:
         given = np.array([[self.number(f"{prefix}{i}_{j}") for j in (1, 2)] for i in (1, 2)], dtype=float)
-        if np.isnan(given).all():
-            return None
-        return np.where(np.isnan(given), default, given)
+        return None if np.isnan(given).all() else np.where(np.isnan(given), default, given)
 
     def steps(self) -> np.ndarray:
         """The change of both coordinates, in their own units, per column and per row.
@@ -107,57 +96,47 @@ class Header(dict[str, Any]):
 
     def time(self, *preferred: str, lenient: bool = False) -> np.datetime64:
         """The first time that can be read, in UTC, or NaT. Unless `lenient`, raises if none can be."""
-        failure = None
-        for text in self._dates(preferred):
-            if self.text("TIMESYS").upper() == "TAI" and not text.endswith(("TAI", "UTC", "Z")):
-                text += " TAI"
+        clock = next(filter(_CLOCK.fullmatch, map(self.text, ("TIME-OBS", "TIME_OBS", "MAPTIME"))), "")
+        # JSOC writes the start of Julian days for a missing time. GONG's MAPTIME is only a time of day.
+        dates = [
+            text for text in map(self.text, (*preferred, *TIME_KEYS)) if re.match(r"(?!\d\d?:)\w.{7}", text)
+        ]
+        texts = [text if _HAS_CLOCK.search(text) else f"{text} {clock}".strip() for text in dates]
+        failures = []
+        for text in sorted(texts, key=lambda text: not _HAS_CLOCK.search(text)):
+            in_tai = self.text("TIMESYS").upper() == "TAI" and not text.endswith(("TAI", "UTC", "Z"))
             try:
-                return parse_time(text)
+                return parse_time(f"{text} TAI" if in_tai else text)
             except InputError as error:
-                failure = failure or error
+                failures.append(error)
         if modified_julian := self.number("MJD-OBS", "MJD-AVG"):
             return decode_times(np.array([modified_julian]), "mjd")[0]
-        if failure and not lenient:
-            raise InputError(f"{failure} Or give the time with --time (time=...).")
+        if failures and not lenient:
+            raise InputError(f"{failures[0]} Or give the time with --time (time=...).")
         return NO_TIME
-
-    def _dates(self, preferred: tuple[str, ...]) -> list[str]:
-        """Those with a time of day come first."""
-        clock = next(filter(_CLOCK.fullmatch, map(self.text, ("TIME-OBS", "TIME_OBS", "MAPTIME"))), "")
-        with_clock, without = [], []
-        for text in map(self.text, (*preferred, *TIME_KEYS)):
-            # JSOC writes the start of Julian days for a missing time. GONG's MAPTIME is only a time of day.
-            if not text[:1].isalnum() or _CLOCK.fullmatch(text) or len(text) < len("20110120"):
-                continue
-            if re.search(r":|\dT", text):
-                with_clock.append(text)
-            elif clock:
-                with_clock.append(f"{text} {clock}")
-            else:
-                without.append(text)
-        return with_clock + without
 
 
 @dataclass(frozen=True)
 class Image:
     header: Header
-    shape: tuple[int, int]
     pixels: Pixels
     """Its frames are the planes of the cube."""
-    encoding: Encoding = field(default_factory=Encoding)
-    planes: int = 1
     file_name: str = ""
-    in_bytes: bool = False
     classes: dict[int, str] = field(default_factory=dict)
     """What its numbers stand for, if the file has a table of them."""
 
-    def plane(self, wanted: str | int | None) -> Pixels:
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pixels.stored.shape[-2:]
+
+    def plane(self, wanted: str | None) -> Pixels:
         """One plane, counted from 0. An image with several needs the choice."""
-        if wanted is None and self.planes == 1:
+        planes = self.pixels.count
+        if wanted is None and planes == 1:
             return self.pixels
-        advice = f"Give --variable the name of an extension, or a plane from 0 to {self.planes - 1}."
-        if wanted is None:
-            raise InputError(f"it has {self.planes} planes. {advice}")
-        if not str(wanted).isdecimal() or int(wanted) >= self.planes:
-            raise InputError(f"it has no map {wanted!r}. {advice}")
-        return self.pixels.take(np.array([int(wanted)]))
+        if not str(wanted).isdecimal() or int(str(wanted)) >= planes:
+            cause = f"{planes} planes" if wanted is None else f"no map {wanted!r}"
+            raise InputError(
+                f"it has {cause}. Give --variable an extension's name, or a plane from 0 to {planes - 1}."
+            )
+        return self.pixels.take(np.array([int(str(wanted))]))

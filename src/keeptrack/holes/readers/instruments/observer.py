@@ -7,28 +7,13 @@ from keeptrack.holes.readers.instruments.image import Header
 from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.projection import Observer
 
-_AT_L1 = ("SOHO", "EIT", "MDI", "LASCO", "ADITYA")
-_IN_ORBIT = (
-    *("SDO", "AIA", "HMI", "GOES", "SUVI", "SOLAR ULTRAVIOLET IMAGER", "PROBA", "SWAP", "HINODE", "YOHKOH"),
-    *("SXT", "TRACE", "IRIS", "RHESSI", "PUNCH", "ASO-S", "SUTRI", "CHASE", "CORONAS", "FY-?3", "FENGYUN"),
+_AT_L1 = "SOHO|EIT|MDI|LASCO|ADITYA"
+_NEAR_EARTH = (
+    f"{_AT_L1}|SDO|AIA|HMI|GOES|SUVI|SOLAR ULTRAVIOLET IMAGER|PROBA|SWAP|HINODE|YOHKOH|SXT|TRACE|IRIS|RHESSI|"
+    "PUNCH|ASO-S|SUTRI|CHASE|CORONAS|FY-?3|FENGYUN|GONG|SOLIS|NSO|NATIONAL SOLAR|KITT PEAK|COSMO|MLSO|"
+    "MAUNA LOA|BBSO|BIG BEAR|WILCOX|KANZELH|MEUDON|NRH|NOBEYAMA|KODAIKANAL|HUAIROU|LEARMONTH|CATANIA"
 )
-_ON_THE_GROUND = (
-    *(
-        "GONG",
-        "SOLIS",
-        "NSO",
-        "NATIONAL SOLAR",
-        "KITT PEAK",
-        "COSMO",
-        "MLSO",
-        "MAUNA LOA",
-        "BBSO",
-        "BIG BEAR",
-    ),
-    *("WILCOX", "KANZELH", "MEUDON", "NRH", "NOBEYAMA", "KODAIKANAL", "HUAIROU", "LEARMONTH", "CATANIA"),
-)
-_NEAR_EARTH = (*_AT_L1, *_IN_ORBIT, *_ON_THE_GROUND)
-_FAR_FROM_EARTH = ("STEREO", "SECCHI", "EUVI", "ORBITER", "SOLO", "PARKER")
+_FAR_FROM_EARTH = "STEREO|SECCHI|EUVI|ORBITER|SOLO|PARKER"
 _PLACES_ON_EARTH = ("OBSGEO-X", "SITE-LAT", "GEOD_LAT")
 _VECTORS = {("HAEX_OBS", "HAEY_OBS", "HAEZ_OBS"): 1.0, ("HEC_X", "HEC_Y", "HEC_Z"): 1e3}  # Metres per unit.
 
@@ -49,7 +34,7 @@ _UNKNOWN = (
 def says_where(header: Header) -> bool:
     """Whether it names a known observatory, or a place away from Earth's meridian."""
     has_place = header.number("HGLN_OBS") or (header.number("CRLN_OBS") and header.number("DSUN_OBS"))
-    return bool(has_place) or header.mentions(*_NEAR_EARTH, *_FAR_FROM_EARTH)
+    return bool(has_place) or header.mentions(f"{_NEAR_EARTH}|{_FAR_FROM_EARTH}")
 
 
 def observer_of(header: Header, time: np.datetime64) -> Observer:
@@ -58,61 +43,47 @@ def observer_of(header: Header, time: np.datetime64) -> Observer:
     radius_m = header.number("RSUN_REF") or 0.0
     if not _LEAST_RADIUS < radius_m / sun.RADIUS_M < _MOST_RADIUS:  # Missing, or in kilometres.
         radius_m = sun.RADIUS_M
-    expected_m = None
-    if near_earth:
-        expected_m = earth_m
-        if header.mentions(*_AT_L1):
-            expected_m *= _L1_SHARE
-    distance_m = _distance_m(header, radius_m, expected_m)
-    if distance_m is None and header.number("HGLN_OBS") == 0 and not header.mentions(*_FAR_FROM_EARTH):
-        distance_m = earth_m
-    if distance_m is None:
+    expected_m = earth_m * (_L1_SHARE if header.mentions(_AT_L1) else 1)
+    vector_key, vector_m = _vector(header)
+    distance_m = _distance_m(header, vector_m, radius_m, expected_m if near_earth else None)
+    if distance_m is None and (header.number("HGLN_OBS") != 0 or header.mentions(_FAR_FROM_EARTH)):
         raise InputError(_UNKNOWN)
-
+    distance_m = distance_m or earth_m
     # Light reaches a nearer observer sooner, so it shows a Sun that has turned further.
-    turned = sun.CARRINGTON_DEG_DAY * (earth_m - distance_m) / _LIGHT_M_DAY
-    towards_earth = float(sun.earth_lon(days) - turned) % 360
-    lats, lons = _stated_angles(header, time, towards_earth, near_earth)
-    if near_earth:
-        label = f"the date, for {header.text('TELESCOP', 'OBSRVTRY', 'INSTRUME') or 'a telescope'} near Earth"
-        lats[label], lons[label] = float(sun.earth_lat(days)), towards_earth
-    if not (lats or lons) and header.mentions(*_FAR_FROM_EARTH):
-        raise InputError(_UNKNOWN)
+    towards_earth = float(
+        sun.earth_lon(days) - sun.CARRINGTON_DEG_DAY * (earth_m - distance_m) / _LIGHT_M_DAY
+    )
 
-    # A zero counts only where nothing else is said.
-    lat = _agreed("latitude", lats, header.number("SOLAR_B0") or header.number("HGLT_OBS", "CRLT_OBS"))
-    zero_lon = towards_earth if header.has("HGLN_OBS") else header.number("CRLN_OBS")
-    lon = _agreed("Carrington longitude", lons, zero_lon)
-    return Observer(lon, lat, distance_m / radius_m)
-
-
-def _stated_angles(
-    header: Header, time: np.datetime64, towards_earth: float, near_earth: bool
-) -> tuple[dict[str, float], dict[str, float]]:
-    """Latitudes and Carrington longitudes by keyword, but for zeros: software writes 0 for "unknown"."""
+    # Software writes 0 for "unknown", so a zero counts only where nothing else is said.
     lats = {key: lat for key in ("HGLT_OBS", "CRLT_OBS") if (lat := header.number(key))}
     lons = {}
-    lon = header.number("HGLN_OBS")
-    if lon is not None and (lon or near_earth or "HGLT_OBS" in lats):
-        lons["HGLN_OBS"] = (lon + towards_earth) % 360
-    if lon := header.number("CRLN_OBS"):
-        lons["CRLN_OBS"] = lon % 360
-    key, vector_m = _vector(header)
+    stonyhurst = header.number("HGLN_OBS")
+    if stonyhurst is not None and (stonyhurst or near_earth or "HGLT_OBS" in lats):
+        lons["HGLN_OBS"] = (stonyhurst + towards_earth) % 360
+    if carrington := header.number("CRLN_OBS"):
+        lons["CRLN_OBS"] = carrington % 360
     if vector_m and not (lats and lons):
-        lon, lats[key] = _stonyhurst(vector_m, time)
-        lons[key] = (lon + towards_earth) % 360
-    return lats, lons
+        lon, lats[vector_key] = _stonyhurst(vector_m, time)
+        lons[vector_key] = (lon + towards_earth) % 360
+    if near_earth:
+        label = f"the date, for {header.text('TELESCOP', 'OBSRVTRY', 'INSTRUME') or 'a telescope'} near Earth"
+        lats[label], lons[label] = float(sun.earth_lat(days)), towards_earth % 360
+    if not (lats or lons) and header.mentions(_FAR_FROM_EARTH):
+        raise InputError(_UNKNOWN)
+    lat = _agreed("latitude", lats, header.number("SOLAR_B0") or header.number("HGLT_OBS", "CRLT_OBS"))
+    lon = _agreed("Carrington longitude", lons, carrington if stonyhurst is None else towards_earth % 360)
+    return Observer(lon, lat, distance_m / radius_m)
 
 
 def _is_near_earth(header: Header, days: np.ndarray) -> bool:
     """By its name or its site; or if it states no longitude but 0, and its other coordinates are Earth's."""
-    if header.mentions(*_FAR_FROM_EARTH):
+    if header.mentions(_FAR_FROM_EARTH):
         return False
-    if header.mentions(*_NEAR_EARTH) or any(map(header.number, _PLACES_ON_EARTH)):
-        return True
-    if header.number("HGLN_OBS") == 0 and header.number("HGLT_OBS", "CRLT_OBS") is None:
+    if header.mentions(_NEAR_EARTH) or any(map(header.number, _PLACES_ON_EARTH)):
         return True
     lat, distance_m = header.number("HGLT_OBS", "CRLT_OBS", "SOLAR_B0"), header.number("DSUN_OBS")
+    if header.number("HGLN_OBS") == 0 and header.number("HGLT_OBS", "CRLT_OBS") is None:
+        return True
     if says_where(header) or lat is None or distance_m is None:
         return False
     is_as_far = abs(distance_m / sun.earth_distance_m(days) - 1) < _AS_EARTH_SHARE
@@ -135,9 +106,11 @@ def _agreed(what: str, angles: dict[str, float], otherwise: float | None) -> flo
     return first
 
 
-def _distance_m(header: Header, radius_m: float, expected_m: float | None) -> float | None:
+def _distance_m(
+    header: Header, vector_m: list[float], radius_m: float, expected_m: float | None
+) -> float | None:
     """Near Earth, the ephemeris tells which of the stated distances are true. Exactly 1 AU seldom is."""
-    stated = [header.number("DSUN_OBS") or 0.0, float(np.linalg.norm(_vector(header)[1]))]
+    stated = [header.number("DSUN_OBS") or 0.0, float(np.linalg.norm(vector_m))]
     if radius_arcsec := header.number("RSUN_OBS", "RSUN_ARC", "RSUN"):
         stated.append(radius_m / float(np.sin(np.radians(radius_arcsec / 3600))))
     stated = [distance for distance in stated if _NEAREST_RADII < distance / radius_m < _FARTHEST_RADII]

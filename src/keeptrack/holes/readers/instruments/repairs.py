@@ -9,7 +9,8 @@ from keeptrack.holes.readers.instruments.disk import is_disk
 from keeptrack.holes.readers.instruments.heliographic import is_carrington_time, is_heliographic
 from keeptrack.holes.readers.instruments.image import Header, Image
 from keeptrack.holes.readers.instruments.observer import says_where
-from keeptrack.holes.readers.instruments.products import is_adapt, is_helioviewer, is_wsa
+from keeptrack.holes.readers.instruments.products import is_adapt, is_wsa
+from keeptrack.holes.readers.instruments.telescopes import is_helioviewer
 from keeptrack.holes.sphere import sun
 
 _ROLL_KEYS = r"SC_ROLL|CROTA\d?"
@@ -36,7 +37,7 @@ def repaired(image: Image) -> Image:
     elif is_heliographic(header):
         if header.mentions("GONG"):
             header = _gong_chart(header)
-        elif header.mentions("HMI", "MDI"):
+        elif header.mentions("HMI|MDI"):
             header = _jsoc_chart(header, image.shape[0])
     elif header.mentions("GONG"):
         header = _gong_disk(header)
@@ -53,7 +54,7 @@ def _helioviewer(header: Header, rows: int, columns: int) -> Header:
             f"its header describes {declared[1]:g} × {declared[0]:g} pixels, but the image has {columns} × "
             f"{rows}, so its coordinates contradict it. Get the original, or resize it with SunPy."
         )
-    if not header.mentions("EIT", "LASCO"):
+    if not header.mentions("EIT|LASCO"):
         return header
     if header.number("SC_ROLL") == 180:  # Half a turn is made about the picture's centre, not the Sun's.
         header["CRPIX1"] = columns + 1 - header.require("CRPIX1")
