@@ -3,6 +3,7 @@
 import numpy as np
 from sunpy.coordinates import sun
 
+import keeptrack as kt
 from keeptrack.holes.readers import ReadSettings, open_series
 from tests.holes.readers import builders as b
 
@@ -29,3 +30,13 @@ def test_a_stated_observer_comes_before_earth():
     )
     assert [places.tolist() for places in observers(maps)] == [[], [[1, 340]], [[2, 30]]]
     np.testing.assert_allclose(observers(maps, view="earth"), [[EARTH], [[1, 340]], [[2, 30]]], atol=0.05)
+
+
+def test_a_combined_map_keeps_its_observers_as_an_array_and_in_a_file(tmp_path):
+    paths = [b.aia(tmp_path / "a.fits"), b.euvi(tmp_path / "b.fits", HGLN_OBS=90.0)]
+    paths.append(b.aia(tmp_path / "alone.fits", **{"DATE-OBS": "2011-02-15T09:00"}))
+    maps, masks = kt.read_maps(paths), kt.detect_holes(paths)
+    expected = [places.tolist() for places in observers(paths)]
+    assert list(map(len, expected)) == [2, 1]
+    for given in (maps, masks, b.netcdf(tmp_path / "masks.nc", masks)):
+        assert [places.tolist() for places in observers(given)] == expected

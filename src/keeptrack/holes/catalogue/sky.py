@@ -11,7 +11,7 @@ from sunpy.coordinates import HeliographicCarrington, Helioprojective
 from keeptrack._util.errors import InputError
 from keeptrack.holes.catalogue.rasters import paint_labels, runs_where, sampled
 from keeptrack.holes.readers import ReadSettings
-from keeptrack.holes.readers.formats.sunpy_maps import as_image
+from keeptrack.holes.readers.formats.fits import as_image
 from keeptrack.holes.readers.instruments import geometry_of, repairs
 from keeptrack.holes.readers.instruments.heliographic import is_stonyhurst
 from keeptrack.holes.readers.times import show_time

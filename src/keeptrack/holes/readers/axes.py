@@ -35,7 +35,8 @@ Variable: TypeAlias = Any
 
 def text_of(attrs: Mapping[Any, Any], key: str) -> str:
     """A text attribute, whatever the case of its name; empty if there is none."""
-    return next((str(value).strip() for name, value in attrs.items() if str(name).lower() == key), "")
+    value = next((value for name, value in attrs.items() if str(name).lower() == key), "")
+    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
 
 
 def role_of(name: str, variable: Variable) -> str | None:
@@ -101,6 +102,8 @@ def times_of(name: str, variable: Variable) -> np.ndarray | None:
             return None
         calendar = text_of(variable.attrs, "calendar") or "standard"
         return decode_times(numbers_of(variable), units, calendar)
+    if getattr(variable.dtype, "tz", None):
+        return checked_times(variable.to_index().tz_convert(None).to_numpy(), from_fractions=False)
     values = np.asarray(variable.values)
     if values.dtype == "S1":  # Classic netCDF spells text out along a last axis.
         values = np.ascontiguousarray(values).view(f"S{values.shape[-1]}")

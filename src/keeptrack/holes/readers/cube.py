@@ -101,22 +101,21 @@ def _choose(variables: Variables, roles: Roles, settings: ReadSettings) -> str:
     ]
     if arrays and settings.variable is not None:
         return pick_name(settings.variable, arrays)
+    is_field = settings.values == "field"
 
     def merit(name: str) -> tuple[bool, ...]:
         maps = variables[name]
         as_a_map = all(_coordinates(maps, variables, roles)), len(maps.shape) > 2
         as_a_field = name.lower() in ("br", "b_r"), bool(gauss_per(text_of(maps.attrs, "units")))
-        return (*as_a_map, *as_a_field) if settings.values == "field" else as_a_map
+        return (*as_a_map, *as_a_field) if is_field else as_a_map
 
     merits = {name: merit(name) for name in arrays if roles[name] not in ("lat", "lon")}
     best = [name for name in merits if merits[name] == max(merits.values())]
     if not best:
         raise InputError("it holds no variable with latitude and longitude. Check that it is the right file.")
     if len(best) > 1:
-        raise InputError(
-            f"several variables could be the maps: {', '.join(best)}. "
-            "Choose with --variable (variable=...), or for --br with br_variable."
-        )
+        option = "--variable (variable=...)" + (", or br_variable for --br" if is_field else "")
+        raise InputError(f"several variables could be the maps: {', '.join(best)}. Choose with {option}.")
     return best[0]
 
 

@@ -1,39 +1,30 @@
 """How a run's input was understood, in words."""
 
+from collections.abc import Iterable
+
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.sphere.grid import Layout
-from keeptrack.holes.sphere.projection import Camera
 
 _NAMED = 4
-_MEANINGS = {
-    "mask": "a mask of holes",
-    "labels": "labels of holes",
-    "signed": "signed open field",
-}
+_MEANINGS = {"labels": "labels of holes", "signed": "signed open field"}
 
 
 def describe(sources: list[Source], settings: ReadSettings) -> str:
     """The variable, its meaning and the view."""
-    meanings = _listed([_meaning(source, settings) for source in sources])
-    views = _listed([_view(source, settings) for source in sources])
+    meanings = _listed(_meaning(source, settings) for source in sources)
+    views = _listed(_view(source, settings) for source in sources)
     return f"Read {_variables(sources)} as {meanings}. View: {views}."
 
 
 def describe_fields(sources: list[Source]) -> str:
-    units = _listed([source.units or "gauss, as no unit is stated" for source in sources])
-    components = _listed([_component(source) for source in sources])
-    return f"Magnetograms: read {_variables(sources)} as {components}, in {units}."
+    units = _listed(source.units or "gauss, as no unit is stated" for source in sources)
+    kinds = ("radial" if isinstance(source.geometry, Layout) else "line-of-sight" for source in sources)
+    return f"Magnetograms: read {_variables(sources)} as the {_listed(kinds)} field, in {units}."
 
 
 def _variables(sources: list[Source]) -> str:
-    return _listed([repr(source.variable) for source in sources if source.variable]) or "the pixels"
-
-
-def _component(source: Source) -> str:
-    if isinstance(source.geometry, Camera):
-        return "the line-of-sight field"
-    return "the radial field"
+    return _listed(repr(source.variable) for source in sources if source.variable) or "the pixels"
 
 
 def _meaning(source: Source, settings: ReadSettings) -> str:
@@ -41,9 +32,8 @@ def _meaning(source: Source, settings: ReadSettings) -> str:
         return f"{settings.scale or source.scale} brightness, to detect holes in"
     if settings.hole_classes:
         return f"classes, of which {' or '.join(map(str, settings.hole_classes))} is a hole"
-    meaning = settings.values or source.meaning or "mask"
     # Without detection, whatever else gets past the check of the numbers is a mask.
-    return _MEANINGS.get(meaning, _MEANINGS["mask"])
+    return _MEANINGS.get(settings.values or source.meaning or "", "a mask of holes")
 
 
 def _view(source: Source, settings: ReadSettings) -> str:
@@ -51,12 +41,9 @@ def _view(source: Source, settings: ReadSettings) -> str:
         return f"the disk from {source.geometry.instrument or 'the observer in its header'}"
     if settings.view == "earth":
         return f"Earth's side, with zeros beyond {settings.view_deg:g}° from disk centre unobserved"
-    frame = "Stonyhurst" if source.stonyhurst else "Carrington"
-    return f"maps in {frame} longitude"
+    return f"maps in {'Stonyhurst' if source.stonyhurst else 'Carrington'} longitude"
 
 
-def _listed(words: list[str]) -> str:
+def _listed(words: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(words))
-    if len(distinct) > _NAMED:
-        distinct[_NAMED:] = ["more"]
-    return " and ".join(distinct)
+    return " and ".join(distinct if len(distinct) <= _NAMED else [*distinct[:_NAMED], "more"])

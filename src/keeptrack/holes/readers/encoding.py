@@ -15,7 +15,6 @@ from keeptrack._util.errors import InputError
 # What netCDF leaves in parts that were never written. It survives being opened and saved again.
 _UNWRITTEN_INTEGERS = {"i2": [-32767], "i4": [-2147483647], "u4": [4294967295]}
 _UNWRITTEN_REALS_ABOVE = 9e36
-_PACKING = ("scale_factor", "add_offset", "_Unsigned")
 
 
 @dataclass(frozen=True)
@@ -30,23 +29,21 @@ class Encoding:
     def of(cls, dtype: np.dtype, attrs: Mapping[str, Any], undone: Mapping[str, Any]) -> "Encoding":
         """What CF attributes say. `undone` holds those that xarray has applied already."""
         stated, stored = {**undone, **attrs}, np.dtype(undone.get("dtype", dtype))
-        packing = {key: stated[key] for key in _PACKING if key in stated}
-
-        def value_of(number: Any) -> float:
-            if packing and number is not None:
-                number = _unpacked(np.array(number).astype(stored), packing)
-            return float(np.array(number, float))
-
+        packing = {key: stated[key] for key in ("scale_factor", "add_offset") if key in stated}
         fills = [fill for key in ("_FillValue", "missing_value") for fill in np.ravel(attrs.get(key, []))]
-        most = 256**stored.itemsize if stored.kind in "iu" else np.inf
-        if stated.get("_FillValue") is None and "_Unsigned" not in packing:
+        if "true" in str(stated.get("_Unsigned")).lower() and stored.kind == "i":
+            packing["_Unsigned"] = "true"
+        elif stated.get("_FillValue") is None:
             fills += _UNWRITTEN_INTEGERS.get(stored.str[1:], [])
+        fills = [_value_of(fill, stored, packing) for fill in fills]
         limits = stated.get("valid_range", [stated.get("valid_min"), stated.get("valid_max")])
-        valid = tuple(map(value_of, limits))[:: -1 if packing.get("scale_factor", 1) < 0 else 1]
+        valid = [_value_of(limit, stored, packing) for limit in limits]
+        if packing.get("scale_factor", 1) < 0:
+            valid.reverse()
         return cls(
-            tuple({value_of(fill) for fill in fills if fill is not None and abs(float(fill)) < most}),
-            () if np.isnan(valid).all() else valid,
-            {key: attrs[key] for key in packing if key in attrs},
+            tuple({fill for fill in fills if not np.isnan(fill)}),
+            () if np.isnan(valid).all() else tuple(valid),
+            {key: value for key, value in packing.items() if key in attrs},
         )
 
     def decode(self, stored: np.ndarray, stated_fill: float | None = None) -> tuple[np.ndarray, float]:
@@ -81,6 +78,17 @@ def as_float(values: np.ndarray, fill: float = np.nan) -> np.ndarray:
     """The smallest floating-point type that holds the values, with NaN for `fill` and for a masked part."""
     floats = values.astype(np.result_type(values.dtype, np.float32), copy=False)
     return np.ma.filled(floats, np.nan) if np.isnan(fill) else np.where(values == fill, np.nan, floats)
+
+
+def _value_of(number: float | None, stored: np.dtype, packing: Mapping[str, Any]) -> float:
+    """What a stored number comes to, to the last bit as the pixels do. NaN if no pixel can have it."""
+    if number is None or not packing:
+        return float(np.array(number, float))
+    if stored.kind in "iu":
+        greatest = 256**stored.itemsize - 1 if "_Unsigned" in packing else np.iinfo(stored).max
+        if not np.iinfo(stored).min <= number <= greatest:
+            return np.nan
+    return float(_unpacked(np.array(number).astype(stored), packing))
 
 
 def _unpacked(stored: np.ndarray, packing: Mapping[str, Any]) -> np.ndarray:

@@ -11,20 +11,13 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike, identity, locked_files
 from keeptrack._util.formats import refuse_foreign
-from keeptrack.holes.readers.formats import CONVERT, MAP_NAMES, format_of
-from keeptrack.holes.readers.listing import is_listing, read_listing
+from keeptrack.holes.readers.formats import BARE_SUFFIXES, CONVERT, MAP_NAMES, format_of
+from keeptrack.holes.readers.listing import LIST_SUFFIXES, Listed, is_listing, read_listing
 
-_BARE = (".png", ".npy", ".npz")
-_LISTS = (".csv", ".tsv")
 _DIGITS = re.compile("([0-9]+)")
-
-Listed = tuple[str, np.datetime64 | None]
-"""A file, and its time if a list states one."""
 
 
 def find_files(given: list[PathLike], coordinates_stated: bool) -> list[Listed]:
@@ -39,15 +32,11 @@ def find_files(given: list[PathLike], coordinates_stated: bool) -> list[Listed]:
     for path in paths:
         for file, time in _expand(path):
             folder, name = os.path.split(file)
-            key = f"{real_folder(folder)}{os.sep}{name}"
-            if os.path.islink(file):
-                key = os.path.realpath(file)
+            key = os.path.realpath(file) if os.path.islink(file) else f"{real_folder(folder)}{os.sep}{name}"
             _, earlier = found.get(key, (file, None))
             if time is not None and earlier is not None and time != earlier:
                 raise InputError(f"{path} gives {file} a second time. List each file once.")
-            if time is None:
-                time = earlier
-            found[key] = file, time
+            found[key] = file, earlier if time is None else time
     return sorted(found.values(), key=lambda listed: _name_order(listed[0]))
 
 
@@ -59,25 +48,21 @@ def _expand(path: str) -> list[Listed]:
                 refuse_foreign(Path(other), CONVERT)
             raise InputError(f"{path}: the folder holds no maps. Check its name.")
     elif os.path.exists(path):
-        if _is_locked(path):
+        if identity(path) in locked_files:
             raise InputError(f"{path} is the catalogue that is being written, not a map. Leave it out.")
         if not MAP_NAMES.fullmatch(path) and is_listing(Path(path)):
-            return _listed_in(path)
+            return read_listing(Path(path))
         files = [path]
     else:
         matches = glob.glob(path, recursive=True)
-        if matches and all(match.lower().endswith(_LISTS) for match in matches):
-            return [listed for match in matches for listed in _listed_in(match)]
+        if matches and all(match.lower().endswith(LIST_SUFFIXES) for match in matches):
+            return [listed for match in matches for listed in read_listing(Path(match))]
         inside = (file for folder in filter(os.path.isdir, matches) for file in _within(folder))
         files = _maps_among(matches) or _maps_among(inside)
         if not files:
             cause = "no map matches this pattern" if re.search(r"[*?[]", path) else "it does not exist"
             raise InputError(f"{path}: {cause}. Check the name.")
     return [(file, None) for file in files]
-
-
-def _listed_in(path: str) -> list[Listed]:
-    return [(str(file), time) for file, time in read_listing(Path(path))]
 
 
 def _within(folder: str) -> list[str]:
@@ -97,16 +82,12 @@ def _maps_among(paths: Iterable[str]) -> list[str]:
 
 
 def _is_bare(path: str) -> bool:
-    return path.lower().endswith(_BARE)
-
-
-def _is_locked(path: str) -> bool:
-    return identity(path) in locked_files
+    return path.lower().endswith(BARE_SUFFIXES)
 
 
 def _is_map(path: str) -> bool:
     name = os.path.basename(path)
-    if name.startswith(".") or os.path.isdir(path) or _is_locked(path):
+    if name.startswith(".") or os.path.isdir(path) or identity(path) in locked_files:
         return False
     if MAP_NAMES.fullmatch(name) or _is_bare(name):
         return True
@@ -118,10 +99,9 @@ def _is_map(path: str) -> bool:
 
 
 def _is_stray(path: str, bare_too: bool) -> bool:
-    if not os.path.exists(path) or path.lower().endswith(_LISTS):
+    if not os.path.exists(path) or path.lower().endswith(LIST_SUFFIXES):
         return False
-    files = _visible_below(path) if os.path.isdir(path) else [path]
-    maps = _maps_among(files)
+    maps = _maps_among(_visible_below(path) if os.path.isdir(path) else [path])
     return not maps or (_is_bare(maps[0]) and not bare_too)
 
 

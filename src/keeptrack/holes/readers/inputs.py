@@ -1,10 +1,8 @@
 """Opening everything that the user gave, and giving each map its time."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -12,9 +10,8 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.files import PathLike
-from keeptrack.holes.readers import formats
 from keeptrack.holes.readers.files import find_files
-from keeptrack.holes.readers.formats import open_file
+from keeptrack.holes.readers.formats import is_a, open_file, open_object, reader_of
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import Source
 from keeptrack.holes.readers.times import STATE_A_TIME, parse_time
@@ -28,11 +25,6 @@ Maps: TypeAlias = (
 )
 """A file, folder, glob, CSV list, array or SunPy map, or several of these."""
 
-_OBJECTS = {
-    "xarray_objects": ("xarray", "DataArray", "Dataset"),
-    "sunpy_maps": ("sunpy.map", "GenericMap"),
-    "bare": ("numpy", "ndarray"),
-}
 _MS_PER_HOUR = 3.6e6
 _MOST_YEARS = 200
 
@@ -104,7 +96,7 @@ def open_entries(entries: list[Entry], settings: ReadSettings) -> Opened:
     opened = Opened()
     for entry in entries:
         try:
-            sources = _all_timed(_open_entry(entry, settings), entry.listed, settings)
+            sources = _open_entry(entry, settings)
         except InputError as error:
             if settings.skip_unreadable and entry.path:
                 opened.skipped.append((str(entry.given), str(error).removeprefix(f"{entry.given}: ")))
@@ -124,54 +116,27 @@ def open_entries(entries: list[Entry], settings: ReadSettings) -> Opened:
 
 
 def _open_entry(entry: Entry, settings: ReadSettings) -> list[Source]:
+    """The maps in the extensions of one file get their times as those of a cube do."""
     if entry.path is None:
-        return _open_object(entry.given, settings)
+        return [timed(open_object(entry.given, settings), None, settings)]
     if entry.listed is not None:
         settings = settings.model_copy(update={"time": str(entry.listed)})
-    return open_file(Path(entry.given), settings)
+    sources = open_file(Path(entry.given), settings)
+    own = np.concatenate([source.times for source in sources])
+    if np.isnat(own).any() and not np.isnat(own).all():
+        raise InputError(f"{sources[0].name}: only some of its extensions state a time. Give each DATE-OBS.")
+    times = np.split(timed(replace(sources[0], times=own), entry.listed, settings).times, len(sources))
+    return [replace(source, times=part) for source, part in zip(sources, times, strict=True)]
 
 
 def _flatten(inputs: Any) -> Iterator[Any]:
-    if _is_a(inputs, "sunpy.map", "MapSequence"):
+    if is_a(inputs, "sunpy.map", "MapSequence"):
         yield from inputs.maps
-    elif isinstance(inputs, Iterable) and not (isinstance(inputs, str | bytes) or _holds_maps(inputs)):
+    elif isinstance(inputs, Iterable) and not (isinstance(inputs, str | bytes) or reader_of(inputs)):
         for item in inputs:
             yield from _flatten(item)
     else:
         yield inputs
-
-
-def _holds_maps(given: object) -> bool:
-    if isinstance(given, np.ndarray):
-        return given.dtype.kind not in "OU"
-    return any(_is_a(given, *kind) for kind in _OBJECTS.values())
-
-
-def _is_a(given: object, module: str, *classes: str) -> bool:
-    """Like `isinstance`, without the import: nothing can come from a library that is not loaded."""
-    loaded = sys.modules.get(module)
-    return loaded is not None and isinstance(given, tuple(getattr(loaded, name) for name in classes))
-
-
-def _open_object(given: Any, settings: ReadSettings) -> list[Source]:
-    for reader, kind in _OBJECTS.items():
-        if _is_a(given, *kind):
-            return [import_module(f"{formats.__name__}.{reader}").open_object(given, settings)]
-    raise InputError(
-        f"An object of type {type(given).__name__} cannot be read as maps. Give file names, a folder, "
-        "an xarray DataArray or Dataset, SunPy maps or a NumPy array."
-    )
-
-
-def _all_timed(sources: list[Source], listed: np.datetime64 | None, settings: ReadSettings) -> list[Source]:
-    """The maps in the extensions of one file get their times as those of a cube do."""
-    if len(sources) == 1:
-        return [timed(sources[0], listed, settings)]
-    own = np.concatenate([source.times for source in sources])
-    if np.isnat(own).any() and not np.isnat(own).all():
-        raise InputError(f"{sources[0].name}: only some of its extensions state a time. Give each DATE-OBS.")
-    times = timed(replace(sources[0], times=own), listed, settings).times
-    return [replace(source, times=times[[index]]) for index, source in enumerate(sources)]
 
 
 def timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings) -> Source:
@@ -179,9 +144,7 @@ def timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings) 
     count, untimed = len(source.times), np.isnat(source.times[0])
     if listed is None and not untimed:
         return source
-    if listed is None and settings.time is not None:
-        listed = parse_time(settings.time)
-    if listed is None:
+    if listed is None and settings.time is None:
         raise InputError(f"{source.name}: {STATE_A_TIME}")
     if count > 1 and not untimed:
         raise InputError(f"{source.name}: it has {count} times of its own. Leave its time in the list empty.")
@@ -193,4 +156,5 @@ def timed(source: Source, listed: np.datetime64 | None, settings: ReadSettings) 
     steps_ms = np.round(np.arange(count) * (settings.cadence_hours or 0) * _MS_PER_HOUR)
     if steps_ms[-1] > _MOST_YEARS * 365 * 24 * _MS_PER_HOUR:
         raise InputError(f"{source.name}: its maps would span over {_MOST_YEARS} years. Check cadence_hours.")
-    return replace(source, times=listed + steps_ms.astype("timedelta64[ms]"))
+    start = parse_time(str(settings.time)) if listed is None else listed
+    return replace(source, times=start + steps_ms.astype("timedelta64[ms]"))

@@ -3,17 +3,17 @@
 import os
 import re
 import unicodedata
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from keeptrack._util.delimited import Table, read_table
+from keeptrack._util.delimited import read_table
 from keeptrack._util.errors import InputError
 from keeptrack._util.formats import foreign_format
 from keeptrack.holes.readers.formats import format_of
 from keeptrack.holes.readers.times import day_comes_first, parse_time
 
+LIST_SUFFIXES = (".csv", ".tsv")
 _FILE = (
     "file",
     "path",
@@ -32,61 +32,52 @@ _NUMBER = re.compile(r"[-+]?\d+\.\d*(e[-+]?\d+)?|\d{1,3}", re.IGNORECASE)
 _OPENING_BYTES = 4096
 _HIPFT_MAPS = "output_maps"  # HipFT lists bare names, beside this folder.
 
+Listed = tuple[str, np.datetime64 | None]
+"""A file, and its time if a list states one."""
+
 
 def is_listing(path: Path) -> bool:
     """Whether a file is text that names maps, whatever it is called. HipFT's list ends in ".out"."""
-    if path.suffix.lower() in (".csv", ".tsv"):
+    if path.suffix.lower() in LIST_SUFFIXES:
         return True
     if not os.access(path, os.R_OK) or format_of(path) or foreign_format(path):
         return False
-    with path.open("rb") as file:
-        opening = file.read(_OPENING_BYTES).decode("latin-1").replace("\0", "")
+    with path.open(encoding="latin-1") as file:
+        opening = file.read(_OPENING_BYTES).replace("\0", "")  # UTF-16 is then refused as such.
     return bool(_FILE_NAME.search(opening) or re.match(r"\W*(file|path)", opening, re.IGNORECASE))
 
 
-def read_listing(path: Path) -> list[tuple[Path, np.datetime64 | None]]:
+def read_listing(path: Path) -> list[Listed]:
     """The files, relative to the list's folder. One without a time keeps that of its header."""
-    table = _split_at_blanks(read_table(path, _FILE + _TIME))
-    file_column, time_columns = _columns(table)
-    rows = list(zip(table.lines, table.rows, strict=True))
-    if _FILE_NAME.search(table.header[file_column]):
-        rows.insert(0, (table.lines[0] - 1, table.header))
-    if time_columns and _NUMBER.fullmatch(table.rows[0][time_columns[0]]):
-        raise InputError(f"{path}: its times are bare numbers. Write dates, or give HipFT's list in UTC.")
-    texts = [" ".join(row[column] for column in time_columns).strip() for _, row in rows]
-    if time_columns and "tai" in re.findall("[a-z]+", table.header[time_columns[0]].lower()):
+    table = read_table(path, _FILE + _TIME)
+    header, *rows = _split_at_blanks([table.header, *table.rows])
+    file, times = _columns(path, header, rows[0])
+    lines = list(table.lines)
+    if _FILE_NAME.search(header[file]):  # There are no headings.
+        rows, lines = [header, *rows], [lines[0] - 1, *lines]
+    texts = [" ".join(row[column] for column in times).strip() for row in rows]
+    if times and "tai" in re.findall("[a-z]+", header[times[0]].lower()):
         texts = [text and f"{text.removesuffix('TAI')} TAI" for text in texts]
-    day_first = day_comes_first(texts)
-    entries = []
-    for (line, row), text in zip(rows, texts, strict=True):
+    day_first, entries = day_comes_first(texts), []
+    for line, row, text in zip(lines, rows, texts, strict=True):
         try:
-            file = _locate(row[file_column], path.parent)
-            entries.append((file, parse_time(text, day_first) if text else None))
+            entries.append((_locate(row[file], path.parent), parse_time(text, day_first) if text else None))
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
     return entries
 
 
-def _split_at_blanks(table: Table) -> Table:
-    """A list of one column whose first line shows that blanks part files from times."""
-    if len(table.header) > 1:
-        return table
-    words = table.header[0].split()
-    if any(word.casefold() in _TIME for word in words):
-        width = len(words)
-    elif len(words) > 1 and _FILE_NAME.search(words[0]):
-        width = 2
-    else:
-        return table
-
-    def split(cells: list[str]) -> list[str]:
-        parts = cells[0].split(maxsplit=width - 1)
-        return parts + [""] * (width - len(parts))
-
-    return replace(table, header=split(table.header), rows=list(map(split, table.rows)))
+def _split_at_blanks(rows: list[list[str]]) -> list[list[str]]:
+    """A list of one column may show by its first line that blanks part files from times."""
+    words = rows[0][0].split()
+    has_headings = any(word.casefold() in _TIME for word in words)
+    if len(rows[0]) > 1 or len(words) < 2 or not (has_headings or _FILE_NAME.search(words[0])):
+        return rows
+    width = len(words) if has_headings else 2
+    return [(line.split(maxsplit=width - 1) + [""] * width)[:width] for (line,) in rows]
 
 
-def _locate(name: str, folder: Path) -> Path:
+def _locate(name: str, folder: Path) -> str:
     """A list may come from Windows, with backslashes, or from macOS, with accents apart from letters."""
     if not name:
         raise InputError("the file's name is missing. Add it, or remove the line.")
@@ -96,26 +87,24 @@ def _locate(name: str, folder: Path) -> Path:
         raise InputError(f"this locale cannot spell {name!a}. Run with PYTHONUTF8=1.") from None
     file = folder / Path(name.replace("\\", "/")).expanduser()
     places = file, Path(unicodedata.normalize("NFC", str(file))), folder / _HIPFT_MAPS / name
-    return next(filter(Path.exists, places), file)
+    return str(next(filter(Path.exists, places), file))
 
 
-def _columns(table: Table) -> tuple[int, list[int]]:
+def _columns(path: Path, header: list[str], first: list[str]) -> tuple[int, list[int]]:
     """The column of files, and that of times or those of dates and times of day."""
-    # Headings such as "Time (UTC)" or "File name:" are known by their words.
-    names = [re.sub(r"[ _]*[(\[]utc?[)\]]|:$", "", name.casefold()) for name in table.header]
-    file = next((names.index(name) for name in _FILE if name in names), None)
-    if file is None:
-        file = next((column for column, cell in enumerate(table.rows[0]) if _FILE_NAME.search(cell)), None)
-    if file is None:
-        raise InputError(f"{table.path} has no column of files. Head the columns 'file' and 'time'.")
-
-    times = [column for column, name in enumerate(names) if name in _TIME]
-    others = [column for column in range(len(names)) if column != file]
+    names = [re.sub(r"[ _]*[(\[]utc?[)\]]|:$", "", name.casefold()) for name in header]  # As in "Time (UTC)".
+    files = [names.index(name) for name in _FILE if name in names]
+    files += [column for column, cell in enumerate(first) if _FILE_NAME.search(cell)]
+    if not files:
+        raise InputError(f"{path} has no column of files. Head the columns 'file' and 'time'.")
+    others = [column for column in range(len(names)) if column != files[0]]
+    times = [column for column in others if names[column] in _TIME]
     times = times or [column for column in others if re.search("time|date", names[column])] or others
+    clocks = [column for column in times if re.match(r"\d\d?:\d\d(?!.* .*\d{4})", first[column])]
     # Beside a date, a bare number is a count of hours or seconds.
-    times = [column for column in times if not _NUMBER.fullmatch(table.rows[0][column])] or times
-    clocks = [column for column in times if re.match(r"\d\d?:\d\d", table.rows[0][column])]
-    dates = [column for column in times if column not in clocks]
+    dates = [column for column in times if column not in clocks and not _NUMBER.fullmatch(first[column])]
+    if times and not dates:
+        raise InputError(f"{path}: its times have no date. Write dates, or give HipFT's list in UTC.")
     if len(dates) > 1 or len(clocks) > 1:
-        raise InputError(f"{table.path} has several columns that could be the time. Head only one 'time'.")
-    return file, dates + clocks
+        raise InputError(f"{path} has several columns that could be the time. Head only one 'time'.")
+    return files[0], dates + clocks

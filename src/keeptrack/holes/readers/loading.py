@@ -40,22 +40,14 @@ class Block(NamedTuple):
 
 def load_maps(views: Views, layout: Layout, settings: ReadSettings) -> Block:
     """The maps of one source, or the one map that simultaneous views make."""
-    loaded = []
-    for source in views:
-        with blaming(source.name):
-            if isinstance(source.geometry, Layout):
-                loaded.append(_load_map(source, source.geometry, layout, settings))
-            else:
-                loaded.append(_load_image(source, source.geometry, layout, settings))
-    if len(views) == 1:
-        return loaded[0]
-    return _combine(views, loaded, layout, settings)
+    loaded = [_load(source, layout, settings) for source in views]
+    return loaded[0] if len(views) == 1 else _combine(views, loaded, layout, settings)
 
 
 def load_field(source: Source, layout: Layout, settings: ReadSettings) -> np.ndarray:
     """One magnetogram as radial field in gauss on the layout's grid."""
     as_field = settings.model_copy(update={"values": "field", "fill": None, "view": None})
-    block = load_maps((source,), layout, as_field)
+    block = _load(source, layout, as_field)
     field = layout.to_grid(as_float(block.values[0], block.fill))
     return np.multiply(field, gauss_per(source.units) or 1, dtype=float, order="C")
 
@@ -68,9 +60,17 @@ def in_own_longitudes(source: Source) -> Source:
     return replace(source, stonyhurst=False, extras=extras)
 
 
+def _load(source: Source, layout: Layout, settings: ReadSettings) -> Block:
+    with blaming(source.name):
+        if isinstance(source.geometry, Layout):
+            return _load_map(source, source.geometry, layout, settings)
+        return _load_image(source, source.geometry, layout, settings)
+
+
 def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSettings) -> Block:
-    stored = _interpret(source.pixels.read(), source, settings)
-    values, fill, meaning, *_ = _without_blanks(stored, source, settings)
+    values, fill, meaning, *_ = _interpret(source.pixels.read(), source, settings)
+    if _is_brightness(meaning, settings):
+        values = without_blank_patches(values, settings.scale or source.scale)
     if settings.view == "earth":
         values = near_side(as_float(values, fill), own, _disk_centres(source), settings.view_deg)
         fill = np.nan
@@ -88,9 +88,7 @@ def _load_map(source: Source, own: Layout, layout: Layout, settings: ReadSetting
 
 def _shifts_deg(source: Source) -> np.ndarray:
     """What makes each map's longitudes Carrington longitudes."""
-    if source.stonyhurst:
-        return sun.earth_lon(sun.to_days(source.times))
-    return np.zeros(len(source.times))
+    return sun.earth_lon(sun.to_days(source.times)) if source.stonyhurst else np.zeros(len(source.times))
 
 
 def _disk_centres(source: Source) -> np.ndarray:
@@ -101,12 +99,6 @@ def _disk_centres(source: Source) -> np.ndarray:
 
 def _is_brightness(meaning: str | None, settings: ReadSettings) -> bool:
     return meaning == "brightness" or (meaning is None and settings.detect)
-
-
-def _without_blanks(loaded: Block, source: Source, settings: ReadSettings) -> Block:
-    if _is_brightness(loaded.meaning, settings):
-        return loaded._replace(values=without_blank_patches(loaded.values, settings.scale or source.scale))
-    return loaded
 
 
 def _load_image(
@@ -126,14 +118,17 @@ def _load_image(
     if meaning == "field":
         projected[0, shown] = samples.mean(axis=0) / mu[shown]  # From the line of sight to the vertical.
     else:
-        projected[0, shown] = _median(samples)
+        # The median drops spikes, and is the same pixel on a linear and on a logarithmic scale.
+        projected[0, shown] = np.sort(samples, axis=0)[len(samples) // 2]
     if meaning == "brightness" and settings.values is None:
         meaning = meaning_of_disk(samples[0])
     if meaning == "field" or _is_brightness(meaning, settings):
         _check_limb(image, camera, source, is_field=meaning == "field")
     elif step > 1:
         return _load_image(source, camera, layout, settings, may_thin=False)
-    return _without_blanks(Block(projected, np.nan, meaning, mu=mu), source, settings)
+    if _is_brightness(meaning, settings):
+        projected = without_blank_patches(projected, settings.scale or source.scale)
+    return Block(projected, np.nan, meaning, mu=mu)
 
 
 def _check_limb(image: Thinned, camera: projection.Camera, source: Source, is_field: bool) -> None:
@@ -151,17 +146,6 @@ def _check_limb(image: Thinned, camera: projection.Camera, source: Source, is_fi
             f"If it was cropped or shifted, add {right:.1f} to CRPIX1 and {up:.1f} to CRPIX2. "
             "If it was resized, correct CDELT1 and CDELT2 too, or get the original."
         )
-
-
-def _median(samples: np.ndarray) -> np.ndarray:
-    """Of one row or five. It drops spikes, and is the same pixel on a linear and on a logarithmic scale."""
-    if len(samples) == 1:
-        return samples[0]
-    # Sorting five rows is slow. As there, NaN counts as the greatest.
-    low, high = np.fmin, np.maximum
-    a, b, c, d, e = samples
-    second, third = high(low(a, b), low(c, d)), low(high(a, b), high(c, d))
-    return high(low(second, third), low(high(second, third), e))
 
 
 def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Block:
@@ -196,18 +180,12 @@ def _on_one_scale(maps: np.ndarray, mus: np.ndarray, scales: list[str], layout: 
 
     areas = layout.from_grid(layout.grid.areas_sr())
     logs = np.array([log_brightness(view, scale) for view, scale in zip(maps, scales, strict=True)])
-    reference = None
-    for log, mu in zip(logs, mus, strict=True):
-        if np.isfinite(log).any():
-            flat = without_limb_brightening(log, mu, layout.lat)
-            level, spread = quiet_sun(flat, areas)
-            reference = reference or (level, spread)
-            first_level, first_spread = reference
-            contrast = flat - level
-            # Linear views differ by a factor alone. A logarithmic one may be stretched as well.
-            if "log" in scales and spread and first_spread:
-                contrast = contrast * (first_spread / spread)
-            log[:] = first_level + contrast
-    if scales[0] == "linear":
-        logs = np.exp(logs)
-    return logs.astype(maps.dtype)
+    seen = [index for index, log in enumerate(logs) if np.isfinite(log).any()]
+    flats = [without_limb_brightening(logs[index], mus[index], layout.lat) for index in seen]
+    quiet = [quiet_sun(flat, areas) for flat in flats]
+    for index, flat, (level, spread) in zip(seen, flats, quiet, strict=True):
+        first_level, first_spread = quiet[0]
+        # Linear views differ by a factor alone. A logarithmic one may be stretched as well.
+        stretch = first_spread / spread if "log" in scales and spread and first_spread else 1
+        logs[index] = first_level + (flat - level) * stretch
+    return (np.exp(logs) if scales[0] == "linear" else logs).astype(maps.dtype)

@@ -1,6 +1,7 @@
 """Any input as one tidy DataArray."""
 
 import logging
+from collections import defaultdict
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,11 +9,10 @@ import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.settings import Given
-from keeptrack.holes.readers.batch import Batch
 from keeptrack.holes.readers.encoding import as_float
 from keeptrack.holes.readers.inputs import Maps
 from keeptrack.holes.readers.loading import Block
-from keeptrack.holes.readers.series import Series, open_series
+from keeptrack.holes.readers.series import Batch, Series, open_series
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.sphere.grid import DIMS, SAME_DEG, Layout
 
@@ -77,11 +77,8 @@ def _load(batch: Batch) -> Block:
 
 
 def _read(series: Series, columns: np.ndarray, dtype: np.dtype, frames: np.ndarray) -> np.ndarray:
-    wanted = np.zeros(len(series.times), bool)
-    wanted[frames] = True
-    maps = np.empty((len(frames), len(series.layout.lat), len(columns)), dtype)
-    done = 0
-    for batch in series.batches(wanted):
+    maps, done = np.empty((len(frames), len(series.layout.lat), len(columns)), dtype), 0
+    for batch in series.batches(np.isin(np.arange(len(series.times)), frames)):
         maps[done : done + len(batch.times)] = _tidy(_load(batch), series.layout.rows, columns)
         done += len(batch.times)
     return maps
@@ -98,13 +95,11 @@ def _extras(series: Series) -> dict[str, np.ndarray]:
     """The further time coordinates that any source has, NaN for the others' maps. Views are numbered."""
     maps = series.maps
     starts = np.cumsum([0] + [len(views[0].times) for views in maps.groups])
-    extras: dict[str, np.ndarray] = {}
+    extras: dict[str, np.ndarray] = defaultdict(lambda: np.full(starts[-1], np.nan))
     for start, views in zip(starts, maps.groups, strict=False):
         for number, view in enumerate(views, 1):
             for name, values in view.extras.items():
                 key = f"{name}_{number}" if len(views) > 1 else name
-                if key not in extras:
-                    extras[key] = np.full(starts[-1], np.nan)
                 extras[key][start : start + len(values)] = values
     return {name: values[starts[maps.owners] + maps.frames] for name, values in extras.items()}
 
@@ -120,7 +115,6 @@ def _attributes(series: Series, meaning: str | None, first: np.ndarray) -> dict[
         attrs |= {"units": source.units, "component": component}
     elif meaning in ("brightness", None):
         attrs |= {"units": source.units, "scale": settings.scale or source.scale}
-        channels = {channel for views in series.maps.groups for view in views for channel in view.channels}
-        if channels:
+        if channels := {channel for view in series.maps.sources for channel in view.channels}:
             attrs["wavelength"] = f"{' '.join(f'{channel:g}' for channel in sorted(channels))} Angstrom"
     return {key: value for key, value in attrs.items() if value}

@@ -96,9 +96,7 @@ def meaning_of_disk(values: np.ndarray) -> str:
     """What a disk under a telescope's header holds. Brightness is never next to nothing over most of it."""
     zeros = np.count_nonzero(values == 0)
     if values.size / 2 < zeros < values.size and len(np.unique(values)) <= _MOST_HOLES:
-        if np.nanmax(values) <= 1 or is_binary(values):
-            return "mask"
-        return "labels"
+        return "mask" if np.nanmax(values) <= 1 or is_binary(values) else "labels"
     if not ((values < 0) | (values > 1)).any():
         # Chances level off within holes, whereas ever fewer pixels of an image are ever brighter.
         raised, high = np.count_nonzero(values > _NEARLY_NONE), np.count_nonzero(values > _LIKELY)

@@ -2,26 +2,82 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.text import printable
-from keeptrack.holes.readers.batch import Batch
 from keeptrack.holes.readers.description import describe, describe_fields
 from keeptrack.holes.readers.inputs import Maps, open_inputs
+from keeptrack.holes.readers.loading import Block, load_field, load_maps
 from keeptrack.holes.readers.magnetograms import nearest_in_time
 from keeptrack.holes.readers.meanings import brightness_scale
 from keeptrack.holes.readers.settings import ReadSettings
 from keeptrack.holes.readers.source import BATCH_PIXELS, Source
-from keeptrack.holes.readers.timeline import Timeline
+from keeptrack.holes.readers.timeline import Timeline, Views
 from keeptrack.holes.readers.times import show_time
 from keeptrack.holes.readers.views import group_views
 from keeptrack.holes.sphere.grid import Layout
+from keeptrack.holes.sphere.projection import cosine_between
 from keeptrack.holes.sphere.regrid import cells_under, whole_sun
 
 IMAGE_GRID = 720, 360
 _LEAST_COVERAGE = 0.8
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A few consecutive maps that any worker can load without knowing of the others."""
+
+    times: np.ndarray
+    views: Views
+    field_sources: tuple[Source | None, ...] | None
+    layout: Layout
+    settings: ReadSettings
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(source.path for source in self.views if source.path)
+
+    @property
+    def name(self) -> str:
+        return " and ".join(source.name for source in self.views)
+
+    @property
+    def magnetograms(self) -> list[tuple[str, np.datetime64] | None]:
+        """For each map, the file and the time of its magnetogram."""
+        sources = self.field_sources or [None] * len(self.times)
+        return [(source.path or source.name, source.times[0]) if source else None for source in sources]
+
+    def load(self) -> Block:
+        """Read the maps and their magnetograms, and put them on the layout."""
+        block = load_maps(self.views, self.layout, self.settings)
+        fields = None
+        if self.field_sources is not None:
+            distinct = {id(source): source for source in self.field_sources if source}
+            loaded = {key: load_field(source, self.layout, self.settings) for key, source in distinct.items()}
+            fields = [loaded.get(id(source)) for source in self.field_sources]
+        return Block(np.ascontiguousarray(block.values), float(block.fill), block.meaning, fields)
+
+    def observers(self, frame: int) -> np.ndarray:
+        """(n, 2): the Carrington latitude and longitude, in degrees, of each stated observer of one map."""
+        places = self._observers[:, frame]
+        distinct = dict.fromkeys(map(tuple, places[~np.isnan(places).any(axis=1)].tolist()))
+        return np.array(list(distinct)).reshape(-1, 2)
+
+    @cached_property
+    def _observers(self) -> np.ndarray:
+        places = np.concatenate([source.observers(self.settings.view) for source in self.views])
+        places[..., 1] %= 360
+        return places
+
+    def mu(self, frame: int) -> np.ndarray | None:
+        """The cosine of each cell's angle from disk centre, if the map has a single observer."""
+        observers, grid = self.observers(frame), self.layout.grid
+        if len(observers) != 1:
+            return None
+        return cosine_between(observers[0, 0], observers[0, 1], grid.lat[:, None], grid.lon)
 
 
 @dataclass(frozen=True)
@@ -43,17 +99,15 @@ class Series:
         """How the input was understood, in a line; and in a second, the magnetograms."""
         lines = []
         if len(self.times):
-            lines.append(describe([source for views in self.maps.groups for source in views], self.settings))
+            lines.append(describe(self.maps.sources, self.settings))
         if self.magnetograms:
-            lines.append(describe_fields([views[0] for views in self.magnetograms.groups]))
+            lines.append(describe_fields(self.magnetograms.sources))
         return "\n".join(map(printable, lines))
 
     @property
     def positions(self) -> np.ndarray:
         """Each time's index in the input's own order, if there is just one input."""
-        if len(self.maps.groups) == 1:
-            return self.maps.frames
-        return np.arange(len(self.times))
+        return self.maps.frames if len(self.maps.groups) == 1 else np.arange(len(self.times))
 
     def batches(self, wanted: np.ndarray | None = None) -> Iterator[Batch]:
         """The maps in order of time; only those where the boolean mask `wanted` is true, if it is given."""
@@ -69,8 +123,7 @@ class Series:
     def _batch_size(self, source: Source) -> int:
         layouts = [layout for layout in (self.layout, source.geometry) if isinstance(layout, Layout)]
         size = max(1, BATCH_PIXELS // max(len(layout.lat) * len(layout.lon) for layout in layouts))
-        whole_chunks = size - size % source.chunk_frames
-        return whole_chunks or size
+        return size - size % source.chunk_frames or size
 
     def _batch(self, indices: np.ndarray) -> Batch:
         times, fields = self.times[indices], None
@@ -93,21 +146,12 @@ def make_series(
 ) -> Series:
     """Every map is put on `onto`, or else on the layout of the earliest. With `onto`, there may be none."""
     _check_distinct_times(maps)
-    sources = [source for views in maps.groups for source in views]
-    if settings.detect:
-        _check_brightness(sources, settings)
+    if settings.detect:  # Raised before loading, a missing option is not mistaken for unreadable files.
+        for source in maps.sources:
+            brightness_scale(source, settings.values or (None if source.hinted else source.meaning), settings)
     layout = onto or _layout_for(maps.views_at(0)[0], settings)
-    _check_coverage(sources, layout)
+    _check_coverage(maps.sources, layout)
     return Series(layout, settings, maps, magnetograms)
-
-
-def _check_brightness(sources: list[Source], settings: ReadSettings) -> None:
-    """Raised before loading, a missing option cannot be mistaken for a run of unreadable files."""
-    for source in sources:
-        meaning = settings.values
-        if meaning is None and not source.hinted:
-            meaning = source.meaning
-        brightness_scale(source, meaning, settings)
 
 
 def _layout_for(earliest: Source, settings: ReadSettings) -> Layout:

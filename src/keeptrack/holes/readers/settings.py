@@ -1,7 +1,6 @@
 """What the user can say about the input."""
 
 import re
-from datetime import date
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
@@ -16,7 +15,7 @@ MEANINGS = ("mask", "labels", "signed", "brightness", "field")
 class ReadSettings(DetectionSettings):
     """How maps are read and projected. One settings file serves detection too, so its keys are allowed."""
 
-    variable: str | None = None
+    variable: str | None = Field(None, coerce_numbers_to_str=True)
     """The variable, FITS extension or WSA plane to read, where a file holds several."""
     values: str | None = None
     """What the numbers mean: mask, labels, signed, class:N (or class:N,M), brightness or field."""
@@ -55,7 +54,7 @@ class ReadSettings(DetectionSettings):
     combine_minutes: float = Field(15.0, ge=0, le=1440)
     """Full-disk images from different spacecraft that are at most this far apart make one map."""
 
-    br_variable: str | None = None
+    br_variable: str | None = Field(None, coerce_numbers_to_str=True)
     """The variable to read from magnetogram files that hold several."""
     br_max_hours: float = Field(24.0, ge=0, le=1e6)
     """A map gets the magnetogram nearest in time, if it is at most this far away."""
@@ -91,28 +90,16 @@ class ReadSettings(DetectionSettings):
         text = given.strip().lower()
         return {"logarithmic": "log", "centers": "centres"}.get(text, text)
 
-    @field_validator("variable", "br_variable", mode="before")
-    @classmethod
-    def _numbered(cls, given: object) -> object:
-        return str(given) if isinstance(given, int) else given
-
     @field_validator("time", mode="before")
     @classmethod
     def _iso_time(cls, given: object) -> str | None:
-        if given is None:
-            return None
-        if isinstance(given, date):
-            given = given.isoformat()
-        moment = parse_time(str(given))
-        return str(moment).rstrip("0").removesuffix(".")
+        return None if given is None else str(parse_time(str(given))).rstrip("0").removesuffix(".")
 
     @field_validator("lat_range", "lon_range", "grid", mode="before")
     @classmethod
     def _pair(cls, given: object) -> object:
         """Pairs are also typed as text: "90,-90" or "720x360"."""
-        if not isinstance(given, str):
-            return given
-        return re.split(r"\s*[,:x×]\s*|\s+", given.strip().lower())
+        return re.split(r"\s*[,:x×]\s*|\s+", given.strip().lower()) if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

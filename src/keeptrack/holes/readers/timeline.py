@@ -30,6 +30,10 @@ class Timeline:
             order = order[times[order] <= until]
         return cls(groups, times[order], owners[order], frames[order])
 
+    @property
+    def sources(self) -> list[Source]:
+        return [source for views in self.groups for source in views]
+
     def views_at(self, index: int) -> Views:
         return self.groups[self.owners[index]]
 

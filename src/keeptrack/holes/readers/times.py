@@ -53,7 +53,7 @@ def parse_time(text: str, day_first: bool | None = None) -> np.datetime64:
     if moment.tzinfo:
         moment = moment.astimezone(UTC).replace(tzinfo=None)
     if in_tai:
-        moment -= _tai_lead(moment)
+        moment -= _tai_lead(moment - _tai_lead(moment))
     return np.datetime64(moment + timedelta(seconds=leap_second), "ns")
 
 
@@ -150,9 +150,7 @@ def _year_last(parts: re.Match[str], day_first: bool | None) -> date:
         if first != second and max(first, second) <= 12 and parts[2] != ".":
             raise InputError("could be day/month or month/day")
         day_first = second <= 12
-    if day_first:
-        return date(year, month=second, day=first)
-    return date(year, month=first, day=second)
+    return date(year, second, first) if day_first else date(year, first, second)
 
 
 def _zone(name: str | None, offset_s: int | None) -> timezone | None:
@@ -163,12 +161,8 @@ def _zone(name: str | None, offset_s: int | None) -> timezone | None:
     return None
 
 
-def _tai_lead(tai: datetime) -> timedelta:
+def _tai_lead(utc: datetime) -> timedelta:
     """TAI − UTC, from the table that comes with Astropy's ERFA. `astropy.time` might download a newer one."""
-    import erfa
+    from erfa import ufunc
 
-    lead = timedelta(0)
-    for year, month, seconds in erfa.leap_seconds.get():
-        if datetime(year, month, 1) + timedelta(seconds=float(seconds)) <= tai:
-            lead = timedelta(seconds=float(seconds))
-    return lead
+    return timedelta(seconds=float(ufunc.dat(utc.year, utc.month, utc.day, 0)[0]))

@@ -1,9 +1,11 @@
 """One module for each kind of file or object. Each is imported only when it is needed."""
 
 import re
+import sys
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from keeptrack._util.errors import InputError
 from keeptrack._util.formats import foreign_format
@@ -24,6 +26,11 @@ _SIGNATURES = {
     b"\0\0\0\x0cjP  ": "jpeg2000",
     b"\x89PNG": "bare",
     b"\x93NUMPY": "bare",
+}
+_OBJECTS = {
+    "xarray_objects": ("xarray", "DataArray", "Dataset"),
+    "fits": ("sunpy.map", "GenericMap"),
+    "bare": ("numpy", "ndarray"),
 }
 _ZIP = b"PK\x03\x04"
 
@@ -47,11 +54,32 @@ def open_file(path: Path, settings: ReadSettings) -> list[Source]:
     return [replace(source, name=str(path), path=absolute) for source in sources]
 
 
+def is_a(given: object, module: str, *classes: str) -> bool:
+    """Like `isinstance`, without the import: nothing can come from a library that is not loaded."""
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(given, tuple(getattr(loaded, name) for name in classes))
+
+
+def reader_of(given: Any) -> str | None:
+    """The module that reads an object. An array of names is a list, and has none."""
+    reader = next((reader for reader, kind in _OBJECTS.items() if is_a(given, *kind)), None)
+    return None if reader == "bare" and given.dtype.kind in "OU" else reader
+
+
+def open_object(given: object, settings: ReadSettings) -> Source:
+    if (reader := reader_of(given)) is None:
+        raise InputError(
+            f"An object of type {type(given).__name__} cannot be read as maps. Give file names, a folder, "
+            "an xarray DataArray or Dataset, SunPy maps or a NumPy array."
+        )
+    return import_module(f"{__name__}.{reader}").open_object(given, settings)
+
+
 def _unknown(path: Path) -> Exception:
     """Only a file that is named like a map, and is nothing else that is known, is called damaged."""
     if foreign := foreign_format(path):
         return InputError(f"it is {foreign}, a format that keeptrack does not read. {CONVERT}")
-    if MAP_NAMES.fullmatch(path.name) or path.suffix.lower() in BARE_SUFFIXES:
+    if MAP_NAMES.fullmatch(path.name) or path.suffix.lower() in BARE_SUFFIXES or not path.stat().st_size:
         return ValueError("it is empty, or does not begin as its name says")
     return InputError(
         "it is in a format that keeptrack does not read: it is not netCDF, HDF5, FITS, JPEG 2000, PNG or "

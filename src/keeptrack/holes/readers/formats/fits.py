@@ -1,4 +1,4 @@
-"""FITS files: plain, gzipped or tile-compressed. What their headers mean is left to `instruments`."""
+"""FITS files, plain or compressed, and SunPy maps. What their keywords mean is left to `instruments`."""
 
 import gzip
 import io
@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from astropy.io import fits
@@ -18,13 +19,16 @@ from astropy.io import fits
 from keeptrack._util.errors import InputError
 from keeptrack._util.formats import leading_bytes
 from keeptrack.holes.readers import instruments
-from keeptrack.holes.readers.encoding import Encoding
+from keeptrack.holes.readers.encoding import Encoding, as_float
 from keeptrack.holes.readers.formats import rice
 from keeptrack.holes.readers.instruments.image import TIME_KEYS, Header, Image
 from keeptrack.holes.readers.pixels import Axes, InFile, Key, Pixels
 from keeptrack.holes.readers.settings import ReadSettings
-from keeptrack.holes.readers.source import Source
+from keeptrack.holes.readers.source import Source, blaming
 from keeptrack.holes.sphere.grid import MAX_PIXELS, check_size
+
+if TYPE_CHECKING:
+    from sunpy.map import GenericMap
 
 _BLOCK_BYTES = 2880
 _MAX_CUBE_PIXELS = 4 * MAX_PIXELS
@@ -58,6 +62,27 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
         variable = names[index] if index and len(names) > 1 else None  # Of several images, say which is read.
         sources.append(replace(instruments.describe(image, settings), variable=variable))
     return sources
+
+
+def open_object(given: "GenericMap", settings: ReadSettings) -> Source:
+    """A SunPy map goes by its metadata, so that it gives the same result as its file."""
+    image = as_image(given)
+    name = f"the SunPy map of {image.header.text('DATE-OBS', 'T_OBS', 'MAPTIME') or 'unknown date'}"
+    with blaming(name):
+        return replace(instruments.describe(image, settings), name=name)
+
+
+def as_image(given: "GenericMap") -> Image:
+    header = Header({key.upper(): value for key, value in given.meta.items()})
+    values = given.data
+    if np.any(given.mask) or np.ma.is_masked(values):
+        values = as_float(np.ma.masked_array(values, given.mask))
+    # SunPy scales blank pixels like any others, in single or in double precision.
+    blanks, factor, offset = header.scaling()
+    fills = {
+        float(real(blank) * real(factor) + real(offset)) for blank in blanks for real in (np.float32, float)
+    }
+    return Image(header, Pixels(values, encoding=Encoding(fills=tuple(fills - {0}))))
 
 
 def _is_image(hdu: fits.ImageHDU) -> bool:

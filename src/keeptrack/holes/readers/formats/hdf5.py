@@ -14,6 +14,7 @@ import h5py
 import numpy as np
 
 from keeptrack._util.errors import InputError
+from keeptrack.holes.readers.axes import text_of
 from keeptrack.holes.readers.formats.psi import describe
 from keeptrack.holes.readers.pixels import InFile, Key
 from keeptrack.holes.readers.settings import ReadSettings
@@ -30,8 +31,10 @@ def open_file(path: str, settings: ReadSettings) -> list[Source]:
     def collect(name: str, item: h5py.HLObject) -> None:
         if isinstance(item, h5py.Dataset) and item.shape is not None:
             attrs, dims = _attributes(item), tuple(_dimension(item, axis) for axis in range(item.ndim))
-            if not str(attrs.get("NAME")).startswith("This is a netCDF dimension but not"):
-                found[name] = InFile(partial(_read, path, name), item.shape, item.dtype, dims, attrs)
+            if not text_of(attrs, "name").startswith("This is a netCDF dimension but not"):
+                # Coordinates are read while the file is open, and maps later.
+                read = item.__getitem__ if item.ndim < 2 else partial(_read, path, name)
+                found[name] = InFile(read, item.shape, item.dtype, dims, attrs)
 
     with h5py.File(path) as file:
         file.visititems(collect)
@@ -54,13 +57,8 @@ def _dimension(dataset: h5py.Dataset, axis: int) -> str:
 
 
 def _attributes(item: h5py.HLObject) -> dict[str, Any]:
-    """As xarray would give them."""
-    attrs = {}
-    for key in item.attrs:
-        if key not in _INTERNAL and not isinstance(value := item.attrs[key], h5py.Empty):
-            value = np.asarray(value).squeeze()[()]
-            attrs[key] = value.decode(errors="replace") if isinstance(value, bytes) else value
-    return attrs
+    stated = {key: item.attrs[key] for key in item.attrs if key not in _INTERNAL}
+    return {key: np.array(it).squeeze()[()] for key, it in stated.items() if not isinstance(it, h5py.Empty)}
 
 
 def _check_filters(dataset: h5py.Dataset) -> None:
@@ -78,17 +76,20 @@ def _read(path: str, name: str, key: Key) -> np.ndarray:
     with h5py.File(path) as file:
         dataset, axis = file[name], len(key) - 1
         if key[-1] is ...:
-            return np.asarray(dataset[()])
+            return dataset[key]
         frames, back = np.unique(np.r_[key[-1]], return_inverse=True)
-        chunk, pixels = (dataset.chunks or [1] * len(key))[axis], dataset.size // dataset.shape[axis]
-        length = math.ceil(chunk / math.ceil(chunk * pixels * dataset.dtype.itemsize / SLAB_BYTES))
-        if length == 1 or chunk * pixels <= BATCH_PIXELS or np.ptp(frames) >= chunk:
+        count, chunk = dataset.shape[axis], dataset.chunks[axis] if dataset.chunks else 1
+        chunk_pixels = chunk * dataset.size // count
+        length = math.ceil(chunk / math.ceil(chunk_pixels * dataset.dtype.itemsize / SLAB_BYTES))
+        if length == 1 or chunk_pixels <= BATCH_PIXELS or np.ptp(frames) >= chunk:
             if isinstance(key[-1], slice):
                 return dataset[key]
             return dataset[*key[:-1], frames].take(back, axis)
     slab_at = partial(_slab, path, Path(path).stat().st_mtime_ns, name, axis, length)
     with _slab_lock:
-        maps = [slab_at(frame - frame % length).take(frame % length, axis) for frame in frames.tolist()]
+        maps = [slab_at(frame - frame % length)[*key[:-1], frame % length] for frame in frames.tolist()]
+        if frames[-1] == count - 1:
+            _slab.cache_clear()
     return np.stack([maps[index] for index in back], axis)
 
 

@@ -46,9 +46,8 @@ def camera_of(image: Image, time: np.datetime64, cut_out: bool) -> Camera:
             f"{inside.mean():.0%} of it in these {image.shape[1]} × {image.shape[0]} pixels. If it was "
             "resized, correct CDELT and CRPIX or get the original. Cut-outs cannot be read."
         )
-    return Camera.through(
-        observer, sky_deg, np.array([x, y]), header.text("OBSRVTRY", "TELESCOP", "INSTRUME")
-    )
+    instrument = header.text("OBSRVTRY", "TELESCOP", "INSTRUME")
+    return Camera.through(observer, sky_deg, np.array([x, y]), instrument)
 
 
 def time_of_exposure(header: Header, time: np.datetime64, stated: str | None) -> np.datetime64:
@@ -71,9 +70,7 @@ def _wcs(header: Header, observer: Observer) -> Any:
     from astropy.wcs import WCS
 
     kind = header.text("CTYPE1").upper()
-    projection = "TAN"
-    if kind.startswith("HPLN-"):
-        projection = kind.removeprefix("HPLN-")
+    projection = kind.removeprefix("HPLN-") if kind.startswith("HPLN-") else "TAN"
     if projection not in _PROJECTIONS:
         raise InputError(f"its projection, {kind}, is not that of a full-disk imager. Reproject it to TAN.")
     units_deg = np.array([_unit_deg(header, axis, observer) for axis in (1, 2)])
