@@ -11,6 +11,7 @@ from benchmarks import sweep_flows
 from benchmarks.sweep_flow_cases import FLOWS
 from keeptrack._util.errors import InputError
 from keeptrack.sweep import cluster_sweep, track_sweep
+from keeptrack.sweep.pooled.moving import trust_between
 from tests.sweep.motions import SQUARE, ring, turning
 
 
@@ -66,6 +67,7 @@ def test_a_periodic_flow_keeps_its_phase_through_every_join(period):
     states = cluster_sweep(runs, [0, 1], 4).trajectory(0.4, round(300 * period))
     slip = np.cumsum(turning(states) - 2 * np.pi / period)
     assert np.ptp(slip) * period / (2 * np.pi) < 2  # In samples, after some forty joins.
+    assert turning(states) == pytest.approx(2 * np.pi / period, rel=0.04)
 
 
 def test_a_weak_second_tone_survives_whatever_k_is():
@@ -108,7 +110,9 @@ def two_lobes(seed, right_share):
 def test_a_mean_that_differs_by_chance_does_not_move_the_lobes():
     runs = [two_lobes(0, 0.6), two_lobes(1, 0.4)]
     assert abs(runs[0].mean() - runs[1].mean()) > 0.2
-    x, y = cluster_sweep(runs, [0, 1], 2).trajectory(0.5, 20_000).T
+    sweep = cluster_sweep(runs, [0, 1], 2)
+    assert trust_between(*sweep.motions).mean[0] == 0
+    x, y = sweep.trajectory(0.5, 20_000).T
     assert np.median(np.abs(np.hypot(np.abs(x) - 3, y) - 1)) < 0.05
 
 

@@ -54,8 +54,8 @@ def test_settled_motion_is_kept_whole(system):
     assert {(each.left_out, each.state, each.used) for each in sweep.reports} == {(0, "settled", True)}
 
 
-def test_a_slow_faint_beat_is_no_transient():
-    assert report_on(CIRCLE * (1 + 0.03 * np.cos(TIMES / 200))).left_out == 0
+def test_a_start_that_is_only_slightly_off_is_no_transient():
+    assert report_on(CIRCLE * (1 + 0.07 * np.exp(-TIMES / 200))).left_out == 0
 
 
 def test_a_transient_is_left_out_of_clustering_and_the_summary_says_so(tmp_path):

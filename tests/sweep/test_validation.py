@@ -76,6 +76,14 @@ def test_the_error_to_expect_is_that_of_the_withheld_neighbours(tones):
     assert "unknown" in cluster_sweep([ring(1), ring(2)], [1, 2], 4).expected_error(1.5)
 
 
+def test_a_field_is_judged_by_its_modes_that_matter():
+    modes = np.linalg.qr(np.random.default_rng(0).normal(size=(600, 4))).Q.T
+    runs = [np.hstack([ring(1), ring(faint, step=0.42)]) @ modes for faint in (0.02, 0.001, 0.02)]
+    validation = cluster_sweep(runs, range(3), 4).validate()
+    assert set(validation.coordinates["coordinate"]) == {"POD mode 1", "POD mode 2"}
+    assert "Badly" not in validation.verdict
+
+
 def test_runs_too_short_for_the_model_leave_its_scores_blank():
     validation = cluster_sweep([ring(size, 40) for size in (1, 2, 3)], range(3), 2).validate()
     assert "too short for the pooled model" in validation.verdict
@@ -111,7 +119,7 @@ def test_the_autocorrelation_equals_the_plain_sum_within_runs():
 
 
 def test_each_score_sees_its_own_fault():
-    judge = Judge([ring(1)], np.array(SQUARE, float), axes=2, segment=600)
+    judge = Judge([ring(1)], np.array(SQUARE, float), segment=600, axes=2, faintest=0)
     perfect = dict.fromkeys(SCORES, 0)
     assert judge.score([ring(1)]) == pytest.approx(perfect)
     assert judge.score([ring(2)]) == pytest.approx(perfect | {"shape": 0.9, "amplitude": 1}, abs=0.01)

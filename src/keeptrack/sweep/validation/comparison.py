@@ -23,6 +23,8 @@ TRUE = "true"
 # A prediction is this many times as long as the withheld runs, so that little of its score is chance,
 LENGTH_FACTOR = 5
 MAX_PREDICTED_NUMBERS = 3_000_000  # unless that is more than these, and than the runs themselves.
+# As shares of the largest deviation. A coordinate may have its own unit, but a mode is a part of one field.
+FAINTEST_COORDINATE, FAINTEST_MODE = 1e-6, 0.05
 
 
 class Rescaled:
@@ -50,13 +52,14 @@ class Comparison:
 
     def __init__(self, fit: Fit) -> None:
         self._dt, self._names = fit.dt or 1.0, fit.axis_names
+        self._faintest = FAINTEST_COORDINATE if fit.basis is None else FAINTEST_MODE
         self._rows: dict[str, list[dict[str, Any]]] = {"trajectories": [], "coordinates": [], "spectra": []}
 
     def add(self, truth: Motion, cells: Floats, predictions: Mapping[str, list[Floats] | None]) -> None:
         """A row for each predictor, blank if it had too little to go on, and one for a second true run."""
         # A longer segment shows more of an error, so all are judged at the resolution of the shortest.
         segment = min(max(map(len, runs)) for runs in predictions.values() if runs is not None)
-        judge = Judge(truth.runs, cells, len(self._names), segment)
+        judge = Judge(truth.runs, cells, segment, len(self._names), self._faintest)
         self._add_spectrum({"parameter": truth.parameter, "predictor": TRUE}, truth.runs, judge.segment)
         for predictor, runs in predictions.items():
             keys = {"parameter": truth.parameter, "predictor": predictor}
@@ -66,7 +69,7 @@ class Comparison:
                 self._add_coordinates(keys, np.concatenate(runs)[:, judge.varying], judge)
         first, second = halved(truth.runs)
         keys = {"parameter": truth.parameter, "predictor": SECOND_RUN}
-        self._add_scores(keys, second, Judge(first, cells, len(self._names), segment))
+        self._add_scores(keys, second, Judge(first, cells, segment, len(self._names), self._faintest))
 
     def table(self, name: str) -> "pd.DataFrame":
         import pandas as pd

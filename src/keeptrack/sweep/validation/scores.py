@@ -10,7 +10,6 @@ SCORES = ("spectrum", "amplitude", "visits", "shape", "memory")
 DIRECTIONS, QUANTILES = 64, 500
 TURNS = 10  # The autocorrelation is compared over about this many turns of the motion,
 MAX_LAG_SHARE = 0.25  # but over no more than this share of a run.
-CONSTANT_AXIS = 1e-6  # An axis with this share of the largest deviation holds only rounding error.
 
 
 def excess_inertia(truth: Cloud, own: Clusters, centroids: Floats) -> float:
@@ -22,10 +21,13 @@ def excess_inertia(truth: Cloud, own: Clusters, centroids: Floats) -> float:
 class Judge:
     """Compares trajectories with true runs. Visits are to the cells of the given centroids.
 
-    The amplitude is that of the worst among the first `axes`. Spectra have segments of at most `segment`.
+    The amplitude is that of the worst among the first `axes`, but for those whose deviation is below
+    `faintest` of the largest. Spectra have segments of at most `segment` samples.
     """
 
-    def __init__(self, truth: list[Floats], centroids: Floats, axes: int, segment: int) -> None:
+    def __init__(
+        self, truth: list[Floats], centroids: Floats, segment: int, axes: int, faintest: float
+    ) -> None:
         states, turn = np.concatenate(truth), Rhythm(truth).turn
         directions = np.random.default_rng(0).normal(size=(DIRECTIONS, states.shape[1]))
         self._directions = directions / np.linalg.norm(directions, axis=1, keepdims=True)
@@ -36,7 +38,7 @@ class Judge:
         self.truth, self.segment = truth, min(segment, segment_length(truth, turn))
         self.frequency = dominant_frequency(truth, self.segment)
         self.mean, self.deviation = states[:, :axes].mean(axis=0), states[:, :axes].std(axis=0)
-        self.varying = np.flatnonzero(self.deviation > CONSTANT_AXIS * self.deviation.max())
+        self.varying = np.flatnonzero(self.deviation > faintest * self.deviation.max())
 
     def score(self, runs: list[Floats]) -> dict[str, float]:
         """The `SCORES`, which docs/sweep-methods.md defines."""
