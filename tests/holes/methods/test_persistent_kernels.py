@@ -100,6 +100,7 @@ def test_a_flood_gives_the_nearest_seed_and_stays_on_its_hill():
     hills, seeds = np.zeros((2, ROWS, COLUMNS), np.int64)
     hills[10:20, :30], hills[10:20, 30:40] = 1, 2
     seeds[15, 2], seeds[15, 21] = 7, 8
-    flooded = flood(seeds.ravel(), hills.ravel()).reshape(ROWS, COLUMNS)
+    flooded = seeds.copy()
+    flood(flooded.ravel(), hills.ravel(), within=hills.ravel() > 0)
     assert (flooded[10:20] == np.repeat([7, 8, 0], [12, 18, COLUMNS - 30])).all()
     assert not flooded[hills == 0].any()

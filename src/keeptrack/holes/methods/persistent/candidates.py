@@ -6,7 +6,7 @@ from keeptrack.holes.methods.persistent.cells import direction
 from keeptrack.holes.methods.persistent.footprints import Footprints
 from keeptrack.holes.methods.persistent.painting import Painting
 from keeptrack.holes.methods.persistent.pairs import Pairs
-from keeptrack.holes.methods.persistent.state import Candidate, TrackerState
+from keeptrack.holes.methods.persistent.state import TrackerState
 from keeptrack.holes.records import Verdict
 
 _NEAREST = 4
@@ -16,7 +16,7 @@ _HOLES_AT_ONCE = 256
 
 def note_candidates(state: TrackerState, before: Footprints, painting: Painting) -> None:
     """A candidate's vote is its share of the footprints, as they were `before`, on the hole's territory."""
-    claims = Pairs.of(state.owners[before.cells], before.ids)
+    claims = Pairs.of(state.owners.take(before.cells), before.ids)
     claims_sr = claims.sums(before.areas_sr)
     shares = claims_sr / np.bincount(claims.first, claims_sr)[claims.first]
     votes = {(id, claimant): share for id, claimant, share in claims.rows(shares)}
@@ -42,7 +42,7 @@ def note_candidates(state: TrackerState, before: Footprints, painting: Painting)
             overlap = other.overlap if other_id == id else 0.0
             if distance_deg <= _NEAR_DEG and other.region is not None:
                 vote = votes.get((id, other_id), 0.0)
-                hole.candidates.append(Candidate(other_id, verdict, vote, overlap, distance_deg))
+                hole.candidates.append((other_id, verdict, vote, overlap, distance_deg))
 
 
 def _nearest(state: TrackerState) -> list[list[tuple[int, float]]]:

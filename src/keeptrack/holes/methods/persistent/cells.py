@@ -6,6 +6,7 @@ import numpy as np
 
 from keeptrack._util.jit import kernel
 from keeptrack.holes.regions.looks import look_weight
+from keeptrack.holes.regions.priors import CAP_LAT_DEG
 from keeptrack.holes.sphere.grid import Grid
 
 CELL_DEG = 2.0
@@ -34,8 +35,22 @@ DIRECTION = direction(LAT, np.tile(COLUMN_LON, ROWS))
 
 def centroids(labels: np.ndarray, cells: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
     """For each label below `size`, the latitude and longitude of the weighted centre of its cells."""
-    x, y, z = (np.bincount(labels, weights * axis.take(cells), size) for axis in DIRECTION)
+    x, y, z = (weighted_sums(labels, cells, weights, axis, size) for axis in DIRECTION)
     return np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)]).T
+
+
+@kernel
+def weighted_sums(
+    labels: np.ndarray, cells: np.ndarray, weights: np.ndarray, values: np.ndarray, size: int
+) -> np.ndarray:
+    """For each label below `size`, the weighted sum of a map's `values` over the cells listed for it."""
+    sums, total = np.zeros(size), 0.0
+    for entry in range(len(cells)):
+        total += weights[entry] * values[np.uint64(cells[entry])]
+        if entry + 1 == len(cells) or labels[entry + 1] != labels[entry]:  # A stretch at a time is faster.
+            sums[labels[entry]] += total
+            total = 0.0
+    return sums
 
 
 def radius_deg(area_sr: float) -> float:
@@ -63,6 +78,7 @@ class Cells:
         if self._on_the_map.min() == 1:
             self._on_the_map = EVERYWHERE
         self._row_starts = np.minimum((grid.lat + 90) // CELL_DEG, ROWS - 1).astype(np.int64) * COLUMNS
+        self.row_is_polar = np.abs(grid.lat) > CAP_LAT_DEG
         self._columns = (grid.lon // CELL_DEG).astype(np.int64) % COLUMNS
 
     def cover(self, runs: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from keeptrack._util.jit import kernel
 from keeptrack.holes.methods.persistent.cells import (
     AREA_SR,
     CELL_DEG,
@@ -12,7 +13,7 @@ from keeptrack.holes.methods.persistent.cells import (
     COLUMNS,
     EVERYWHERE,
     LAT,
-    greatest,
+    weighted_sums,
 )
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.state import PROOF_MAPS, TrackerState
@@ -45,23 +46,38 @@ class Footprints:
     """The cells that have presence and an owner. Results are arrays by ID."""
 
     def __init__(self, state: TrackerState) -> None:
-        self.cells = np.flatnonzero((state.presence > 0) & (state.owners > 0))
-        self.ids, self.size = state.owners[self.cells], state.size
-        presence = state.presence[self.cells]
-        self.firmness = presence / greatest(self.ids, presence, self.size)[self.ids]
-        """Presence over the hole's greatest, so that a young hole counts like an old one."""
-        self.areas_sr = self.firmness * AREA_SR[self.cells]
+        self.size = state.size
+        self.cells, self.ids, self.firmness = _list_footprints(state.presence, state.owners, self.size)
+        """Firmness is presence over the hole's greatest, so that a young hole counts like an old one."""
+        self.areas_sr = self.firmness * AREA_SR.take(self.cells)
 
-    def total(self, values: np.ndarray) -> np.ndarray:
-        """The sum of values, which are given for `cells`."""
-        return np.bincount(self.ids, values, self.size)
+    def area_on(self, shares: np.ndarray) -> np.ndarray:
+        """How much of each footprint lies on these shares of the cells."""
+        return weighted_sums(self.ids, self.cells, self.areas_sr, shares, self.size)
 
-    def mean(self, of_cells: np.ndarray) -> np.ndarray:
+    def mean(self, values: np.ndarray) -> np.ndarray:
         """The mean of a map over each footprint, and 1 for a hole that has none left."""
-        if of_cells is EVERYWHERE:
+        if values is EVERYWHERE:
             return np.ones(self.size)
-        areas_sr, sums = self.total(self.areas_sr), self.total(self.areas_sr * of_cells[self.cells])
-        return np.divide(sums, areas_sr, out=np.ones(self.size), where=areas_sr > 0)
+        areas_sr = self.area_on(EVERYWHERE)
+        return np.divide(self.area_on(values), areas_sr, out=np.ones(self.size), where=areas_sr > 0)
+
+
+@kernel
+def _list_footprints(
+    presence: np.ndarray, owners: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    cells, ids, firmness = np.empty(CELLS, np.int64), np.empty(CELLS, np.int64), np.empty(CELLS)
+    peaks, count = np.zeros(size), 0
+    for cell in range(CELLS):
+        if presence[cell] > 0 and owners[cell] > 0:
+            cells[count], ids[count], firmness[count] = cell, owners[cell], presence[cell]
+            if presence[cell] > peaks[owners[cell]]:
+                peaks[owners[cell]] = presence[cell]
+            count += 1
+    for entry in range(count):
+        firmness[entry] /= peaks[ids[entry]]
+    return cells[:count], ids[:count], firmness[:count]
 
 
 def carry(state: TrackerState, days: float) -> Footprints:
@@ -72,23 +88,33 @@ def carry(state: TrackerState, days: float) -> Footprints:
         hole.lon += drift_deg
         steps[id] = step = round((hole.drift.owed_deg + drift_deg) / CELL_DEG)
         hole.drift.owed_deg += drift_deg - step * CELL_DEG
-
-    cells = np.flatnonzero((state.presence > 0) & (state.owners > 0))
-    ids, presence, columns = state.owners[cells], state.presence[cells], cells % COLUMNS
-    moved = cells - columns + (columns + steps[ids]) % COLUMNS
-    state.presence = greatest(moved, presence, CELLS)
-    state.owners = greatest(moved, ids * (presence == state.presence[moved]), CELLS)
+    state.presence, state.owners = _move(state.presence, state.owners, steps % COLUMNS)
     return Footprints(state)
+
+
+@kernel
+def _move(presence: np.ndarray, owners: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    moved_presence, moved_owners = np.zeros(CELLS), np.zeros(CELLS, np.int64)
+    for cell in range(CELLS):
+        if presence[cell] > 0 and owners[cell] > 0:
+            place = cell + steps[owners[cell]] - COLUMNS * (cell % COLUMNS + steps[owners[cell]] >= COLUMNS)
+            if (presence[cell], owners[cell]) > (moved_presence[place], moved_owners[place]):
+                moved_presence[place], moved_owners[place] = presence[cell], owners[cell]
+    return moved_presence, moved_owners
 
 
 def find_missing(
     state: TrackerState, prints: Footprints, look: Look, settings: PersistentSettings
 ) -> np.ndarray:
     """By ID, whether the map lacks a hole that it should show. The opposite polarity does not count."""
-    cover = look.cover[prints.cells] * (look.sign[prints.cells] * state.polarities()[prints.ids] >= 0)
-    shared_sr = prints.total(prints.areas_sr * cover).tolist()
-    found_sr = prints.total(AREA_SR[prints.cells] * cover).tolist()
-    total_sr, weights = prints.total(prints.areas_sr).tolist(), prints.mean(look.weight).tolist()
+    cover = look.cover
+    if look.sign.any():
+        cover = cover * (look.sign * state.polarities()[state.owners] >= 0)
+    shared_sr, total_sr = prints.area_on(cover).tolist(), prints.area_on(EVERYWHERE).tolist()
+    found_sr = weighted_sums(
+        prints.ids, prints.cells, AREA_SR.take(prints.cells), cover, prints.size
+    ).tolist()
+    weights = prints.mean(look.weight).tolist()
 
     is_missing = np.zeros(state.size, bool)
     for id, hole in state.holes.items():
@@ -111,19 +137,33 @@ def update_presence(
 
     A missing hole's footprint stays as it is, so that a day on which the detector missed it costs nothing.
     """
-    is_frozen, is_hole = is_missing[state.owners], look.cover > 0
-    is_lost = is_hole & is_frozen
     if look.sign.any():
-        is_lost |= look.sign * state.polarities()[state.owners] < 0
-    state.presence[is_lost], state.owners[is_lost] = 0, 0
-
+        is_opposite = look.sign * state.polarities()[state.owners] < 0
+        state.presence[is_opposite], state.owners[is_opposite] = 0, 0
     gain = min(-math.expm1(-days / settings.presence_days), _GREATEST_GAIN)
-    # A dark cell is hole wherever it is seen. A bright one counts by the square of the look's weight.
-    weight = np.maximum(look.weight**2, look.cover)
-    state.exposure += gain * weight * (1 - state.exposure)
-    # Dividing by the exposure makes the first look at a cell count in full.
-    change = gain * (look.cover - weight * state.presence) / np.maximum(state.exposure, np.finfo(float).eps)
-    state.presence += change * (is_hole | ~is_frozen)
-    state.presence *= is_hole | (state.presence >= _LEAST_PRESENCE)
+    _blend(state.presence, state.exposure, state.owners, look.cover, look.weight, is_missing, gain)
     # The lobes of a cap meet at the pole, which one observer may never see.
     state.presence[_NEAR_A_POLE & (state.exposure == 0)] = 1
+
+
+@kernel
+def _blend(
+    presence: np.ndarray,
+    exposure: np.ndarray,
+    owners: np.ndarray,
+    cover: np.ndarray,
+    weight: np.ndarray,
+    is_missing: np.ndarray,
+    gain: float,
+) -> None:
+    for cell in range(CELLS):
+        # A dark cell is hole wherever it is seen. A bright one counts by the square of the look's weight.
+        evidence = max(weight[cell] ** 2, cover[cell])
+        exposure[cell] += gain * evidence * (1 - exposure[cell])
+        if cover[cell] > 0 and is_missing[owners[cell]]:
+            presence[cell], owners[cell] = 0, 0
+        if evidence > 0 and (cover[cell] > 0 or presence[cell] > 0) and not is_missing[owners[cell]]:
+            # Dividing by the exposure makes the first look at a cell count in full.
+            presence[cell] += gain * (cover[cell] - evidence * presence[cell]) / exposure[cell]
+        if cover[cell] == 0 and presence[cell] < _LEAST_PRESENCE:
+            presence[cell] = 0

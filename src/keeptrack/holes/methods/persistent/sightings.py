@@ -41,8 +41,8 @@ def sight(
     cut_ids, weights = set(ids[painting.is_cut].tolist()), prints.mean(weight).tolist()
     usual_sr = beyond_sr = seen_sr
     if weight is not EVERYWHERE:
-        known_sr = prints.areas_sr * (state.exposure[prints.cells] > 0)  # A presumed cap is no measurement.
-        usual_sr, beyond_sr = prints.total(known_sr), prints.total(known_sr * (weight[prints.cells] == 0))
+        is_known = (state.exposure > 0).astype(float)  # A presumed cap is no measurement.
+        usual_sr, beyond_sr = prints.area_on(is_known), prints.area_on(is_known * (weight == 0))
 
     by_area = painting.areas_sr.argsort(kind="stable")
     sightings = {}
@@ -61,10 +61,11 @@ def sight(
 
 def locate(state: TrackerState, prints: Footprints, look: Look, sightings: dict[int, Sighting]) -> None:
     """Note the centroid and polarity of each hole that is seen, and learn its drift from a clear look."""
-    cover, areas_sr = look.cover[prints.cells], AREA_SR[prints.cells]
-    hidden = (1 - look.weight[prints.cells]) * prints.firmness
-    places = centroids(prints.ids, prints.cells, np.maximum(cover, hidden) * areas_sr, prints.size).tolist()
-    signs = np.sign(prints.total(look.sign[prints.cells] * areas_sr)).tolist()
+    shares = look.cover.take(prints.cells)
+    if look.weight is not EVERYWHERE:
+        shares = np.maximum(shares, (1 - look.weight.take(prints.cells)) * prints.firmness)
+    places = centroids(prints.ids, prints.cells, shares * AREA_SR.take(prints.cells), prints.size).tolist()
+    signs = np.sign(prints.area_on(look.sign.astype(float))).tolist()
     for id, sighting in sightings.items():
         hole = state.holes[id]
         hole.lat, hole.lon = places[id]

@@ -5,14 +5,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import AREA_SR, DIRECTION, LAT, Cells
+from keeptrack.holes.methods.persistent.cells import AREA_SR, DIRECTION, LAT, Cells, weighted_sums
 from keeptrack.holes.methods.persistent.footprints import IN_VIEW, Footprints, Look
 from keeptrack.holes.methods.persistent.painting import Painting
 from keeptrack.holes.methods.persistent.pairs import Pairs
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.state import Hole, Spell, TrackerState
 from keeptrack.holes.records import Reason
-from keeptrack.holes.regions.priors import CAP_LAT_DEG, EXTENSION_LAT_DEG
+from keeptrack.holes.regions.priors import EXTENSION_LAT_DEG
 
 _STRAY_DEG = 19.0
 """No hole has a gap this wide in it."""
@@ -26,11 +26,15 @@ def split(
     """A hole that stands on several hills keeps the one with most of its presence."""
     prints = Footprints(state)
     cells = prints.cells
-    parts = Pairs.of(prints.ids, hills[cells])
+    parts = Pairs.of(prints.ids, hills.take(cells))
     ids, hill_of = parts.first.tolist(), parts.second.tolist()
-    claims_sr = parts.sums(state.presence[cells] * AREA_SR[cells]).round(9)
-    is_shown = parts.sums(look.cover[cells] * AREA_SR[cells]) > settings.min_area_sr
-    is_in_view = parts.sums(prints.areas_sr * (look.weight[cells] - IN_VIEW)) > 0
+
+    def areas_sr(weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        return weighted_sums(parts.number, cells, weights, shares, len(ids))
+
+    claims_sr = areas_sr(AREA_SR.take(cells), state.presence).round(9)
+    is_shown = areas_sr(AREA_SR.take(cells), look.cover) > settings.min_area_sr
+    is_in_view = areas_sr(prints.areas_sr, look.weight - IN_VIEW) > 0
     parts_of, masters = defaultdict(list), {}
     for part in np.argsort(-claims_sr, kind="stable").tolist():
         parts_of[ids[part]].append(part)
@@ -54,9 +58,11 @@ def free_strays(state: TrackerState, painting: Painting, cells: Cells) -> bool:
 
     One that is connected to another hole goes to that. Returns whether there were any.
     """
+    is_polar = np.bincount(painting.region_of_run, cells.row_is_polar.take(painting.runs[:, 0])) > 0
     regions_of, has_strays = defaultdict(list), False
     for region, id in enumerate(painting.ids.tolist()):
-        regions_of[id].append(region)
+        if not (is_polar[region] and state.holes[id].is_cap):
+            regions_of[id].append(region)
     for id, regions in regions_of.items():
         if len(regions) == 1 and not state.holes[id].is_cap:
             continue
@@ -70,11 +76,9 @@ def free_strays(state: TrackerState, painting: Painting, cells: Cells) -> bool:
 
 
 def _strays(state: TrackerState, id: int, parts: dict[int, np.ndarray]) -> list[int]:
-    """Those of a hole's regions, which are given with their cells, that cannot be its."""
+    """Those of a hole's regions that cannot be its. They come with their cells; a cap's polar ones do not come."""
     if state.holes[id].is_cap:
-        lats = {region: np.abs(LAT[cells]) for region, cells in parts.items()}
-        loose = [region for region in parts if lats[region].max() < CAP_LAT_DEG]
-        return [region for region in loose if lats[region].mean() < EXTENSION_LAT_DEG]
+        return [region for region, cells in parts.items() if np.abs(LAT[cells]).mean() < EXTENSION_LAT_DEG]
     main = max(parts, key=lambda region: state.presence[parts[region]] @ AREA_SR[parts[region]])
     rests = {region: np.concatenate([parts[other] for other in parts.keys() - {region}]) for region in parts}
     return [one for one in parts if one != main and not _within(parts[one], rests[one], _STRAY_DEG).any()]

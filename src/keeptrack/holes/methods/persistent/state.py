@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,16 +31,6 @@ class Spell:
 
     def has_lasted(self, days: float) -> bool:
         return self.maps >= PROOF_MAPS and self.days + ROUNDING_DAYS >= days
-
-
-class Candidate(NamedTuple):
-    """A hole near another, and why its ID was or was not given to the other's regions."""
-
-    id: int
-    verdict: Verdict
-    vote: float
-    overlap: float
-    distance_deg: float
 
 
 @dataclass
@@ -83,7 +72,8 @@ class Hole:
     # Why it has its territory.
     reason: Reason = Reason.NEW
     overlap: float = 0.0
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[tuple[int, Verdict, float, float, float]] = field(default_factory=list)
+    """The holes near it, as CANDIDATE records without their region."""
 
     @property
     def is_established(self) -> bool:

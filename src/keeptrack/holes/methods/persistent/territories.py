@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import AREA_SR, LAT, centroids
+from keeptrack.holes.methods.persistent.cells import AREA_SR, CELLS, LAT, centroids
 from keeptrack.holes.methods.persistent.footprints import CRUMB_SHARE, Footprints, Look
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.state import Hole, TrackerState
@@ -33,7 +33,7 @@ def find_hills(
     state: TrackerState, look: Look, is_missing: np.ndarray, settings: PersistentSettings
 ) -> Hills:
     """The hills of the blurred presence of all but the missing holes. None has two polarities."""
-    presence = state.presence * ~is_missing[state.owners]
+    presence = np.where(is_missing.take(state.owners), 0, state.presence)
     watershed = Watershed(landscape(presence, settings.group_deg))
     both = [watershed.hills(settings.join_pass), watershed.hills(settings.split_pass)]
     if look.sign.any():
@@ -57,41 +57,38 @@ def inherit(
     A patch that is connected to none may be a missing hole. The rest of a hill goes to the nearest hole on
     it, and a hill that has none is a new hole.
     """
-    ids, is_hole = state.owners[prints.cells], look.cover > 0
-    seeds = np.zeros_like(state.owners)
-    seeds[prints.cells] = ids * ((prints.firmness >= _FIRM) & ~is_missing[ids] & (hills[prints.cells] > 0))
-    seeds = _with_caps(state, seeds, hills)
-    seeds = np.where(is_hole, flood(seeds * is_hole, hills * is_hole), seeds)
+    cells, is_hole = prints.cells, look.cover > 0
+    ids, owners = state.owners.take(cells), np.zeros(CELLS, np.int64)
+    is_set_aside = is_missing.take(ids)
+    owners[cells] = ids * ((prints.firmness >= _FIRM) & ~is_set_aside)
+    _give_caps_their_ground(state, owners, hills)
+    flood(owners, hills, within=is_hole)
 
-    unclaimed = np.flatnonzero(is_hole & (seeds == 0))
+    unclaimed = np.flatnonzero(is_hole & (owners == 0))
     for hill, id in _find_returns(state, look, hills, unclaimed, is_missing, settings).items():
         state.erase(id)
-        state.holes[id].reason = Reason.NEAREST
-        seeds[seeds == id] = 0
-        seeds[is_hole & (seeds == 0) & (hills == hill)] = id
+        state.holes[id].reason, owners[owners == id], ids[ids == id] = Reason.NEAREST, 0, 0
+        owners[unclaimed[hills[unclaimed] == hill]] = id
 
-    owners = flood(seeds, hills)
-    heirs = np.zeros(hills.max() + 1, np.int64)
-    for hill in np.unique(hills[is_hole & (owners == 0)]):
-        heirs[hill] = state.add(Hole())
-    owners = np.where(owners == 0, heirs[hills], owners)
-    ids = state.owners[prints.cells]
-    is_set_aside = is_missing[ids] | (owners[prints.cells] == 0)
-    owners[prints.cells[is_set_aside]] = ids[is_set_aside]
+    flood(owners, hills, within=hills > 0)
+    for hill in np.unique(hills[unclaimed[owners[unclaimed] == 0]]):
+        owners[hills == hill] = state.add(Hole())
+    is_kept = (is_set_aside | (owners.take(cells) == 0)) & (ids > 0)
+    owners[cells[is_kept]] = ids[is_kept]
     state.owners = owners
 
 
-def _with_caps(state: TrackerState, seeds: np.ndarray, hills: np.ndarray) -> np.ndarray:
+def _give_caps_their_ground(state: TrackerState, owners: np.ndarray, hills: np.ndarray) -> None:
     """A cap has what is presumed to be hole round its pole, and the unclaimed polar part of its hill."""
     caps = [id for id, hole in state.holes.items() if hole.is_cap]
     presumed = np.flatnonzero((state.exposure == 0) & (state.presence > 0))
     for pole in sorted(set(np.sign(LAT[presumed]).tolist())):
         if not any(pole * state.holes[id].lat > 0 for id in caps):
             caps.append(state.add(Hole(90 * pole)))
-        seeds[presumed[pole * LAT[presumed] > 0]] = next(id for id in caps if pole * state.holes[id].lat > 0)
-    is_cap = np.zeros(state.size, bool)
-    is_cap[caps] = True
-    return np.where(seeds > 0, seeds, flood(seeds * (is_cap[seeds] & _POLAR), hills * _POLAR))
+        owners[presumed[pole * LAT[presumed] > 0]] = next(id for id in caps if pole * state.holes[id].lat > 0)
+    is_open = np.zeros(state.size, bool)
+    is_open[[0, *caps]] = True
+    flood(owners, hills, within=_POLAR & is_open.take(owners) & (hills > 0))
 
 
 def _find_returns(

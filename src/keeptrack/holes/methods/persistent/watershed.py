@@ -86,9 +86,9 @@ def saddles(labels: np.ndarray, height: np.ndarray) -> list[tuple[int, int, floa
     return pairs.rows(pairs.greatest(heights))
 
 
-def flood(seeds: np.ndarray, hills: np.ndarray) -> np.ndarray:
-    """Give each cell of a hill the label of the nearest seed on that hill, if there is one."""
-    return _flood(seeds.copy(), hills, NEIGHBOURS)
+def flood(labels: np.ndarray, hills: np.ndarray, within: np.ndarray) -> None:
+    """Give each unlabelled cell the nearest label that can be reached on its hill and `within` these cells."""
+    _flood(labels, hills, within, NEIGHBOURS)
 
 
 @kernel
@@ -134,10 +134,15 @@ def _crossings(
 
 
 @kernel
-def _flood(labels: np.ndarray, hills: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    queue, done, count = np.empty(CELLS, np.int64), 0, 0
+def _flood(labels: np.ndarray, hills: np.ndarray, within: np.ndarray, neighbours: np.ndarray) -> None:
+    """Breadth first, from the labelled cells that have an unlabelled neighbour."""
+    is_shore, queue, done, count = np.zeros(CELLS, np.bool_), np.empty(CELLS, np.int64), 0, 0
     for cell in range(CELLS):
-        if labels[cell]:
+        if within[cell] and not labels[cell]:
+            for side in range(8):
+                is_shore[neighbours[cell, side]] = True
+    for cell in range(CELLS):
+        if is_shore[cell] and within[cell] and labels[cell]:
             queue[count] = cell
             count += 1
     while done < count:
@@ -145,7 +150,6 @@ def _flood(labels: np.ndarray, hills: np.ndarray, neighbours: np.ndarray) -> np.
         done += 1
         for side in range(8):
             near = neighbours[cell, side]
-            if not labels[near] and hills[near] == hills[cell]:
+            if not labels[near] and within[near] and hills[near] == hills[cell]:
                 labels[near], queue[count] = labels[cell], near
                 count += 1
-    return labels
