@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import direction
+from keeptrack.holes.methods.persistent.cells import EVERYWHERE, direction, weighted_sums
 from keeptrack.holes.methods.persistent.footprints import Footprints
 from keeptrack.holes.methods.persistent.painting import Painting
 from keeptrack.holes.methods.persistent.pairs import Pairs
@@ -17,7 +17,7 @@ _HOLES_AT_ONCE = 256
 def note_candidates(state: TrackerState, before: Footprints, painting: Painting) -> None:
     """A candidate's vote is its share of the footprints, as they were `before`, on the hole's territory."""
     claims = Pairs.of(state.owners.take(before.cells), before.ids)
-    claims_sr = claims.sums(before.areas_sr)
+    claims_sr = weighted_sums(claims.number, before.cells, before.areas_sr, EVERYWHERE, len(claims.first))
     shares = claims_sr / np.bincount(claims.first, claims_sr)[claims.first]
     votes = {(id, claimant): share for id, claimant, share in claims.rows(shares)}
     groups_of: dict[int, set[int]] = {id: set() for id in state.holes}
@@ -29,6 +29,8 @@ def note_candidates(state: TrackerState, before: Footprints, painting: Painting)
         hole.candidates = []
         for other_id, distance_deg in nearest:
             other = state.holes[other_id]
+            if distance_deg > _NEAR_DEG or other.region is None:
+                continue
             if other_id == id:
                 verdict = Verdict.CHOSEN
             elif hole.polarity * other.polarity < 0:
@@ -40,9 +42,7 @@ def note_candidates(state: TrackerState, before: Footprints, painting: Painting)
             else:
                 verdict = Verdict.LOW_PASS if groups_of[id] & groups_of[other_id] else Verdict.APART
             overlap = other.overlap if other_id == id else 0.0
-            if distance_deg <= _NEAR_DEG and other.region is not None:
-                vote = votes.get((id, other_id), 0.0)
-                hole.candidates.append((other_id, verdict, vote, overlap, distance_deg))
+            hole.candidates.append((other_id, verdict, votes.get((id, other_id), 0.0), overlap, distance_deg))
 
 
 def _nearest(state: TrackerState) -> list[list[tuple[int, float]]]:

@@ -66,7 +66,8 @@ def _without_a_neck(
 ) -> list[Pair]:
     """The pairs in broad contact: the blurred map has no saddle to speak of between them."""
     height = landscape(look.cover, settings.group_deg)
-    peaks = greatest(shown[shown > 0], height[shown > 0], shown.max() + 1)
+    cells = np.flatnonzero(shown > 0)
+    peaks = greatest(shown.take(cells), height.take(cells), shown.max() + 1)
     return [
         (one, other)
         for one, other, saddle in saddles(shown, height)

@@ -100,15 +100,9 @@ def _find_returns(
     settings: PersistentSettings,
 ) -> dict[int, int]:
     """Pair the patches that these cells form on each hill with holes that were not found, nearest first."""
-    absent = {
-        id: hole
-        for id, hole in state.holes.items()
-        if hole.seen_frame is not None
-        and (
-            hole.overlap <= settings.overlap_threshold
-            or (is_missing[id] and not hole.is_overdue(settings.memory_days))
-        )
-    }
+    seen = [(id, hole) for id, hole in state.holes.items() if hole.seen_frame is not None]
+    absent = {id: hole for id, hole in seen if hole.overlap <= settings.overlap_threshold}
+    absent |= {id: hole for id, hole in seen if is_missing[id] and not hole.is_overdue(settings.memory_days)}
     if not absent or not len(cells):
         return {}
     patches, labels = np.unique(hills[cells], return_inverse=True)

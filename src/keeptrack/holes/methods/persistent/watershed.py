@@ -42,7 +42,7 @@ def landscape(values: np.ndarray, gap_deg: float) -> np.ndarray:
     """The heights of a blurred map. They are 0 far from its holes, and at least 1 on them."""
     across, along = _gaussian(_BLUR_SHARE * gap_deg)
     blurred = across @ np.fft.irfft(np.fft.rfft(values.reshape(ROWS, COLUMNS).astype(np.float32)) * along)
-    height = np.rint(blurred.ravel()).astype(np.int32)
+    height = np.rint(blurred, out=blurred).astype(np.int32).ravel()
     return np.maximum(height * (height >= _LEAST_HEIGHT), values > 0)
 
 
