@@ -6,10 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import keeptrack as kt
-from keeptrack.holes.methods.persistent.cells import WHOLE_SUN, View
-from keeptrack.holes.methods.persistent.hills import find_hills
-from keeptrack.holes.methods.persistent.presence import Mean, blend
-from keeptrack.holes.methods.persistent.terrain import Terrain
+from keeptrack.holes.methods.persistent.watershed import landscape
 from keeptrack.holes.simulate import simulate_sun
 
 EXTENT = (0, 360, -90, 90)
@@ -20,15 +17,16 @@ scene = simulate_sun(
 )
 catalogue = kt.track_holes(scene.maps["mask"])
 by_map = catalogue.history.groupby("frame")
-frame = (by_map["id"].nunique() - by_map["complex"].nunique())[
-    20:
-].idxmax()  # The one with the most contacts.
+contacts = by_map["id"].nunique() - by_map["complex"].nunique()
+frame = contacts[20:].idxmax()
 
-mean = Mean.none()
-for mask in scene.maps["mask"].values[: frame + 1]:
-    mean = blend(mean, View(mask.ravel().astype(float), WHOLE_SUN), 1.0, catalogue.settings)
-ground = Terrain(catalogue.settings).landscape(mean.presence, np.zeros(mask.size, np.int8))
-peak_rows, peak_columns = np.divmod(find_hills(ground).peaks, SHAPE[1])
+masks = scene.maps["mask"].values[: frame + 1]
+ages_days = np.arange(len(masks))[::-1]
+mask, mean = (
+    masks[-1],
+    np.average(masks, axis=0, weights=np.exp(-ages_days / catalogue.settings.presence_days)),
+)
+height = landscape(mean.ravel(), catalogue.settings.group_deg).reshape(SHAPE)
 ids = np.ma.masked_equal(catalogue.labels().values[frame], 0)
 
 figure, axes = plt.subplots(2, 2, figsize=(10, 5.8), sharex=True, sharey=True, layout="constrained")
@@ -36,13 +34,10 @@ today, presence, hills, painted = axes.flat
 style = {"origin": "lower", "extent": EXTENT, "interpolation": "none"}
 today.imshow(mask, cmap="Greys", vmax=1.3, **style)
 today.set(title="Today's map: some holes touch", ylabel="Latitude, °")
-presence.imshow(mean.presence.reshape(SHAPE), cmap="Greys", vmax=1.3, **style)
+presence.imshow(mean, cmap="Greys", vmax=1.3, **style)
 presence.set(title="Presence: the necks come and go")
-hills.contourf(ground.height.reshape(SHAPE), 10, cmap="YlOrBr", origin="lower", extent=EXTENT)
-hills.plot(
-    2 * peak_columns + 1, 2 * peak_rows - 89, "^", color="white", markeredgecolor="black", markersize=5
-)
-hills.set(title="Blurred: hills, with low passes", xlabel="Carrington longitude, °", ylabel="Latitude, °")
+hills.contourf(height, 10, cmap="YlOrBr", origin="lower", extent=EXTENT)
+hills.set(title="Blurred: hills, with low saddles", xlabel="Carrington longitude, °", ylabel="Latitude, °")
 ranks = np.ma.array(np.searchsorted(np.unique(ids.compressed()), ids), mask=ids.mask)
 painted.imshow(ranks * 7 % 20, cmap="tab20", vmin=0, vmax=20, **style)
 for hole in catalogue.history.query(f"frame == {frame}").itertuples():

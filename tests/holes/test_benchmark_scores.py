@@ -17,7 +17,7 @@ def maps():
 
 def test_the_scores_of_identity(data, maps):
     reference = runpy.run_path(str(data.parent / "scores" / "holes.py"))
-    ids = kt.track_holes(maps, "published", min_area_sr=0.02).labels().values
+    ids = kt.track_holes(maps, "published", min_area_sr=0.02, window_days=32).labels().values
     ids = np.where(np.arange(len(ids))[:, None, None] % 7, ids, np.minimum(ids, 3))  # Some switch and sprawl.
     for name in ("switched", "lost", "sprawl", "labelled"):
         figure = getattr(identity_scores, name)(maps, ids)

@@ -107,7 +107,7 @@ def _could_be_one(one: Hole, other: Hole) -> bool:
 
 
 def _are_distant(one: Hole, other: Hole, settings: PersistentSettings) -> bool:
-    """Distant holes stay two, or a chain of them would become one. A cap or a mere tip has no known centre."""
+    """Distant holes stay two, or a chain of them would become one. A cap or a tip has no known centre."""
     reach_deg = max(settings.merge_reach_deg, radius_deg(one.area_sr) + radius_deg(other.area_sr))
     have_centres = all(hole.is_established and not hole.is_cap for hole in (one, other))
     return have_centres and math.hypot(*one.offset_deg(other.lat, other.lon)) > reach_deg

@@ -76,7 +76,7 @@ def free_strays(state: TrackerState, painting: Painting, cells: Cells) -> bool:
 
 
 def _strays(state: TrackerState, id: int, parts: dict[int, np.ndarray]) -> list[int]:
-    """Those of a hole's regions that cannot be its. They come with their cells; a cap's polar ones do not come."""
+    """Which of these regions, given with their cells, cannot be the hole's. None is a cap's polar one."""
     if state.holes[id].is_cap:
         return [region for region, cells in parts.items() if np.abs(LAT[cells]).mean() < EXTENSION_LAT_DEG]
     main = max(parts, key=lambda region: state.presence[parts[region]] @ AREA_SR[parts[region]])

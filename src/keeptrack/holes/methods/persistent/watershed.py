@@ -87,7 +87,7 @@ def saddles(labels: np.ndarray, height: np.ndarray) -> list[tuple[int, int, floa
 
 
 def flood(labels: np.ndarray, hills: np.ndarray, within: np.ndarray) -> None:
-    """Give each unlabelled cell the nearest label that can be reached on its hill and `within` these cells."""
+    """Give each unlabelled cell the nearest label on its hill, going only `within` these cells."""
     _flood(labels, hills, within, NEIGHBOURS)
 
 
