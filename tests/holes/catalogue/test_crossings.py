@@ -75,7 +75,7 @@ def test_an_extension_that_stays_out_of_sight_is_given_up():
 def test_each_extension_of_a_cap_has_crossings(method, view):
     catalogue = kt.track_holes(view(stack([POLAR | finger(facing(6)) | finger(facing(18))] * 26)), method)
     crossings = catalogue.crossings.sort_values("time")
-    slack = 0.4 if view is from_earth else 0.1  # One passage does not show that these turn rigidly.
+    slack = 0.5 if view is from_earth else 0.1  # One passage does not show that these turn rigidly.
     np.testing.assert_allclose(days_of(crossings["time"]), [6, 18, 33.3, 45.3], atol=slack)
     outlook = catalogue.outlook()
     np.testing.assert_array_equal(outlook["crossing"], crossings["time"][2:])

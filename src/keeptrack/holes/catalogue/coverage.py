@@ -39,14 +39,14 @@ class Coverage(NamedTuple):
         return np.searchsorted(self.bounds, (maps * height + rows) * width + columns, side="right") % 2 == 0
 
 
-def coverage_of(maps: MapRange, frames: np.ndarray) -> Coverage:
-    """Of some of these maps' frames, in ascending order."""
+def coverage_of(maps: MapRange, frames: np.ndarray, known: np.ndarray | None = None) -> Coverage:
+    """Of some of these maps' frames. The arguments are those of `MapRange.shapes_of`."""
     grid = maps.layout.grid
     height, width = grid.shape
     viewpoints: list[np.ndarray] = []
     bounds = []
     for some in batches(frames):
-        shapes = maps.shapes_of(some)
+        shapes = maps.shapes_of(some, known)
         place = len(viewpoints) + np.arange(len(some)).repeat(np.diff(shapes.unseen_starts))
         row_starts = (place * height + shapes.unseen[:, 0]) * width
         bounds.append((row_starts[:, None] + shapes.unseen[:, 1:]).ravel())

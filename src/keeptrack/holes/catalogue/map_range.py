@@ -142,10 +142,16 @@ class MapRange:
         with self.reading() as database:
             return database.regions(start, stop)
 
-    def shapes_of(self, frames: np.ndarray) -> Regions:
-        """Like `shapes`, for any of these frames in ascending order."""
+    def shapes_of(self, frames: np.ndarray, known: np.ndarray | None = None) -> Regions:
+        """Like `shapes`, for any of these frames in ascending order.
+
+        `known` are records of all these maps' regions, with their `frame`. They save reading the table again.
+        """
         with self.reading() as database:
-            table = queries.regions_of_frames(database, frames)
+            if known is None:
+                table = queries.regions_of_frames(database, frames)
+            else:
+                table = known[np.isin(known["frame"], frames)]
             return queries.with_runs(database, frames, self.times[frames - self.span.start], table)
 
     def viewpoints(self, frames: np.ndarray, shapes: Regions) -> list[np.ndarray]:

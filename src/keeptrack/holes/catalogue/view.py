@@ -24,7 +24,7 @@ from keeptrack.holes.catalogue.store.database import Database
 from keeptrack.holes.catalogue.tables.events import events_table
 from keeptrack.holes.catalogue.tables.frames import SUMMARY_FORMATS, frames_table, summary_table
 from keeptrack.holes.catalogue.tables.passages import passages_table
-from keeptrack.holes.catalogue.tables.regions import history_table, regions_table
+from keeptrack.holes.catalogue.tables.regions import Described, describe, history_table, regions_table
 from keeptrack.holes.catalogue.tables.rotations import rotations_table
 from keeptrack.holes.catalogue.tables.sightings import Survey, survey_of
 from keeptrack.holes.catalogue.tables.totals import totals_table
@@ -67,12 +67,12 @@ class Catalogue(MapRange):
     @cached_property
     def regions(self) -> pd.DataFrame:
         """A row per region."""
-        return regions_table(self)
+        return regions_table(self._described)
 
     @cached_property
     def history(self) -> pd.DataFrame:
         """A row per ID per map, its regions taken together."""
-        return history_table(self)
+        return history_table(self._described)
 
     @cached_property
     def totals(self) -> pd.DataFrame:
@@ -216,7 +216,7 @@ class Catalogue(MapRange):
         id
             The hole.
         """
-        histories = map(history_table, finding.life_of(self, id).pieces())
+        histories = (history_table(describe(piece)) for piece in finding.life_of(self, id).pieces())
         return pd.concat((history[history["id"] == int(id)] for history in histories), ignore_index=True)
 
     def outline(self, id: int, time: Moment) -> list["SkyCoord"]:
@@ -333,8 +333,14 @@ class Catalogue(MapRange):
         return heading + caption + table.to_html(index=False, formatters=SUMMARY_FORMATS, border=0)
 
     @cached_property
+    def _described(self) -> Described:
+        """Of a copy: referring back to itself, a piece of an export would not be freed at once."""
+        return describe(MapRange(self.database, self.span, self.opened))
+
+    @cached_property
     def _survey(self) -> Survey:
-        return survey_of(self)
+        """All the regions are held at once only if their own tables were asked for."""
+        return self._described.survey if "_described" in vars(self) else survey_of(self)
 
     @cached_property
     def _fates(self) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from keeptrack.holes.catalogue.lineage import edges_of, links_table, nodes_of
 from keeptrack.holes.catalogue.map_range import MapRange
-from keeptrack.holes.catalogue.tables.regions import regions_table
+from keeptrack.holes.catalogue.tables.regions import describe, regions_table
 
 _TYPES = {"i": "long", "f": "double"}
 _RENAMED = {"id": "hole_id"}  # igraph keeps a node's own key under the name "id".
@@ -19,7 +19,7 @@ _START = """<?xml version="1.0" encoding="utf-8"?>
 
 def write_graph(catalogue: MapRange, path: Path) -> None:
     first = next(catalogue.pieces(1))
-    nodes = nodes_of(regions_table(first))
+    nodes = nodes_of(regions_table(describe(first)))
     with path.open("w", encoding="utf-8") as file:
         file.write(_START)
         file.writelines(_keys("node", nodes.rename(columns=_RENAMED)))
@@ -27,7 +27,7 @@ def write_graph(catalogue: MapRange, path: Path) -> None:
         file.write('<graph edgedefault="directed">\n')
         ids_by_piece = []
         for piece in catalogue.pieces():
-            nodes = nodes_of(regions_table(piece))
+            nodes = nodes_of(regions_table(describe(piece)))
             file.writelines(_elements("node", 'id="{}"', nodes.rename(columns=_RENAMED)))
             ids_by_piece.append(nodes["id"].copy())
         ids = pd.concat(ids_by_piece)  # All that is kept, because a link may reach back any distance.

@@ -14,7 +14,7 @@ from keeptrack.holes.catalogue.tables.sightings import Survey, date_of, signed_a
 from keeptrack.holes.regions.priors import usual_drift
 from keeptrack.holes.sphere import sun
 
-_MEANS = ["day", "period_days", "lat", "east_deg", "west_deg", "polarity"]
+_MEANS = ["lat", "east_deg", "west_deg", "polarity"]
 _AREAS = ["area_sr", "own_area_sr"]
 _CUT_WEIGHT = 0.02  # For the place, as a cut hole's centroid follows the limb. Its area is made up for.
 _LEAST_VISIBLE = 0.25  # A sliver says little of how large the whole is.
@@ -79,56 +79,56 @@ def _drifts(places: pd.DataFrame, survey: Survey) -> np.ndarray:
     return usual + np.nan_to_num(trust * (rate - sun.CARRINGTON_DEG_DAY - usual))
 
 
-def _votes(survey: Survey) -> pd.DataFrame:
+def _votes(survey: Survey) -> dict[str, np.ndarray]:
     """Two for each place, in order of ID and of the `day` that they are for. It was seen on `seen_day`."""
-    places = _places(survey)
-    drift, seen_day, lon = _drifts(places, survey), places["day"].to_numpy(), places["lon"].to_numpy()
+    table = _places(survey)
+    places = {
+        name: table[name].to_numpy() for name in ("id", "lon", "cut", "from_meridian", *_MEANS, *_AREAS)
+    }
+    drift, seen_day, lon = _drifts(table, survey), table["day"].to_numpy(), places["lon"]
     period = 1 / (1 / sun.SYNODIC_DAYS + drift / 360)
     turns_since = (sun.carrington_rotation(seen_day) + lon / 360) % 1
     wait = (np.array([[0], [1]]) - turns_since) * period
     # Earth's pace varies through the year, which one correction takes care of.
     wait -= signed_angle(lon + drift * wait - sun.earth_lon(seen_day + wait)) / 360 * period
 
-    view = places["weight"].clip(_LEAST_VISIBLE) ** _VIEW_POWER
-    say = (view * places["own_area_sr"] ** 2).to_numpy() / (np.abs(wait) + _NEAREST_DAYS) ** _NEARNESS_POWER
-    places = places.assign(period_days=period)[["id", "cut", "from_meridian", *_MEANS, *_AREAS]].assign(
-        seen_day=seen_day
-    )
-    votes = pd.concat([places, places]).assign(day=(seen_day + wait).ravel(), say=say.ravel())
-    return votes.sort_values(["id", "day"], ignore_index=True)
+    view = table["weight"].to_numpy().clip(_LEAST_VISIBLE) ** _VIEW_POWER
+    say = view * places["own_area_sr"] ** 2 / (np.abs(wait) + _NEAREST_DAYS) ** _NEARNESS_POWER
+    places |= {"seen_day": seen_day, "period_days": period, "day": seen_day + wait, "say": say}
+    votes = {name: np.broadcast_to(values, wait.shape).ravel() for name, values in places.items()}
+    order = np.lexsort((votes["day"], votes["id"]))
+    return {name: values[order] for name, values in votes.items()}
 
 
-def _elected(votes: pd.DataFrame, survey: Survey) -> pd.DataFrame:
+def _elected(votes: dict[str, np.ndarray], survey: Survey) -> pd.DataFrame:
     """A row for each crossing that has votes: their weighted mean."""
-    holes = survey.sightings.groupby("id").agg(
-        first_day=("day", "min"), last_day=("day", "max"), is_capped=("polar", "any")
-    )
+    holes, ids = survey.sightings.groupby("id"), votes["id"]
+    is_capped = holes["polar"].any()[ids].to_numpy()
     # A hole crosses once a rotation, but a cap as often as it has extensions.
-    apart_deg = np.where(holes["is_capped"][votes["id"]], APART_DEG, 180)
-    is_same = votes.groupby("id")["day"].diff() <= apart_deg / 360 * sun.SYNODIC_DAYS
-    crossing = (~is_same).cumsum()
+    apart_days = np.where(is_capped, APART_DEG, 180) / 360 * sun.SYNODIC_DAYS
+    begins = (np.diff(ids, prepend=-1) != 0) | (np.diff(votes["day"], prepend=0) > apart_days)
+    crossing, starts = np.cumsum(begins) - 1, np.flatnonzero(begins)
 
-    def means(columns: list[str], say: pd.Series) -> pd.DataFrame:
-        share = say / say.groupby(crossing).transform("sum")
-        return votes[columns].mul(share, axis=0).groupby(crossing).sum()
+    def means(names: list[str], say: np.ndarray) -> dict[str, np.ndarray]:
+        return {name: np.bincount(crossing, say * votes[name]) / np.bincount(crossing, say) for name in names}
 
     say_on_place = votes["say"] * np.where(votes["cut"], _CUT_WEIGHT, 1)
-    crossings = means(_MEANS, say_on_place).join(means(_AREAS, votes["say"]))
-    crossings["polarity"] = np.sign(crossings["polarity"]).astype(int)
+    columns = means(["day", "period_days", *_MEANS], say_on_place) | means(_AREAS, votes["say"])
+    columns |= {"id": ids[starts], "polarity": np.sign(columns["polarity"]).astype(int)}
 
-    voters = votes.groupby(crossing)
-    crossings["id"] = voters["id"].first()
-    crossings = crossings.join(holes, on="id")
-    seen = {"first_day": voters["seen_day"].min(), "last_day": voters["seen_day"].max()}
-    crossings["hole_last_day"] = crossings["last_day"]
-    for name, of_extension in seen.items():
-        crossings[name] = crossings[name].mask(crossings["is_capped"], of_extension)
+    # An extension lives as long as its voters say, and any other hole as long as its ID.
+    by_time = np.lexsort((votes["seen_day"], crossing))
+    earliest, latest = by_time[starts], by_time[np.roll(begins, -1)]
+    born, last_seen = (life[ids[starts]].to_numpy() for life in (holes["day"].min(), holes["day"].max()))
+    columns["first_day"] = np.where(is_capped[starts], votes["seen_day"][earliest], born)
+    columns["last_day"] = np.where(is_capped[starts], votes["seen_day"][latest], last_seen)
+    columns["is_outlived"] = columns["last_day"] < last_seen
 
     # What shows of a hole in the east is its leading part, so the crossing can be no sooner than that says.
-    latest = votes.loc[voters["seen_day"].idxmax()].set_axis(crossings.index)
-    is_in_east = (latest["from_meridian"] < 0) & (latest["day"] > latest["seen_day"])
-    is_final = latest["seen_day"] == crossings["last_day"]
-    return crossings.assign(day=np.fmax(crossings["day"], latest["day"].where(is_in_east & is_final)))
+    day, seen_day, angle = (votes[name][latest] for name in ("day", "seen_day", "from_meridian"))
+    is_bound = (angle < 0) & (day > seen_day) & (seen_day == columns["last_day"])
+    columns["day"] = np.where(is_bound, np.maximum(columns["day"], day), columns["day"])
+    return pd.DataFrame(columns)
 
 
 def _has_withered(crossings: pd.DataFrame, survey: Survey) -> np.ndarray:
@@ -139,4 +139,4 @@ def _has_withered(crossings: pd.DataFrame, survey: Survey) -> np.ndarray:
     is_missed = (coverage.days[recent] > last_day) & coverage.shows(recent, lat, sun.earth_lon(day))
     is_gone = is_missed.sum(axis=1) >= _MISSES_THAT_END_AN_EXTENSION
     is_gone |= survey.now - last_day[:, 0] > _LONGEST_ABSENCE_DAYS
-    return is_gone & (crossings["last_day"] < crossings["hole_last_day"]).to_numpy()
+    return is_gone & crossings["is_outlived"].to_numpy()

@@ -34,8 +34,8 @@ def extensions_of(survey: Survey) -> pd.DataFrame:
 
 def _low_runs(survey: Survey, holes: pd.DataFrame, frames: np.ndarray) -> pd.DataFrame:
     """These holes' runs at low latitudes in some frames. One is `cut` if it ends at an unobserved pixel."""
-    grid, shapes = survey.maps.layout.grid, survey.maps.shapes_of(frames)
-    regions = shapes.table[SIGHTING]
+    grid, shapes = survey.maps.layout.grid, survey.maps.shapes_of(frames, survey.owners)
+    regions = shapes.table
     is_wanted = pd.MultiIndex.from_frame(pd.DataFrame(regions)).isin(
         pd.MultiIndex.from_frame(holes[SIGHTING])
     )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from keeptrack.holes.catalogue.coverage import stacked
 from keeptrack.holes.catalogue.map_range import MapRange, batches
-from keeptrack.holes.catalogue.tables.regions import history_table
+from keeptrack.holes.catalogue.tables.regions import describe, history_table
 from keeptrack.holes.catalogue.tables.sightings import SIGHTING, Survey, signed_angle
 from keeptrack.holes.regions.looks import view_deg
 from keeptrack.holes.sphere import sun
@@ -21,7 +21,7 @@ def passages_table(survey: Survey) -> pd.DataFrame:
     best = views.loc[views.groupby(["id", "turn"])["view_deg"].idxmin()]
     best = best.assign(passage=best.groupby("id").cumcount() + 1)
 
-    table = pd.concat(history_table(piece).merge(best, on=SIGHTING) for piece in maps.pieces())
+    table = pd.concat(history_table(describe(piece)).merge(best, on=SIGHTING) for piece in maps.pieces())
     table = table.assign(whole=~table["cut"]).drop(columns="turn")
     return table.set_index(["id", "passage"]).sort_index().reset_index()
 

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from keeptrack.holes.catalogue.coverage import GOOD_WEIGHT, coverage_of
-from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.tables.sightings import (
+    Survey,
     date_of,
     sightings_of,
     signed_angle,
@@ -48,19 +48,23 @@ def lifelong_rates(sightings: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(_fit(fixes, starts, counts), ids, RATE_COLUMNS)
 
 
-def running_rates(maps: MapRange, sightings: pd.DataFrame) -> np.ndarray:
-    """For these maps' sightings: the rate and its error from the first map of each of the days until then."""
-    if sightings.empty:
-        return np.zeros((0, 2))
-    earliest = maps.times[0].astype("datetime64[D]") - np.timedelta64(LOOK_BACK_DAYS, "D")
-    known = maps.part(range(maps.span.stop)).between(earliest, None)
-    frames = known.first_frames()
-    daily = sightings_of(stored_regions(known, frames))
-    fixes = _fixes(with_views(daily, known, coverage_of(known, frames)))
+def running_rates(survey: Survey) -> np.ndarray:
+    """For each sighting: the rate and its error, from the first map of each of the days until then."""
+    maps, sightings = survey.maps, survey.sightings
+    daily = sightings[sightings["frame"].isin(maps.first_frames())]
+    if maps.span and maps.span.start > 0:
+        earliest = maps.times[0].astype("datetime64[D]") - np.timedelta64(LOOK_BACK_DAYS, "D")
+        before = maps.part(range(maps.span.start)).between(earliest, None)
+        frames = before.first_frames()
+        earlier = sightings_of(stored_regions(before, frames))
+        daily = pd.concat(
+            [with_views(earlier, before, coverage_of(before, frames)), daily], ignore_index=True
+        )
+    fixes = _fixes(daily)
 
     # Complex numbers sort by their real part, and then by the other.
     keys = fixes["id"].to_numpy() + 1j * fixes["day"].to_numpy()
-    ids, days = sightings["id"].to_numpy(), maps.days[sightings["frame"] - maps.span.start]
+    ids, days = sightings["id"].to_numpy(), sightings["day"].to_numpy()
     starts = np.searchsorted(keys, ids + 1j * (date_of(days) - LOOK_BACK_DAYS))
     counts = np.searchsorted(keys, ids + 1j * days, side="right") - starts
     _, distinct, repeats = np.unique(
@@ -76,12 +80,15 @@ def _fixes(sightings: pd.DataFrame) -> pd.DataFrame:
     """
     is_narrow = sightings["east_deg"] + sightings["west_deg"] <= _WIDEST_FIX_DEG
     is_clear = ~sightings["cut"] & (sightings["weight"] >= GOOD_WEIGHT)
-    columns = ["id", "day", "lat", "lon", "area_sr", "from_meridian"]
-    usable = sightings.loc[is_narrow & is_clear & ~sightings["polar"], columns]
-    fix = usable.groupby(["id", date_of(usable["day"].to_numpy())]).ngroup()
-    first_lon = usable["lon"].groupby(fix).transform("first")
-    usable = usable.assign(lon=first_lon + signed_angle(usable["lon"] - first_lon))
-    return usable.groupby(fix).mean().astype({"id": int})
+    is_usable = (is_narrow & is_clear & ~sightings["polar"]).to_numpy()
+    names = "id", "day", "lat", "lon", "area_sr", "from_meridian"
+    usable = {name: sightings[name].to_numpy()[is_usable] for name in names}
+    hole_days = usable["id"] + 1j * date_of(usable["day"])
+    _, first, fix, counts = np.unique(hole_days, return_index=True, return_inverse=True, return_counts=True)
+    first_lon = usable["lon"][first][fix]
+    usable["lon"] = first_lon + signed_angle(usable["lon"] - first_lon)
+    means = {name: np.bincount(fix, values) / counts for name, values in usable.items()}
+    return pd.DataFrame(means | {"id": usable["id"][first]})
 
 
 def _fit(fixes: pd.DataFrame, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -1,12 +1,20 @@
 """The tables of regions and of history."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from keeptrack.holes.catalogue.map_range import MapRange
 from keeptrack.holes.catalogue.store import queries
 from keeptrack.holes.catalogue.tables.rates import RATE_COLUMNS, running_rates
-from keeptrack.holes.catalogue.tables.sightings import SIGHTING, sightings_of, signed_angle, stored_regions
+from keeptrack.holes.catalogue.tables.sightings import (
+    SIGHTING,
+    Survey,
+    signed_angle,
+    stored_regions,
+    survey_of,
+)
 from keeptrack.holes.records import Reason
 from keeptrack.holes.sphere import sun
 
@@ -19,13 +27,33 @@ _EXTREMES = {"visible_fraction": "min", "max_depth": "max", "min_brightness": "m
 _LON_RANGE = ["lon_start", "lon_width_deg"]
 
 
-def regions_table(maps: MapRange) -> pd.DataFrame:
-    return _finished(_regions_and_sightings(maps)[0], maps)
+class Described(NamedTuple):
+    """What `regions` and `history` are both made from."""
+
+    regions: pd.DataFrame
+    """The stored rows, with the columns that a region takes from its sighting."""
+    survey: Survey
 
 
-def history_table(maps: MapRange) -> pd.DataFrame:
+def describe(maps: MapRange) -> Described:
+    regions = stored_regions(maps)
+    survey, sighting = survey_of(maps, regions), regions.groupby(SIGHTING).ngroup().to_numpy()
+    with maps.reading() as database:
+        is_stored = regions["frame"].isin(queries.frames_with_stored_rates(database, maps.span))
+    is_stored |= regions["rate_deg_day"].notna()
+    fitted = running_rates(survey)[sighting]
+    regions[RATE_COLUMNS] = np.where(is_stored.to_numpy()[:, None], regions[RATE_COLUMNS], fitted)
+    shared = {name: survey.sightings[name].array.take(sighting) for name in ("hole_class", "complex")}
+    return Described(regions.drop(columns=["contact", "polar"]).assign(**shared), survey)
+
+
+def regions_table(described: Described) -> pd.DataFrame:
+    return _finished(described.regions, described.survey.maps)
+
+
+def history_table(described: Described) -> pd.DataFrame:
     """What neither adds up nor has an extreme is that of the largest region."""
-    regions, sightings = _regions_and_sightings(maps)
+    regions, sightings = described.regions, described.survey.sightings
     groups = regions.groupby(SIGHTING)
     sighting = groups.ngroup()
     values, area = regions[_MEANS_BY_AREA], regions["area_sr"]
@@ -41,20 +69,9 @@ def history_table(maps: MapRange) -> pd.DataFrame:
     together = {name: column.to_numpy() for part in parts for name, column in part.items()}
     history = regions.loc[groups["area_sr"].idxmax()].reset_index(drop=True).assign(**together)
     from_flux = history["net_flux_mx"].abs() / history["unsigned_flux_mx"]
-    return _finished(history.assign(unipolarity=from_flux.fillna(history["unipolarity"])), maps)
-
-
-def _regions_and_sightings(maps: MapRange) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The stored rows with the columns that a region takes from its sighting, and those sightings."""
-    regions = stored_regions(maps)
-    sightings, sighting = sightings_of(regions), regions.groupby(SIGHTING).ngroup().to_numpy()
-    with maps.reading() as database:
-        is_stored = regions["frame"].isin(queries.frames_with_stored_rates(database, maps.span))
-    is_stored |= regions["rate_deg_day"].notna()
-    fitted = running_rates(maps, sightings)[sighting]
-    regions[RATE_COLUMNS] = np.where(is_stored.to_numpy()[:, None], regions[RATE_COLUMNS], fitted)
-    shared = {name: sightings[name].array.take(sighting) for name in ("hole_class", "complex")}
-    return regions.drop(columns=["contact", "polar"]).assign(**shared), sightings
+    return _finished(
+        history.assign(unipolarity=from_flux.fillna(history["unipolarity"])), described.survey.maps
+    )
 
 
 def _finished(table: pd.DataFrame, maps: MapRange) -> pd.DataFrame:

@@ -26,6 +26,8 @@ class Survey(NamedTuple):
     """In order of time, `with_views`."""
     coverage: Coverage
     """Of the first map of each day, and of the last map."""
+    owners: np.ndarray
+    """The frame and the ID of every region."""
 
     @property
     def now(self) -> float:
@@ -33,11 +35,17 @@ class Survey(NamedTuple):
         return float(self.coverage.days.max(initial=-np.inf))
 
 
-def survey_of(maps: MapRange) -> Survey:
-    coverage = coverage_of(maps, maps.sample())
-    pieces = (sightings_of(stored_regions(piece)) for piece in maps.pieces())
-    sightings = pd.concat((with_views(some, maps, coverage) for some in pieces), ignore_index=True)
-    return Survey(maps, sightings, coverage)
+def survey_of(maps: MapRange, regions: pd.DataFrame | None = None) -> Survey:
+    """From these maps' `stored_regions`. Unless given, they are read a piece at a time."""
+    sightings, owners = [], []
+    for piece in map(stored_regions, maps.pieces()) if regions is None else [regions]:
+        sightings.append(sightings_of(piece))
+        owners.append(piece[SIGHTING].to_records(index=False))
+    all_owners = np.concatenate(owners)
+    coverage = coverage_of(maps, maps.sample(), all_owners)
+    return Survey(
+        maps, with_views(pd.concat(sightings, ignore_index=True), maps, coverage), coverage, all_owners
+    )
 
 
 def stored_regions(maps: MapRange, frames: np.ndarray | None = None) -> pd.DataFrame:
