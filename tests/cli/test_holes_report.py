@@ -64,3 +64,10 @@ def test_an_output_that_is_an_input_is_refused_even_with_overwrite(command, tmp_
         result = command(*REPORT, name, "--overwrite", "--euv", "euv")
         assert (result.returncode, "is an input too" in result.stderr) == (2, True)
         assert (tmp_path / name).is_symlink()
+
+
+def test_measured_wind_goes_into_a_page_but_not_a_film(command, tmp_path):
+    (tmp_path / "wind.csv").write_text("time,speed\n2020-01-01 00:00,400\n2020-01-02 06:00,500\n")
+    assert command(*REPORT, "page.html", "--wind", "wind.csv").returncode == 0
+    assert "measured up to 2020-01-02 06:00" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "Leave out --wind" in command(*REPORT, "film.gif", "--wind", "wind.csv").stderr

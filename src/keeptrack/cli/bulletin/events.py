@@ -26,8 +26,7 @@ def news(catalogue: Catalogue, new_maps: int, lines: int) -> list[str]:
     period = f"in the last {_NEWS_DAYS} days" if is_backlog else "since the last run"
 
     events = catalogue.last_days(_NOTICED_WITHIN_DAYS).events
-    # Holes that touch may yet part, and their merge stays provisional from day to day.
-    events = events[events["kind"].isin(_PHRASES) & ~((events["kind"] == "merge") & events["provisional"])]
+    events = events[events["kind"].isin(_PHRASES)]
     first_new = max(first_new, first_recent)
     is_new = (events["frame"] >= first_new) | _were_noticed_late(events, catalogue, first_new)
     is_confirmed = (events["decided_frame"].fillna(-1) >= first_new) & (events["frame"] >= first_recent)
