@@ -211,7 +211,6 @@ def test_a_helioviewer_picture_is_logarithmic_as_a_sunpy_map_too(tmp_path, marks
 def test_real_eit_images_show_their_two_large_holes(cases, case):
     regions = kt.track_holes(cases / case, detect=True).regions
     large, polar = regions.nlargest(2, "area_sr").itertuples()
-    assert 0.3 < large.area_sr < 0.5  # Its dim channels make up the difference.
-    assert polar.area_sr == pytest.approx(0.29, abs=0.03)
+    assert (large.area_sr, polar.area_sr) == pytest.approx((0.34, 0.29), abs=0.03)
     assert (large.lat, polar.lat) == pytest.approx((7, -73), abs=3)
     assert large.lon == pytest.approx(110, abs=8)
