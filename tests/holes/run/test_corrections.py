@@ -143,6 +143,13 @@ def test_a_join_is_not_applied_to_an_older_hole_that_took_its_sightings():
     assert not patient.corrections["applied"].item()
 
 
+def test_a_join_is_not_applied_if_most_of_one_hole_is_gone():
+    with kt.HoleTracker(method="published") as tracker:
+        tracker.add(stack([caps(EARLY), caps((10, 160, 9))] + [caps((10, 160, 6))] * 6))
+        tracker.join(1, 2)
+    assert ids_by_frame(kt.retrack(tracker.catalogue, min_area_sr=0.05))[:3] == [[1], [2], []]
+
+
 def test_a_join_holds_for_every_part_into_which_a_replay_cuts_its_hole():
     maps = stack([caps(EARLY)] * 2 + [caps(LATE)] * 5, [0, 1, 2, 3, 8, 13, 14])
     with kt.HoleTracker(method="published") as tracker:

@@ -168,11 +168,15 @@ def test_meta_that_cannot_be_read_at_all_is_called_damage(path, damage):
 @pytest.mark.parametrize("overwrite", [False, True])
 @pytest.mark.parametrize("rival_starts", ["before the first map", "before the file appears"])
 def test_of_two_first_runs_one_succeeds_and_the_other_says_why_not(path, rival_starts, overwrite):
+    def leave_in_mid_write(tracker):
+        tracker.add(MAPS[:4])
+        tracker._output.database.rows("INSERT INTO skipped VALUES ('a file', 'a reason')")
+
     with kt.HoleTracker(path, overwrite=overwrite) as slow, kt.HoleTracker(path) as quick:
         if rival_starts == "before the first map":
             quick.add(MAPS[:4])
         with pytest.raises(kt.InputError, match="another run has just made it"):
-            slow.add(MAPS, progress=lambda *_: quick.add(MAPS[:4]))
+            slow.add(MAPS, progress=lambda *_: leave_in_mid_write(quick))
         quick.add(MAPS)
     assert_same_tables(kt.open_catalogue(path), kt.track_holes(MAPS))
     assert list(path.parent.iterdir()) == [path]
