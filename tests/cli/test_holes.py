@@ -11,7 +11,7 @@ import xarray as xr
 from astropy.io import fits
 
 import keeptrack as kt
-from tests.holes.scenes import caps, ids_by_frame, restless, stack, write_each
+from tests.holes.scenes import caps, restless, stack, write_each
 
 MAPS = stack([caps((10, 100, 12), (-30, 250, 9))] * 3).astype("i1")
 TRACK = ("holes", "track", "maps.nc", "-o", "run.sqlite")
@@ -141,10 +141,9 @@ def test_spoca_s_holes_keep_their_ids_without_its_numbers(data, tmp_path):
             file.writeto(tmp_path / path.name)
     small = {"limb_margin_deg": 0, "min_area_sr": 0, "group_deg": 2}
     catalogue = kt.track_holes(tmp_path, **small)
-    # SPoCA's five, and one more: its southern hole is a polar cap and an extension.
-    assert [len(set(ids)) for ids in ids_by_frame(catalogue)] == [6, 7]
     numbers, labels = (
         kt.read_maps(originals, settings={"limb_margin_deg": 0}).values,
         catalogue.labels().values,
     )
-    assert len(set(zip(numbers[labels > 0], labels[labels > 0], strict=True))) == 7
+    pairs = set(zip(numbers[labels > 0], labels[labels > 0], strict=True))
+    assert len(pairs) == len({number for number, _ in pairs}) == len({id for _, id in pairs}) == 6

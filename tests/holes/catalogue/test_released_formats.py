@@ -203,3 +203,18 @@ def test_a_join_of_format_2_holds_to_its_sightings(joined, removed):
     with kt.HoleTracker(joined) as tracker:
         assert tracker.remove(removed).unapplied == []
         assert ids_by_frame(tracker.catalogue) == [[1, 2]] * 5
+
+
+@pytest.mark.parametrize("method", EXPECTED)
+def test_format_3(method, tmp_path):
+    """As for format 2, but each map states an observer."""
+    path = shutil.copy(FIXTURES / f"{method}-format-3.sqlite", tmp_path)
+    catalogue, (euv, br) = kt.open_catalogue(path), bright_scene()
+    ids = [[1, 2]] + [[1, 2, 3]] * 2 + [[1, 3, 4]] * 4
+    assert (catalogue.method, ids_by_frame(catalogue)) == (method, ids)
+    assert catalogue.corrections[["kind", "id", "other_id"]].values.tolist() == [["separate", 2, 4]]
+    for one in (catalogue, kt.retrack(catalogue)):
+        assert (ids_by_frame(one), set(one.frames["detector"])) == (ids, {2})
+        np.testing.assert_array_equal(one.database.observations(0, 7).observers, [[[5, 40]]] * 7)
+        np.testing.assert_allclose(one.regions["mean_field_g"], 2)
+    assert ids_by_frame(kt.track_holes(euv[STORED_MAPS:], br=br, output=path, scale="linear"))[-1] == ids[-1]

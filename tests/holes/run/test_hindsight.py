@@ -38,10 +38,12 @@ def test_a_new_hole_gets_a_number_that_the_live_catalogue_never_used(live):
 
 def test_a_little_overlap_does_not_give_a_hole_another_s_number():
     """The live catalogue has a small hole that grows at last, and after a gap takes two holes for one."""
-    frames = [caps((0, 100, 5))] * 10 + [caps((0, 100, 10))] + [caps((0, 100, 10), (0, 145, 20))] * 4
-    live = kt.track_holes(stack(frames, [*range(11), *range(18, 22)]), "published", widen_lon_deg=30)
+    before = [caps((0, 100, 5))] * 10 + [caps((0, 100, 10)), caps()]
+    maps = stack(before + [caps((0, 100, 10), (0, 145, 20))] * 4, [*range(12), *range(18, 22)])
+    live = kt.track_holes(maps, "published", widen_lon_deg=30)
     final = kt.retrack(live, method="persistent", hindsight=True, memory_days=30, **FEWER)
-    assert (ids_by_frame(live)[10:12], ids_by_frame(final)[10:12]) == ([[1], [2]], [[3], [2, 3]])
+    assert ids_by_frame(live)[10:13] == [[1], [], [2]]
+    assert ids_by_frame(final)[10:13] == [[3], [], [2, 3]]
 
 
 def test_the_numbers_last_through_a_removal_and_are_never_given_again(live, path):
