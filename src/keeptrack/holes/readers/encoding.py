@@ -15,6 +15,7 @@ from keeptrack._util.errors import InputError
 # What netCDF leaves in parts that were never written. It survives being opened and saved again.
 _UNWRITTEN_INTEGERS = {"i2": [-32767], "i4": [-2147483647], "u4": [4294967295]}
 _UNWRITTEN_REALS_ABOVE = 9e36
+_SCALING = ["scale_factor", "add_offset"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Encoding:
     def of(cls, dtype: np.dtype, attrs: Mapping[str, Any], undone: Mapping[str, Any]) -> "Encoding":
         """What CF attributes say. `undone` holds those that xarray has applied already."""
         stated, stored = {**undone, **attrs}, np.dtype(undone.get("dtype", dtype))
-        packing = {key: stated[key] for key in ("scale_factor", "add_offset") if key in stated}
+        packing = {key: stated[key] for key in _SCALING if key in stated}
         fills = [fill for key in ("_FillValue", "missing_value") for fill in np.ravel(attrs.get(key, []))]
         if "true" in str(stated.get("_Unsigned")).lower() and stored.kind == "i":
             packing["_Unsigned"] = "true"

@@ -118,8 +118,7 @@ def _load_image(
     if meaning == "field":
         projected[0, shown] = samples.mean(axis=0) / mu[shown]  # From the line of sight to the vertical.
     else:
-        # The median drops spikes, and is the same pixel on a linear and on a logarithmic scale.
-        projected[0, shown] = np.sort(samples, axis=0)[len(samples) // 2]
+        projected[0, shown] = _median(samples)
     if meaning == "brightness" and settings.values is None:
         meaning = meaning_of_disk(samples[0])
     if meaning == "field" or _is_brightness(meaning, settings):
@@ -146,6 +145,17 @@ def _check_limb(image: Thinned, camera: projection.Camera, source: Source, is_fi
             f"If it was cropped or shifted, add {right:.1f} to CRPIX1 and {up:.1f} to CRPIX2. "
             "If it was resized, correct CDELT1 and CDELT2 too, or get the original."
         )
+
+
+def _median(samples: np.ndarray) -> np.ndarray:
+    """Of one row or five. It drops spikes, and is the same pixel on a linear and on a logarithmic scale."""
+    if len(samples) == 1:
+        return samples[0]
+    # Sorting five rows is slow. As there, NaN counts as the greatest.
+    low, high = np.fmin, np.maximum
+    a, b, c, d, e = samples
+    second, third = high(low(a, b), low(c, d)), low(high(a, b), high(c, d))
+    return high(low(second, third), low(high(second, third), e))
 
 
 def _interpret(stored: np.ndarray, source: Source, settings: ReadSettings) -> Block:

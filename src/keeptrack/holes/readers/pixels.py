@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ class Pixels:
             if wanted >= self.count:
                 raise InputError(f"it has no realisation {wanted}. Choose 0 to {self.count - 1}, or 'mean'.")
             members = self.take(np.array([wanted]))
-        return members.derived(partial(np.mean, axis=0, keepdims=True))
+        return members.derived(methodcaller("mean", axis=0, keepdims=True))
 
     def read(self) -> np.ndarray:
         """The numbers as (time, rows, columns)."""
