@@ -23,7 +23,7 @@ def measure(
     """
     runs, run_starts, region_starts = shapes
     counts = np.diff(region_starts)
-    _check_count(counts, observations.times_ns)
+    check_count(counts, observations.times_ns)
     table = blank_regions(int(region_starts[-1]))
     table["region"] = first_region + np.arange(len(table))
     table["frame"] = first_frame + np.arange(len(observations)).repeat(counts)
@@ -45,7 +45,8 @@ def measure(
     return regions
 
 
-def _check_count(counts: np.ndarray, times_ns: np.ndarray) -> None:
+def check_count(counts: np.ndarray, times_ns: np.ndarray) -> None:
+    """Refuse a map with too many regions."""
     if counts.max(initial=0) > MAX_REGIONS:
         time = times_ns.view("datetime64[ns]")[counts.argmax()].astype("datetime64[s]")
         raise InputError(

@@ -90,7 +90,7 @@ def _note_contacts(
             elif (older, younger) in broad or (len(absent) == 1 and holes[absent[0]].vanished_frame):
                 hole.contacts[older].extend(days * min(hole.weight, holes[older].weight) ** 2)
             elif (older, younger) in touching:
-                hole.contacts[older] = Spell(frame + 1)
+                hole.contacts[older].maps, hole.contacts[older].days = 0, 0.0
 
 
 def _standing(state: TrackerState, id: int) -> tuple[bool, float]:

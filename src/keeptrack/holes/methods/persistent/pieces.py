@@ -14,6 +14,7 @@ from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.regions.frames import starts_of
 from keeptrack.holes.regions.geometry import Geometry
 from keeptrack.holes.regions.grouping import Widening, join_runs, run_areas, runs_at_edge
+from keeptrack.holes.regions.measure import check_count
 from keeptrack.holes.regions.observations import Observations, pixel_areas, pixels_of, run_lengths
 from keeptrack.holes.sphere.grid import Grid
 
@@ -67,6 +68,8 @@ def find_pieces(
     is_large = np.bincount(group, areas, count) >= least_area_sr(is_cut, settings)
     is_kept = is_large[group] & ~is_noise
 
+    groups_before = starts_of(is_kept & (group == np.arange(count)))
+    check_count(np.diff(groups_before[starts]), observations.times_ns)
     kept, places = np.flatnonzero(is_kept), starts_of(is_kept)
     columns = runs.take(kept, axis=0), places[group[kept]], at_edge[kept], polarity[kept]
     found = []

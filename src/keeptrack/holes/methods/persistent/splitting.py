@@ -16,6 +16,8 @@ from keeptrack.holes.regions.priors import EXTENSION_LAT_DEG
 
 _STRAY_DEG = 19.0
 """No hole has a gap this wide in it."""
+_MOST_REGIONS = 100
+"""A hole in more pieces is noise, and comparing them all would take long."""
 _STRAY_MARGIN_DEG = 6.0
 """A stray takes this much of the territory round it along."""
 
@@ -56,7 +58,7 @@ def split(
 def free_strays(state: TrackerState, painting: Painting, cells: Cells) -> bool:
     """Split off each region that is far from the rest of its hole, or has come loose from a cap.
 
-    One that is connected to another hole goes to that. Returns whether there were any.
+    One that is connected to a larger region of another hole goes to that. Returns whether there were any.
     """
     is_polar = np.bincount(painting.region_of_run, cells.row_is_polar.take(painting.runs[:, 0])) > 0
     regions_of, has_strays = defaultdict(list), False
@@ -64,12 +66,13 @@ def free_strays(state: TrackerState, painting: Painting, cells: Cells) -> bool:
         if not (is_polar[region] and state.holes[id].is_cap):
             regions_of[id].append(region)
     for id, regions in regions_of.items():
-        if len(regions) == 1 and not state.holes[id].is_cap:
+        if len(regions) > _MOST_REGIONS or (len(regions) == 1 and not state.holes[id].is_cap):
             continue
         parts = {region: cells.under(painting.runs[painting.region_of_run == region]) for region in regions}
         for region in _strays(state, id, parts):
             own = np.flatnonzero(state.owners == id)
             beside = (painting.groups == painting.groups[region]) & (painting.ids != id)
+            beside &= painting.areas_sr > painting.areas_sr[region]
             heir = painting.ids[beside][0] if beside.any() else _split_off(state, id)
             state.owners[own[_within(own, parts[region], _STRAY_MARGIN_DEG)]], has_strays = heir, True
     return has_strays
