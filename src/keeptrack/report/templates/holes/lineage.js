@@ -6,7 +6,7 @@ const CROWD = { holes: 120, rowHeight: 12, pixelsPerName: 9 };
 const ROW_HEIGHT = 20;
 const MAX_HEIGHT = 900;
 const LEAST_BAR_PIXELS = 2;
-const MARKER = { size: 9, room: 12 }; // Pixels.
+const MARKER = { size: 10, room: 12 }; // Pixels.
 const SYMBOLS = { birth: "circle", death: "x", split: "triangle-up", merge: "diamond" };
 
 const hiddenSpells = rowsOf(data.hidden).map(({ id, start, end }) => ({ id, start: start - data.margin, end }));
@@ -52,7 +52,8 @@ function eventTraces(shown, markers, isStrong) {
     { time: event.time, value: rowOf(event.id) },
     { time: event.other_time, value: rowOf(event.other_id) },
   ];
-  const joinStyle = (color) => ({ mode: "lines+markers", line: { color, width: 1 }, marker: { color, size: 4 } });
+  const mode = shown.length > CROWD.holes ? "lines" : "lines+markers"; // A dot shows on which row a join ends.
+  const joinStyle = (color) => ({ mode, line: { color, width: 1 }, marker: { color, size: 4 } });
   const marked = markers.map(({ event }) => events[event]);
   const marker = {
     symbol: marked.map(({ kind, provisional }) => SYMBOLS[kind] + (provisional ? "-open" : "")),
