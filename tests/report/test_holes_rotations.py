@@ -84,6 +84,13 @@ def test_holes_that_hide_towards_the_limb_keep_their_area():
     assert share[hole].mean() > 0.92 > 0.8 > maps.mean("time").values[hole].mean()
 
 
+def test_a_rotation_that_was_half_seen_gives_no_share_of_longitudes():
+    days = days_at(np.append(np.arange(0.01, 1, 1 / 9), 1.5))
+    ax = drawn(plot_latitudes, kt.track_holes(from_earth(stack([caps((0, 180, 20))] * len(days), days))))
+    times = dates.date2num(sun.from_days(sun.days_of_rotation(FIRST + np.array([0.5, 1.5]))))
+    assert [hue(colour_at(ax, time, 0)) for time in times] == ["grey", UNSEEN]
+
+
 def test_a_glimpse_at_the_limb_is_not_drawn_as_quiet_sun():
     maps = from_earth(stack([caps()], days_at([0.5])), 84)
     (share,) = synoptic_maps(kt.track_holes(maps)).shares.sum(axis=1)
