@@ -62,7 +62,7 @@ def plot_latitudes(catalogue: Catalogue, ax: Axes | None = None) -> Axes:
     ax = ax or drawing.new_figure(8, 3.8).add_subplot()
     ax.xaxis_date()
     first, last = _start_dates(rotations[[0, -1]] + [0, 1])
-    _draw_shares(ax, by_latitude.transpose(2, 0, 1), (first, last, -90, 90), "lower", "Share of longitudes")
+    _draw_shares(ax, by_latitude.transpose(2, 0, 1)[::-1], (first, last, -90, 90), "Share of longitudes")
     ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(ax.xaxis.get_major_locator()))
     ax.set(xlabel="Time (UTC)", ylabel="Latitude (°)", yticks=range(-90, 91, 30))
     return ax
@@ -101,7 +101,7 @@ def plot_longitudes(
         meaning = "Share of latitudes"
 
     ax = ax or drawing.new_figure(7, np.clip(1.5 + 0.6 * count, 3, 9)).add_subplot()
-    _draw_shares(ax, picture, (0, 360, rotations[-1] + 0.5, rotations[0] - 0.5), "upper", meaning)
+    _draw_shares(ax, picture, (0, 360, rotations[-1] + 0.5, rotations[0] - 0.5), meaning)
     ax.yaxis.set_major_locator(ticker.MaxNLocator(14, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(_rotation_tick)
     ax.tick_params("y", labelsize="small")
@@ -152,15 +152,15 @@ def _mean_of_seen(shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _draw_shares(
-    ax: Axes, shares: np.ndarray, extent: tuple[float, float, float, float], origin: str, meaning: str
+    ax: Axes, shares: np.ndarray, extent: tuple[float, float, float, float], meaning: str
 ) -> None:
-    """An image of (row, column, polarity), and its key."""
-    ax.imshow(_inked(shares), extent=extent, origin=origin, aspect="auto", interpolation="nearest")
+    """An image of (row from the top, column, polarity), and its key."""
+    ax.imshow(_inked(shares), extent=extent, origin="upper", aspect="auto", interpolation="nearest")
     if np.isnan(shares).any():
         unseen = Patch(color=_UNSEEN, label="not observed")
         ax.legend(handles=[unseen], loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, frameon=False)
 
-    present = (shares > 0).any(axis=(0, 1))
+    present = np.nansum(shares, axis=(0, 1)) > 0
     has_polarity = present[POLARITIES != 0].any()
     shown = np.where(POLARITIES != 0, has_polarity, present | ~has_polarity)
     levels = np.linspace(0, 1, 100)[:, None, None] ** 2 * np.eye(len(POLARITIES))[shown]

@@ -66,7 +66,8 @@ def film_of(window: Window, backdrop: Backdrop | None) -> Film:
 
 
 def _film(window: Window, backdrop: Backdrop | None, shown: np.ndarray) -> Film:
-    packed, labels, views, viewpoints = [], [], [], {}
+    packed, labels, views = [], [], []
+    viewpoints: dict[int, np.ndarray] = {}
     for batch in window.batches(shown):
         packed += _packed(batch.strips)
         some = labels_of(batch.strips)
