@@ -34,7 +34,7 @@ DAY = np.timedelta64(1, "D")
 
 # More features fit one series at the cost of the others.
 FITTED = {
-    "odds": ["constant", "presence", "constancy", "age", "latitude", "wait"],
+    "odds": ["constant", "presence", "age", "latitude", "wait"],
     "growth": ["constant", "size", "presence"],
     "spread": ["constant", "size", "wait"],
 }
@@ -113,7 +113,7 @@ def fit(replays):
 
     model.loc[FITTED["odds"], "odds"] = minimize(log_loss, np.zeros(len(FITTED["odds"]))).x
     change = np.log(outcomes["area"] / crossings["area_sr"])
-    over_the_wait = features.mul(features["turns"], axis=0)
+    over_the_wait = features.mul(features["growth_share"], axis=0)
     fit_quantile("growth", over_the_wait, change, 0.5)
     # A quantile of the logarithm of the misses is the logarithm of their quantile.
     misses = np.log((change - over_the_wait @ model["growth"]).abs() + LEAST_MISS)

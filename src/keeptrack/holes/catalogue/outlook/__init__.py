@@ -64,7 +64,7 @@ def foresee(crossings: pd.DataFrame, features: pd.DataFrame, model: pd.DataFrame
     """The outlook's rows."""
     logarithms = features[model.index] @ model
     odds, spread = np.exp(logarithms["odds"]), np.exp(logarithms["spread"])
-    growth = np.exp(logarithms["growth"] * features["turns"])
+    growth = np.exp(logarithms["growth"] * features["growth_share"])
     was_seen_there = crossings["last_day"] >= crossings["day"]
     area = crossings["area_sr"] * growth
 

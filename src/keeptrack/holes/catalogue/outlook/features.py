@@ -23,11 +23,11 @@ def features_of(crossings: pd.DataFrame, survey: Survey) -> pd.DataFrame:
         "constant": 1.0,
         "size": size,
         "presence": np.log(_presence(crossings, survey) / _TYPICAL_SR),
-        "constancy": _constancy(crossings, survey),
         "age": np.log1p(crossings["last_day"] - crossings["first_day"]),
         "latitude": crossings["lat"].abs() / _TYPICAL_LAT,
         "wait": np.log((1 + wait_days) / sun.SYNODIC_DAYS),
-        "turns": (wait_days / sun.SYNODIC_DAYS).clip(upper=1),
+        # The share of a rotation's growth to expect. Real holes show next to none within one passage.
+        "growth_share": (wait_days / sun.SYNODIC_DAYS).clip(upper=1) ** 2,
         "recurrence": np.log(_odds_of_recurring(after)),
         "volatility": np.log(_usual_change(before, after)),
     }
@@ -42,16 +42,6 @@ def _presence(crossings: pd.DataFrame, survey: Survey) -> np.ndarray:
     as_of_now = faded.groupby("id").sum()[crossings["id"]].to_numpy()
     # Time out of sight is no sign of decay.
     return as_of_now * np.exp((survey.now - crossings["last_day"].to_numpy()) / _FADING_DAYS)
-
-
-def _constancy(crossings: pd.DataFrame, survey: Survey) -> np.ndarray:
-    """Of the daily maps that showed each hole's place, the share that had it."""
-    days, sightings = survey.coverage.days, survey.sightings
-    id, lat, day = (crossings[[name]].to_numpy() for name in ("id", "lat", "day"))
-    seen = np.isin(id + 1j * days, sightings["id"] + 1j * sightings["day"])  # Pairs, as complex numbers.
-    shown = seen | survey.coverage.shows(np.arange(len(days)), lat, sun.earth_lon(day))
-    # By the rule of succession, so that one sighting does not make a hole constant.
-    return (seen.sum(axis=1) + 1) / (shown.sum(axis=1) + 2)
 
 
 def _areas_by_rotation(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
