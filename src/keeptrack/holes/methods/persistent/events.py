@@ -9,7 +9,7 @@ from keeptrack.holes.methods.persistent.sightings import Sighting, sight
 from keeptrack.holes.methods.persistent.state import PROOF_MAPS, TrackerState
 from keeptrack.holes.records import UNDECIDED, Kind, Reason, State
 
-_AS_GOOD = 0.05
+_AS_GOOD = 0.03
 """Looks whose weights differ by less are equally good."""
 
 
