@@ -43,7 +43,7 @@ function listOutlook() {
 }
 
 function listTracks() {
-  const withError = (rate, track) => `${rate.toFixed(2)} ± ${track.rate_error_deg_day.toFixed(2)}`;
+  const withError = (rate, track) => `${rate.toFixed(2)} ± ${Math.max(track.rate_error_deg_day, 0.01).toFixed(2)}`;
   const columns = [
     ["first_seen", "First seen", minute],
     ["last_seen", "Last seen", minute],
