@@ -106,7 +106,7 @@ def populate(random: np.random.Generator, last_day: float, habits: Habits) -> li
 
 
 def angle_deg(
-    lat: np.ndarray | float, lon: np.ndarray, other_lat: np.ndarray | float, other_lon: np.ndarray
+    lat: np.ndarray | float, lon: np.ndarray | float, other_lat: np.ndarray | float, other_lon: np.ndarray
 ) -> np.ndarray:
     """The distance between points on the sphere."""
     lat, other_lat, apart = np.radians(lat), np.radians(other_lat), np.radians(lon - other_lon)

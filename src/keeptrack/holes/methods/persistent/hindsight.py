@@ -24,7 +24,9 @@ class Hindsight:
         numbers: Numbers,
     ) -> None:
         """`days` are the times of all the maps. The holes that remain take their `numbers` afresh."""
-        regions, links, ended, parents, takeovers = [], [], set(), {}, {}
+        regions, links, ended = [], [], set()
+        parents: dict[int, int] = {}
+        takeovers: dict[int, tuple[int, int]] = {}
         for solution, log in first_pass:
             regions.append(
                 [solution.regions.table[name].astype(np.int32) for name in ("frame", "id", "reason")]

@@ -66,7 +66,7 @@ class Persistent:
         state = self._state
         first_frame = state.clock.frame + 1
         if len(regions.table):
-            first_frame = int(regions.table["frame"][0]) - np.count_nonzero(regions.region_starts[1:] == 0)
+            first_frame = int(regions.table["frame"][0] - np.count_nonzero(regions.region_starts[1:] == 0))
         for index, day in enumerate(regions.days.tolist()):
             stored = regions.between(index, index + 1)
             self._last = Painting.of_stored(stored)

@@ -37,7 +37,8 @@ def split(
     claims_sr = areas_sr(AREA_SR.take(cells), state.presence).round(9)
     is_shown = areas_sr(AREA_SR.take(cells), look.cover) > settings.min_area_sr
     is_in_view = areas_sr(prints.areas_sr, look.weight - IN_VIEW) > 0
-    parts_of, masters = defaultdict(list), {}
+    parts_of = defaultdict(list)
+    masters: dict[int, int] = {}
     for part in np.argsort(-claims_sr, kind="stable").tolist():
         parts_of[ids[part]].append(part)
         masters.setdefault(hill_of[part], ids[part])

@@ -12,6 +12,8 @@ from keeptrack.holes.regions.priors import CAP_LAT_DEG, EXTENSION_LAT_DEG
 _HEIGHT_STEPS = 4096
 """Heights are whole numbers up to this, so that rounding errors raise no peaks on level ground."""
 _LEAST_HEIGHT = 20
+_RANKS_A_STEP = 2**14
+"""More than there are cells, so that one number holds a height and a cell."""
 _BLUR_SHARE = 0.7
 """The Gaussian's standard deviation, over the widest gap that it is to bridge."""
 
@@ -94,20 +96,23 @@ def flood(labels: np.ndarray, hills: np.ndarray, within: np.ndarray) -> None:
 @kernel
 def _climb(height: np.ndarray, neighbours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The number of each cell's peak, and the cell of each peak. Of level cells the later is higher."""
-    uphill, peak_of_cell = np.arange(CELLS), np.zeros(CELLS, np.int64)
-    peaks, count = np.zeros(CELLS + 1, np.int64), 1
+    ranks, uphill = np.empty(CELLS, np.int32), np.empty(CELLS, np.uint16)
+    peak_of_cell, peaks, count = np.zeros(CELLS, np.int64), np.empty(CELLS + 1, np.uint16), 1
+    for cell in range(CELLS):
+        ranks[cell] = height[cell] * _RANKS_A_STEP + cell
+    peaks[0] = 0
     for cell in range(CELLS):
         if height[cell] > 0:
-            best = height[cell] * CELLS + cell
+            best = ranks[cell]
             for side in range(8):
-                best = max(best, height[neighbours[cell, side]] * CELLS + neighbours[cell, side])
-            uphill[cell] = best % CELLS
+                best = max(best, ranks[neighbours[cell, side]])
+            uphill[cell] = best & (_RANKS_A_STEP - 1)
             if uphill[cell] == cell:
                 peak_of_cell[cell], peaks[count] = count, cell
                 count += 1
     for cell in range(CELLS):
         if height[cell] > 0:
-            known = below = cell
+            known = below = np.uint16(cell)
             while not peak_of_cell[known]:
                 known = uphill[known]
             while below != known:
@@ -136,7 +141,7 @@ def _crossings(
 @kernel
 def _flood(labels: np.ndarray, hills: np.ndarray, within: np.ndarray, neighbours: np.ndarray) -> None:
     """Breadth first, from the labelled cells that have an unlabelled neighbour."""
-    is_shore, queue, done, count = np.zeros(CELLS, np.bool_), np.empty(CELLS, np.int64), 0, 0
+    is_shore, queue, done, count = np.zeros(CELLS, np.bool_), np.empty(CELLS, np.uint16), 0, 0
     for cell in range(CELLS):
         if within[cell] and not labels[cell]:
             for side in range(8):
