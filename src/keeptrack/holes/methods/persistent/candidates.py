@@ -42,7 +42,7 @@ def note_candidates(state: TrackerState, before: Footprints, painting: Painting)
             else:
                 verdict = Verdict.LOW_PASS if groups_of[id] & groups_of[other_id] else Verdict.APART
             overlap = other.overlap if other_id == id else 0.0
-            hole.candidates.append((other_id, verdict, votes.get((id, other_id), 0.0), overlap, distance_deg))
+            hole.candidates.append((other_id, int(verdict), votes.get((id, other_id), 0.0), overlap, distance_deg))
 
 
 def _nearest(state: TrackerState) -> list[list[tuple[int, float]]]:

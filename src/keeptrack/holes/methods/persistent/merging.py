@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import AREA_SR, CELLS, greatest, radius_deg
+from keeptrack.holes.methods.persistent.cells import AREA_SR, greatest, radius_deg
 from keeptrack.holes.methods.persistent.footprints import Look
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.state import PROOF_MAPS, Hole, Spell, TrackerState
@@ -16,7 +16,6 @@ _TOUCH = 0.25
 """Holes touch where neighbouring cells are covered by more than this."""
 _SMALL_SR = 0.05
 """A disc 14° across. So small a patch cannot be seen to be two holes."""
-_LEVEL = np.zeros(CELLS, np.int32)
 _LOBE_LAT_DEG = (CAP_LAT_DEG + EXTENSION_LAT_DEG) / 2
 """A hole beyond this may be a lobe of the cap."""
 
@@ -32,13 +31,22 @@ class Merge(NamedTuple):
 
 
 def find_merges(state: TrackerState, look: Look, days: float, settings: PersistentSettings) -> list[Merge]:
-    """The merges that are due. Those that are under way are noted in the junior's `merging_with`."""
+    """The merges that are due. Those that are under way are noted in the junior's `merging_with`.
+
+    Contact is broad where the blurred map has no saddle to speak of between two holes.
+    """
     holes, frame = state.holes, state.clock.frame
     shown = state.owners * (look.cover > _TOUCH)
     cells = np.flatnonzero(shown > 0)
     shown_sr = np.bincount(shown[cells], look.cover[cells] * AREA_SR[cells], state.size)
-    touching = [pair[:2] for pair in saddles(shown, _LEVEL) if _could_be_one(holes[pair[0]], holes[pair[1]])]
-    broad = _without_a_neck(touching, shown, look, settings) if touching else []
+    height = landscape(look.cover, settings.group_deg)
+    peaks = greatest(shown.take(cells), height.take(cells), state.size)
+    necks = {
+        (one, other): saddle / min(peaks[one], peaks[other])
+        for one, other, saddle in saddles(shown, height)
+        if _could_be_one(holes[one], holes[other])
+    }
+    touching, broad = list(necks), [pair for pair in necks if necks[pair] > settings.merge_pass]
     _note_contacts(state, touching, broad, shown_sr <= settings.min_area_sr, days)
 
     merges: list[Merge] = []
@@ -59,20 +67,6 @@ def find_merges(state: TrackerState, look: Look, days: float, settings: Persiste
         elif contact.maps >= PROOF_MAPS and (pair in broad or holes[junior].vanished_frame is not None):
             holes[junior].merging_with = senior
     return merges
-
-
-def _without_a_neck(
-    pairs: list[Pair], shown: np.ndarray, look: Look, settings: PersistentSettings
-) -> list[Pair]:
-    """The pairs in broad contact: the blurred map has no saddle to speak of between them."""
-    height = landscape(look.cover, settings.group_deg)
-    cells = np.flatnonzero(shown > 0)
-    peaks = greatest(shown.take(cells), height.take(cells), shown.max() + 1)
-    return [
-        (one, other)
-        for one, other, saddle in saddles(shown, height)
-        if (one, other) in pairs and saddle > settings.merge_pass * min(peaks[one], peaks[other])
-    ]
 
 
 def _note_contacts(

@@ -26,7 +26,7 @@ class Rows:
         self._first_region = self._next_region = first_region
         self._geometry, self._settings = geometry, settings
         self._paintings = [last]
-        self._regions: list[tuple[int, Reason, int, float]] = []
+        self._regions: list[tuple[int, int, int, float]] = []
         self._links: list[tuple[int, int, float]] = []
         self._candidates: list[tuple[int | float, ...]] = []
 
@@ -39,7 +39,7 @@ class Rows:
         for place, id in enumerate(painting.ids.tolist()):
             hole, contact = state.holes[id], contacts[groups[place]]
             reason = Reason.BORDER if hole.reason == Reason.TERRITORY and len(contact) > 1 else hole.reason
-            self._regions.append((id, reason, contact[0], sightings[id].visible_fraction))
+            self._regions.append((id, int(reason), contact[0], sightings[id].visible_fraction))
             self._candidates += [(first + place, *candidate) for candidate in hole.candidates]
             if place not in continued and hole.region is not None:
                 self._links.append((first + place, hole.region, hole.overlap))

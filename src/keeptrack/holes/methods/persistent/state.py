@@ -7,7 +7,7 @@ import numpy as np
 
 from keeptrack.holes.methods.persistent.cells import CELLS
 from keeptrack.holes.methods.persistent.motion import Drift
-from keeptrack.holes.records import Reason, State, Verdict
+from keeptrack.holes.records import Reason, State
 from keeptrack.holes.regions.priors import CAP_LAT_DEG
 
 ROUNDING_DAYS = 1e-6
@@ -72,7 +72,7 @@ class Hole:
     # Why it has its territory.
     reason: Reason = Reason.NEW
     overlap: float = 0.0
-    candidates: list[tuple[int, Verdict, float, float, float]] = field(default_factory=list)
+    candidates: list[tuple[int, int, float, float, float]] = field(default_factory=list)
     """The holes near it, as CANDIDATE records without their region."""
 
     @property

@@ -30,22 +30,19 @@ NEIGHBOURS = _neighbours()
 
 @cache
 def _gaussian(width_deg: float) -> tuple[np.ndarray, np.ndarray]:
-    """Its weights across the rows, and its spectrum along each. It is equally wide everywhere."""
-    offsets_deg = np.fft.fftfreq(COLUMNS) * COLUMNS * CELL_DEG
+    """Its weights across the rows, and along each from its middle column. It is equally wide everywhere."""
+    offsets_deg = CELL_DEG * (np.arange(COLUMNS) - COLUMNS // 2)
     across, along = (
-        np.exp(-0.5 * (apart_deg / max(width_deg, CELL_DEG / 1000)) ** 2).round(6)
+        np.exp(-0.5 * (apart_deg / max(width_deg, CELL_DEG / 1000)) ** 2).round(4)
         for apart_deg in (ROW_LAT[:, None] - ROW_LAT, np.outer(np.cos(np.radians(ROW_LAT)), offsets_deg))
     )
-    spectra = np.fft.rfft(along / along.sum(axis=1, keepdims=True)).real
-    return (_HEIGHT_STEPS * across / across.sum(axis=1, keepdims=True)).astype("f4"), spectra.astype("f4")
+    across, along = (bell / bell.sum(axis=1, keepdims=True) for bell in (across, along))
+    return (_HEIGHT_STEPS * across).astype(np.float32), along.astype(np.float32)
 
 
 def landscape(values: np.ndarray, gap_deg: float) -> np.ndarray:
     """The heights of a blurred map. They are 0 far from its holes, and at least 1 on them."""
-    across, along = _gaussian(_BLUR_SHARE * gap_deg)
-    blurred = across @ np.fft.irfft(np.fft.rfft(values.reshape(ROWS, COLUMNS).astype(np.float32)) * along)
-    height = np.rint(blurred, out=blurred).astype(np.int32).ravel()
-    return np.maximum(height * (height >= _LEAST_HEIGHT), values > 0)
+    return _blur(values.reshape(ROWS, COLUMNS), *_gaussian(_BLUR_SHARE * gap_deg)).ravel()
 
 
 class Watershed:
@@ -91,6 +88,30 @@ def saddles(labels: np.ndarray, height: np.ndarray) -> list[tuple[int, int, floa
 def flood(labels: np.ndarray, hills: np.ndarray, within: np.ndarray) -> None:
     """Give each unlabelled cell the nearest label on its hill, going only `within` these cells."""
     _flood(labels, hills, within, NEIGHBOURS)
+
+
+@kernel
+def _blur(values: np.ndarray, across: np.ndarray, along: np.ndarray) -> np.ndarray:
+    """Along each row, then across the rows. Unsigned indices let the loops be vectorised."""
+    rows, twice = np.zeros((ROWS, COLUMNS), np.float32), np.empty(2 * COLUMNS, np.float32)
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            twice[column] = twice[column + COLUMNS] = values[row, column]
+        for tap in range(COLUMNS):
+            weight, start = along[row, tap], np.uint64((tap + COLUMNS // 2) % COLUMNS)
+            for place in range(np.uint64(COLUMNS if weight else 0)):
+                rows[row, place] += weight * twice[start + place]
+    heights = np.empty((ROWS, COLUMNS), np.int32)
+    for row in range(ROWS):
+        twice[:] = 0.5  # So that truncating rounds.
+        for other in range(ROWS):
+            weight = across[row, other]
+            for column in range(COLUMNS if weight else 0):
+                twice[column] += weight * rows[other, column]
+        for column in range(COLUMNS):
+            is_high = twice[column] >= _LEAST_HEIGHT
+            heights[row, column] = twice[column] if is_high else values[row, column] > 0
+    return heights
 
 
 @kernel
