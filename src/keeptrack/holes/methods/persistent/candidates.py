@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from keeptrack._util.jit import kernel
 from keeptrack.holes.methods.persistent.cells import EVERYWHERE, direction, weighted_sums
 from keeptrack.holes.methods.persistent.footprints import Footprints
 from keeptrack.holes.methods.persistent.painting import Painting
@@ -11,7 +12,6 @@ from keeptrack.holes.records import Verdict
 
 _NEAREST = 4
 _NEAR_DEG = 50.0
-_HOLES_AT_ONCE = 256
 
 
 def note_candidates(state: TrackerState, before: Footprints, painting: Painting) -> None:
@@ -24,11 +24,16 @@ def note_candidates(state: TrackerState, before: Footprints, painting: Painting)
     for id, group in zip(painting.ids.tolist(), painting.groups.tolist(), strict=True):
         groups_of[id].add(group)
 
-    for id, nearest in zip(state.holes, _nearest(state), strict=True):
-        hole = state.holes[id]
+    holes = list(state.holes.items())
+    places, cosines = _nearest(
+        direction(*np.array([(hole.lat, hole.lon) for _, hole in holes]).reshape(-1, 2).T)
+    )
+    for (id, hole), *nearest in zip(
+        holes, places.tolist(), np.degrees(np.arccos(cosines)).tolist(), strict=True
+    ):
         hole.candidates = []
-        for other_id, distance_deg in nearest:
-            other = state.holes[other_id]
+        for place, distance_deg in zip(*nearest, strict=True):
+            other_id, other = holes[place]
             if distance_deg > _NEAR_DEG or other.region is None:
                 continue
             if other_id == id:
@@ -42,18 +47,23 @@ def note_candidates(state: TrackerState, before: Footprints, painting: Painting)
             else:
                 verdict = Verdict.LOW_PASS if groups_of[id] & groups_of[other_id] else Verdict.APART
             overlap = other.overlap if other_id == id else 0.0
-            hole.candidates.append((other_id, int(verdict), votes.get((id, other_id), 0.0), overlap, distance_deg))
+            hole.candidates.append(
+                (other_id, int(verdict), votes.get((id, other_id), 0.0), overlap, distance_deg)
+            )
 
 
-def _nearest(state: TrackerState) -> list[list[tuple[int, float]]]:
-    """For each hole, the IDs of the nearest ones, itself included, and their distances in degrees."""
-    ids = np.array(list(state.holes))
-    centres = direction(*np.reshape([(hole.lat, hole.lon) for hole in state.holes.values()], (-1, 2)).T)
-    found = []
-    for start in range(0, len(ids), _HOLES_AT_ONCE):
-        cosines = centres[:, start : start + _HOLES_AT_ONCE].T @ centres
-        nearest = np.argpartition(-cosines, min(_NEAREST, len(ids)) - 1)[:, :_NEAREST]
-        distances = np.degrees(np.arccos(np.minimum(np.take_along_axis(cosines, nearest, axis=1), 1)))
-        rows = zip(ids[nearest].tolist(), distances.tolist(), strict=True)
-        found += [list(zip(*row, strict=True)) for row in rows]
-    return found
+@kernel
+def _nearest(centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of these directions, the places of the nearest, itself included, and their cosines."""
+    count = centres.shape[1]
+    places, cosines = np.zeros((count, _NEAREST), np.int64), np.full((count, _NEAREST), -1.0)
+    for one in range(count):
+        for other in range(count):
+            cosine, furthest = 0.0, 0
+            for axis in range(3):
+                cosine += centres[axis, one] * centres[axis, other]
+            for slot in range(_NEAREST):
+                furthest = slot if cosines[one, slot] < cosines[one, furthest] else furthest
+            if cosine > cosines[one, furthest]:
+                places[one, furthest], cosines[one, furthest] = other, min(cosine, 1.0)
+    return places, cosines

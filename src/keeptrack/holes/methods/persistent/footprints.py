@@ -49,7 +49,8 @@ class Footprints:
         self.size = state.size
         self.cells, self.ids, self.firmness = _list_footprints(state.presence, state.owners, self.size)
         """Firmness is presence over the hole's greatest, so that a young hole counts like an old one."""
-        self.areas_sr = self.firmness * AREA_SR.take(self.cells)
+        self.cell_areas_sr = AREA_SR.take(self.cells)
+        self.areas_sr = self.firmness * self.cell_areas_sr
 
     def area_on(self, shares: np.ndarray) -> np.ndarray:
         """How much of each footprint lies on these shares of the cells."""
@@ -111,9 +112,7 @@ def find_missing(
     if look.sign.any():
         cover = cover * (look.sign * state.polarities()[state.owners] >= 0)
     shared_sr, total_sr = prints.area_on(cover).tolist(), prints.area_on(EVERYWHERE).tolist()
-    found_sr = weighted_sums(
-        prints.ids, prints.cells, AREA_SR.take(prints.cells), cover, prints.size
-    ).tolist()
+    found_sr = weighted_sums(prints.ids, prints.cells, prints.cell_areas_sr, cover, prints.size).tolist()
     weights = prints.mean(look.weight).tolist()
 
     is_missing = np.zeros(state.size, bool)

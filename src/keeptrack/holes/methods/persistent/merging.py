@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import AREA_SR, greatest, radius_deg
+from keeptrack.holes.methods.persistent.cells import AREA_SR, CELLS, greatest, radius_deg, weighted_sums
 from keeptrack.holes.methods.persistent.footprints import Look
 from keeptrack.holes.methods.persistent.settings import PersistentSettings
 from keeptrack.holes.methods.persistent.state import PROOF_MAPS, Hole, Spell, TrackerState
@@ -36,11 +36,11 @@ def find_merges(state: TrackerState, look: Look, days: float, settings: Persiste
     Contact is broad where the blurred map has no saddle to speak of between two holes.
     """
     holes, frame = state.holes, state.clock.frame
-    shown = state.owners * (look.cover > _TOUCH)
-    cells = np.flatnonzero(shown > 0)
-    shown_sr = np.bincount(shown[cells], look.cover[cells] * AREA_SR[cells], state.size)
+    cells, shown = np.flatnonzero(look.cover > _TOUCH), np.zeros(CELLS, np.int64)
+    shown[cells] = ids = state.owners.take(cells)
+    shown_sr = weighted_sums(ids, cells, look.cover.take(cells), AREA_SR, state.size)
     height = landscape(look.cover, settings.group_deg)
-    peaks = greatest(shown.take(cells), height.take(cells), state.size)
+    peaks = greatest(ids, height.take(cells), state.size)
     necks = {
         (one, other): saddle / min(peaks[one], peaks[other])
         for one, other, saddle in saddles(shown, height)

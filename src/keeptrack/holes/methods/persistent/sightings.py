@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keeptrack.holes.methods.persistent.cells import AREA_SR, EVERYWHERE, centroids, radius_deg
+from keeptrack.holes.methods.persistent.cells import EVERYWHERE, centroids, radius_deg
 from keeptrack.holes.methods.persistent.footprints import Footprints, Look
 from keeptrack.holes.methods.persistent.motion import Fix
 from keeptrack.holes.methods.persistent.painting import Painting
@@ -64,11 +64,11 @@ def locate(state: TrackerState, prints: Footprints, look: Look, sightings: dict[
     shares = look.cover.take(prints.cells)
     if look.weight is not EVERYWHERE:
         shares = np.maximum(shares, (1 - look.weight.take(prints.cells)) * prints.firmness)
-    places = centroids(prints.ids, prints.cells, shares * AREA_SR.take(prints.cells), prints.size).tolist()
-    signs = prints.area_on(look.sign.astype(float)) if look.sign.any() else np.zeros(prints.size)
+    places = centroids(prints.ids, prints.cells, shares * prints.cell_areas_sr, prints.size).tolist()
+    signs = np.sign(prints.area_on(look.sign.astype(float))) if look.sign.any() else [0] * prints.size
     for id, sighting in sightings.items():
         hole = state.holes[id]
         hole.lat, hole.lon = places[id]
-        hole.polarity = int(np.sign(signs[id])) or hole.polarity
+        hole.polarity = int(signs[id]) or hole.polarity
         if sighting.weight >= CLEAR and not sighting.is_cut and not hole.is_cap:
             hole.drift.learn(Fix(state.clock.day, hole.lat, hole.lon, radius_deg(hole.area_sr)))

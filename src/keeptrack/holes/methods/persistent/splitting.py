@@ -23,10 +23,14 @@ _STRAY_MARGIN_DEG = 6.0
 
 
 def split(
-    state: TrackerState, look: Look, hills: np.ndarray, days: float, settings: PersistentSettings
+    state: TrackerState,
+    prints: Footprints,
+    look: Look,
+    hills: np.ndarray,
+    days: float,
+    settings: PersistentSettings,
 ) -> None:
     """A hole that stands on several hills keeps the one with most of its presence."""
-    prints = Footprints(state)
     cells = prints.cells
     parts = Pairs.of(prints.ids, hills.take(cells))
     ids, hill_of = parts.first.tolist(), parts.second.tolist()
@@ -34,8 +38,8 @@ def split(
     def areas_sr(weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
         return weighted_sums(parts.number, cells, weights, shares, len(ids))
 
-    claims_sr = areas_sr(AREA_SR.take(cells), state.presence).round(9)
-    is_shown = areas_sr(AREA_SR.take(cells), look.cover) > settings.min_area_sr
+    claims_sr = areas_sr(prints.cell_areas_sr, state.presence).round(9)
+    is_shown = areas_sr(prints.cell_areas_sr, look.cover) > settings.min_area_sr
     is_in_view = areas_sr(prints.areas_sr, look.weight - IN_VIEW) > 0
     parts_of = defaultdict(list)
     masters: dict[int, int] = {}

@@ -57,13 +57,14 @@ class Tracker:
         inherit(state, look, hills.to_join, expected, is_missing, settings)
         for merge in find_merges(state, look, days, settings):
             log.merge(*merge)
-        split(state, look, hills.to_stay, days, settings)
-        painting = self._paint(map, state)
-        if free_strays(state, painting, self.cells):
-            painting = self._paint(map, state)
-        self._name_new_holes(state, painting)
-
         prints = Footprints(state)
+        split(state, prints, look, hills.to_stay, days, settings)
+        painting = self._paint(map, state)
+        if has_strays := free_strays(state, painting, self.cells):
+            painting = self._paint(map, state)
+        if self._name_new_holes(state, painting) or has_strays:
+            prints = Footprints(state)
+
         sightings = log.record(painting, map.weight, prints)
         locate(state, prints, look, sightings)
         note_candidates(state, expected, painting)
@@ -93,11 +94,11 @@ class Tracker:
     def _paint(self, map: Map, state: TrackerState) -> Painting:
         return paint(map.pieces, state.owners, self.cells, self.geometry, self._settings)
 
-    def _name_new_holes(self, state: TrackerState, painting: Painting) -> None:
-        """Change working IDs for lasting ones. A new hole that got no region is dropped."""
+    def _name_new_holes(self, state: TrackerState, painting: Painting) -> bool:
+        """Change working IDs, if there are any, for lasting ones. A new hole without a region is dropped."""
         new = {id: hole for id, hole in state.holes.items() if hole.seen_frame is None}
         if not new:
-            return
+            return False
         names = np.arange(state.size)
         for id in new:
             names[id] = state.holes.pop(id).parent
@@ -106,6 +107,7 @@ class Tracker:
                 names[id] = name = self._numbers.take()
                 state.holes[name] = new[id]
         state.owners, painting.ids[:] = names[state.owners], names[painting.ids]
+        return True
 
 
 def _fits(painting: Painting, state: TrackerState) -> bool:
