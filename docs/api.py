@@ -21,7 +21,8 @@ SECTIONS = {
     "Reports and figures": {
         "keeptrack.report.holes": "write_holes_report",
         "keeptrack.report.holes_gif": "write_gif",
-        "keeptrack.report.holes_plot": "plot_map plot_on_map plot_life plot_lineage plot_latitudes plot_longitudes",
+        "keeptrack.report.holes_plot": "plot_map plot_on_map plot_life plot_lineage "
+        "plot_latitudes plot_longitudes",
         "keeptrack.report.sweep": "write_sweep_report",
         "keeptrack.report.sweep_plot": "plot_sweep",
     },
