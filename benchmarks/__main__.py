@@ -5,6 +5,7 @@ from importlib import import_module
 
 NAMES = (
     "accuracy",
+    "viewpoint",
     "detection",
     "readers",
     "speed",
@@ -16,8 +17,10 @@ NAMES = (
     "queries",
     "rates",
     "outlook",
+    "wind",
     "report",
     "sweep",
+    "sweep_flows",
     "sweep_trajectories",
 )
 
