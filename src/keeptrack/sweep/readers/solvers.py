@@ -12,6 +12,13 @@ _VECTOR = re.compile(rf"[(\[]\s*{_NUMBER},?\s+{_NUMBER}")
 _BRACKETS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)|\[[^][]*+\]"  # OpenFOAM nests three deep.
 _CELL = re.compile(rf'(?:{_BRACKETS}|[^\s,"])++')
 _PUNCTUATION = str.maketrans('()[],"', "      ")
+_SUFFIXES = {
+    1: [""],
+    2: ["_x", "_y"],
+    3: ["_x", "_y", "_z"],
+    6: ["_xx", "_xy", "_xz", "_yy", "_yz", "_zz"],
+    9: [f"_{row}{column}" for row in "xyz" for column in "xyz"],
+}
 _OPENING_LINES = 200
 _LINES_TO_COMPARE = 200
 _FEWEST_TO_COMPARE = 20
@@ -62,16 +69,10 @@ def _components(name: str, cell: str) -> list[str]:
         return [name]
     stem, _, inside = name.partition("(")
     parts = [f"{stem}_{part}".lstrip("_") for part in inside.translate(_PUNCTUATION).split()] or [stem]
-    suffixes = {
-        1: [""],
-        2: ["_x", "_y"],
-        3: ["_x", "_y", "_z"],
-        6: ["_xx", "_xy", "_xz", "_yy", "_yz", "_zz"],
-        9: [f"_{row}{column}" for row in "xyz" for column in "xyz"],
-    }.get(size / len(parts))
-    if suffixes is None:
+    each, left_over = divmod(size, len(parts))
+    if left_over or each not in _SUFFIXES:
         return [f"{stem}_{number}" for number in range(1, size + 1)]
-    return [part + suffix for part in parts for suffix in suffixes]
+    return [part + suffix for part in parts for suffix in _SUFFIXES[each]]
 
 
 def _refuse_other_layouts(path: Path, lines: list[str]) -> None:
