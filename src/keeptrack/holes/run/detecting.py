@@ -117,7 +117,7 @@ def detect_batch(batch: Batch, block: Block) -> Iterator[Detection]:
     for frame, field in enumerate(block.fields or [None] * len(brightness)):
         one = brightness[frame] if in_order else layout.to_grid(brightness[frame])
         # Views lose their limb brightening as they are combined, and so are as if seen from overhead.
-        mu = np.ones(layout.grid.shape) if len(batch.views) > 1 else batch.mu(frame)
+        mu = np.ones(layout.grid.shape) if len(batch.observers(frame)) > 1 else batch.mu(frame)
         yield find_holes(one, scale, layout.grid, batch.settings, mu, field)
 
 
