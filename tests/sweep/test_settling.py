@@ -105,6 +105,11 @@ def test_an_unsettled_run_is_named(run, state):
     assert f"still {state}" in sweep.expected_error(7)
 
 
+def test_one_quiet_spell_at_the_end_is_no_trend():
+    size = (1 - TIMES / TIMES.max() / 200) * np.where(TIMES / TIMES.max() > 0.9, 0.85, 1)
+    assert "Unsettled" not in cluster_sweep([CIRCLE * size], [7], 4).summary()
+
+
 def test_a_laminar_phase_is_no_attractor_if_the_neighbours_keep_moving():
     quiet = CIRCLE * np.where(TIMES < 300, 1, 0.1)
     lull = cluster_sweep([CIRCLE, quiet, CIRCLE], range(3), 4).reports[1]

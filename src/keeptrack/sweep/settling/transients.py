@@ -106,7 +106,8 @@ def trend(run: Floats) -> str | None:
 
 def _steady_change(figures: Floats, least: float, order: float) -> float:
     """The greatest late change over `least`, among columns whose rank correlation with time is `order`."""
-    late = figures[-1] - figures[-LATE_WINDOWS]
+    # By the median step, since one quiet spell at the end of a chaotic run is no trend.
+    late = (LATE_WINDOWS - 1) * np.median(np.diff(figures[-LATE_WINDOWS:], axis=0), axis=0)
     ranks = (figures * np.sign(late)).argsort(axis=0).argsort(axis=0)
     disorder = np.square(ranks - np.arange(TREND_WINDOWS)[:, None]).sum(axis=0)
     correlations = 1 - 6 * disorder / (TREND_WINDOWS**3 - TREND_WINDOWS)  # Spearman's.
