@@ -42,7 +42,7 @@ def _holes(maps_path: Path, catalogue_path: Path, page: Path, overwrite: bool) -
 
     print("Tracking the holes of a simulated Sun, seen from Earth for three rotations…", file=sys.stderr)
     # In this scene both splits and merges happen on the side that faces Earth.
-    maps = simulate_sun(164, cadence_days=0.5, seed=11, view_deg=80, lineage=0.7, start="2015-05-01").maps
+    maps = simulate_sun(164, cadence_days=0.5, seed=6, view_deg=80, lineage=0.7, start="2015-05-01").maps
     packing = {str(name): {"zlib": True, "chunksizes": (1, *maps[name].shape[1:])} for name in maps}
     write_netcdf(maps, maps_path, overwrite, encoding=packing)
     catalogue = track_holes(maps_path, output=catalogue_path, variable="mask", overwrite=overwrite)
