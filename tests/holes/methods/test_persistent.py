@@ -70,6 +70,13 @@ class TestVisibility:
         maps = stack([HOLE, *[np.full(HOLE.shape, np.nan)] * 30, HOLE])
         assert events_of(kt.track_holes(maps)) == [(1, "hidden", 1, 0), (31, "return", 1, 0)]
 
+    def test_a_tip_at_the_edge_of_the_view_may_be_smaller_than_a_hole(self):
+        speck = caps((1, 101, 1))
+        assert [
+            len(kt.track_holes(stack([frame])).regions)
+            for frame in (speck, np.where(LON > 100, speck, np.nan))
+        ] == [0, 1]
+
     def test_lobes_of_a_polar_hole_meet_out_of_view(self):
         lobes = caps((-90, 0, 12), *((-72, lon, 12) for lon in (0, 120, 240)))
         assert kt.track_holes(from_earth(stack([lobes] * 40))).tracks["id"].tolist() == [1]
@@ -85,6 +92,11 @@ class TestTime:
         assert ids_by_frame(kt.track_holes(stack([HOLE] * 3, [0, 59, 120]))) == [[1], [1], [2]]
         catalogue = kt.track_holes(stack([HOLE] * 2, [0, 1000]))
         assert (len(catalogue.links), events_of(catalogue)) == (0, [])
+
+    @pytest.mark.parametrize(("north", "ids"), [(0, [1]), (8, [2])])
+    def test_after_a_rotation_without_it_a_hole_must_be_in_its_very_place(self, north, ids):
+        frames = [caps((0, 100, 4))] * 2 + [EMPTY, caps((north, 100, 4))]
+        assert ids_by_frame(kt.track_holes(stack(frames, np.arange(4) * 27.27)))[-1] == ids
 
     def test_an_outage_is_not_time_in_view(self):
         maps = stack([HOLE, HOLE, EMPTY, EMPTY, caps((10, 106, 12))], [0, 1, 13, 14, 15])
@@ -151,6 +163,13 @@ class TestContact:
         maps = stack([caps((0, 100, 10), (0, 128, 7))] * 4 + [HOLE * np.nan] * 9 + [caps((0, 112, 24))])
         assert events_of(kt.track_holes(maps), "merge") == [(13, "merge", 1, 2)]
 
+    def test_ground_that_a_hole_has_long_left_goes_to_the_neighbour_that_takes_it(self):
+        small, neighbour = caps((0, 92, 7)), caps((0, 138, 9))
+        frames = (
+            [caps((0, 100, 16)) | neighbour] * 3 + [small | neighbour] * 13 + [small | caps((0, 127, 20))]
+        )
+        assert id_at(kt.track_holes(stack(frames)), -1, 1, 111) == 2
+
     def test_a_sliver_is_not_cut_off(self):
         reaching = caps(LARGE) | ((np.abs(LAT)[:, None] < 2) & (np.abs(LON - 116) < 10))
         assert ids_by_frame(kt.track_holes(stack([APART] * 3 + [reaching])))[-1] == [1]
@@ -169,6 +188,14 @@ class TestContact:
             )
             labels = kt.track_holes(stack([caps((90, 0, 20)) | hourglass] * 3)).labels()[-1].sel(lon=101)
             assert labels.lat[labels == labels[-1]].min() == pytest.approx(neck_lat, abs=3)
+
+    @pytest.mark.parametrize(("lat", "ids"), [(57, [2]), (38, [1, 2])])
+    def test_only_a_hole_at_high_latitude_merges_with_a_cap(self, lat, ids):
+        apart = caps((90, 0, 14), (lat, 100, 6))
+        catalogue = kt.track_holes(
+            stack([apart] * 4 + [apart | caps(*((step, 100, 8) for step in range(lat, 80)))] * 12)
+        )
+        assert ids_by_frame(catalogue)[-1] == ids
 
     def test_a_cap_and_its_extension_are_two_holes(self):
         neck = (np.abs(LON - 100) < 10) & (LAT[:, None] > 30)
@@ -294,6 +321,12 @@ class TestOneBadMap:
         else:
             bad.values[frame][maps["truth"].values[frame] % 2 == 1] = 0
         return bad
+
+    def test_speckle_is_left_out(self):
+        speckle = EMPTY.copy()
+        speckle[::2, ::2] = True
+        (area_sr,) = kt.track_holes(stack([HOLE | speckle])).regions["area_sr"]
+        assert area_sr == pytest.approx(kt.track_holes(stack([HOLE])).regions["area_sr"][0], rel=0.2)
 
     @pytest.mark.parametrize("fault", ["speckle", "half missed"])
     @pytest.mark.parametrize("cadence", [1 / 12, 1])
