@@ -95,7 +95,7 @@ class TestTime:
 
     @pytest.mark.parametrize(("north", "ids"), [(0, [1]), (8, [2])])
     def test_after_a_rotation_without_it_a_hole_must_be_in_its_very_place(self, north, ids):
-        frames = [caps((0, 100, 4))] * 2 + [EMPTY, caps((north, 100, 4))]
+        frames = [caps((0, 100, 4))] * 2 + [EMPTY, caps((north, 103, 4))]
         assert ids_by_frame(kt.track_holes(stack(frames, np.arange(4) * 27.27)))[-1] == ids
 
     def test_an_outage_is_not_time_in_view(self):
