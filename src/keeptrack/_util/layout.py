@@ -91,7 +91,7 @@ def find_layout(lines: list[str], rows: list[Row], delimiter: str, names: set[st
 
     candidates = []
     for index, row in above:
-        header = _as_header(lines[row.line - 1], row.cells, width, delimiter)
+        header = as_header(lines[row.line - 1], row.cells, width, delimiter)
         named = not names.isdisjoint(map(str.casefold, header or row.cells))
         if header is None and named and delimiter != BLANKS and not is_comment(row.cells):
             header = row.cells  # Too short for the data, which the caller then refuses.
@@ -133,7 +133,7 @@ def _is_units(cells: list[str]) -> bool:
     return bool(units) and 2 * len(units) >= len(words) and not any(map(is_number, words))
 
 
-def _as_header(line: str, cells: list[str], width: int, delimiter: str) -> list[str] | None:
+def as_header(line: str, cells: list[str], width: int, delimiter: str) -> list[str] | None:
     """The names on a line, if it has one for each column."""
     commented = is_comment(cells)
     if delimiter != BLANKS and not commented and len(cells) >= width:

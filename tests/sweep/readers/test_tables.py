@@ -92,6 +92,8 @@ def advised(paths, settings, cause):
         ('"Time_Iter","Inner_Iter",  "Cur_Time"  ,  "CD"  ,  "CL"', "{i}, {n}, {t}, {x}, {y}", "CD CL"),
         ("% Model: a.mph\n% Time (s)    u (m/s)    v (m/s)", "{t}   {x}   {y}", "u (m/s) v (m/s)"),
         ("t [s] u [m] v [m]", "{t} {x} {y}", "u [m] v [m]"),
+        ("# Time [s]\tCd\tCl", "{t}\t{x}\t{y}", "Cd Cl"),
+        ("# Time U\n", "{t} ({x} {y})", "U_x U_y"),
         ("# t,u,v", "{t} {x} {y}", "u v"),
         ("time,0,1", "{t},{x},{y}", ""),
         ("Time,T,k", "{t},{x},{y}", "T k"),

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from keeptrack._util.errors import InputError
+from keeptrack._util.layout import BLANKS, as_header
 
 _TECPLOT = re.compile(r"\s*(VARIABLES\s*=|ZONE\s+\w+\s*=)", re.IGNORECASE)
 _OPENFOAM_HEADING = re.compile(r"#\s*Time\b")
@@ -31,12 +32,12 @@ def as_plain_table(path: Path, lines: list[str]) -> list[str]:
     first = next((index for index, line in enumerate(lines) if re.match(rf"\s*{_NUMBER}", line)), None)
     if first is None:
         return lines
-    heading = lines[first - 1] if first else ""
+    heading = next(filter(str.strip, reversed(lines[:first])), "")
     cells, names = _CELL.findall(lines[first]), _CELL.findall(heading.lstrip("#"))
     is_openfoam = _OPENFOAM_HEADING.match(heading) is not None
     if is_openfoam and any(line.startswith("# Probe") for line in lines[:first]):
         names = ["Time", *(f"probe{index}" for index in range(len(cells) - 1))]
-    elif is_openfoam and len(names) != len(cells) and not re.search("[,;]", lines[first]):
+    elif is_openfoam and len(names) != len(cells) and not _names_all(heading, lines[first]):
         names = ["Time", *(f"column{number}" for number in range(2, len(cells) + 1))]
     elif not _VECTOR.search(lines[first]):
         return lines
@@ -45,6 +46,13 @@ def as_plain_table(path: Path, lines: list[str]) -> list[str]:
         columns = [part for name, cell in zip(names, cells, strict=True) for part in _components(name, cell)]
         lines[first - 1] = "# " + " ".join(columns) + "\n"
     return lines[:first] + [line.translate(_PUNCTUATION) for line in lines[first:]]
+
+
+def _names_all(heading: str, row: str) -> bool:
+    """Whether this is an ordinary commented header, whose names may hold spaces."""
+    return (
+        re.search("[,;]", row) is not None or as_header(heading, ["#"], len(row.split()), BLANKS) is not None
+    )
 
 
 def is_cut_short(lines: list[str]) -> bool:
