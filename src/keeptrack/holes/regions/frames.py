@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.records import REGION
+from keeptrack.holes.sphere import sun
 
 
 class Shapes(NamedTuple):
@@ -35,7 +36,7 @@ class Regions(NamedTuple):
 
     @property
     def times(self) -> np.ndarray:
-        return self.times_ns.view("datetime64[ns]")
+        return sun.from_ns(self.times_ns)
 
     def between(self, start: int, stop: int) -> "Regions":
         """The maps from `start` up to `stop`, sharing memory with these."""

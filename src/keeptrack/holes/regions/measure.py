@@ -10,6 +10,7 @@ from keeptrack.holes.regions.geometry import Geometry
 from keeptrack.holes.regions.grouping import runs_at_edge
 from keeptrack.holes.regions.observations import BARE, Observations
 from keeptrack.holes.regions.underlay import measure_underlay
+from keeptrack.holes.sphere import sun
 
 MAX_REGIONS = 20_000
 
@@ -48,7 +49,7 @@ def measure(
 def check_count(counts: np.ndarray, times_ns: np.ndarray) -> None:
     """Refuse a map with too many regions."""
     if counts.max(initial=0) > MAX_REGIONS:
-        time = times_ns.view("datetime64[ns]")[counts.argmax()].astype("datetime64[s]")
+        time = sun.from_ns(times_ns)[counts.argmax()].astype("datetime64[s]")
         raise InputError(
             f"the map for {time} has more than {MAX_REGIONS:,} regions, which is the limit. "
             "Raise min_area_sr, or clean the mask of noise."

@@ -82,7 +82,7 @@ class Observations:
 
     @property
     def days(self) -> np.ndarray:
-        return sun.to_days(self.times_ns.view("datetime64[ns]"))
+        return sun.to_days(sun.from_ns(self.times_ns))
 
     def holes_of(self, index: int) -> np.ndarray:
         return self.holes[self.hole_starts[index] : self.hole_starts[index + 1]]

@@ -198,5 +198,5 @@ class Database:
         is_unseen[region_starts[:-1] + np.arange(len(times_ns))] = True
         region_runs, run_starts = blobs.choose_lists(runs, starts, ~is_unseen)
         unseen, unseen_starts = blobs.choose_lists(runs, starts, is_unseen)
-        days = sun.to_days(times_ns.view("datetime64[ns]"))
+        days = sun.to_days(sun.from_ns(times_ns))
         return Regions(times_ns, days, region_starts, table, run_starts, region_runs, unseen_starts, unseen)
