@@ -65,8 +65,9 @@ class Numbers:
     @property
     def values(self) -> list[float]:
         sizes = [float(re.sub("[,pP]", ".", match["digits"] or match["whole"])) for match in self.matches]
-        negative = [bool(match["sign"]) and not self.has_hyphen for match in self.matches]
-        return [-size if is_negative else size for size, is_negative in zip(sizes, negative, strict=True)]
+        if self.has_hyphen:
+            return sizes
+        return [-size if match["sign"] else size for size, match in zip(sizes, self.matches, strict=True)]
 
     @property
     def spellings(self) -> list[str]:
