@@ -7,7 +7,7 @@ from keeptrack.cli.bulletin.situation import Situation
 from keeptrack.cli.bulletin.text import SIGNS, aligned, counted, east_or_west, shown
 from keeptrack.holes.catalogue.outlook import STREAM_DAYS
 from keeptrack.holes.catalogue.rasters import paint_observed
-from keeptrack.holes.catalogue.tables.sightings import sightings_of, signed_angle, stored_regions
+from keeptrack.holes.catalogue.tables.sightings import sightings_of, stored_regions
 from keeptrack.holes.catalogue.view import Catalogue
 from keeptrack.holes.sphere import sun
 
@@ -23,7 +23,7 @@ def last_map(known: Catalogue) -> list[str]:
     shapes = last.shapes_of(frames)
     (viewpoints,) = last.viewpoints(frames, shapes)
     if len(viewpoints) == 1:
-        west_deg = signed_angle(viewpoints[0, 1] - sun.earth_lon(last.days[0]))
+        west_deg = sun.signed_angle(viewpoints[0, 1] - sun.earth_lon(last.days[0]))
         place = f"{abs(west_deg):.0f}° {'west' if west_deg > 0 else 'east'} of Earth"
         view = f"on one side of the Sun, seen from {'Earth' if abs(west_deg) < _NEAR_EARTH_DEG else place}"
     else:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keeptrack.holes.simulate.population import HARMONICS, NORTH_CAP, SOUTH_CAP, Neck, SimulatedHole
+from keeptrack.holes.sphere import sun
 from keeptrack.holes.sphere.grid import Grid
 
 _CAP_LAT_DEG = 73
@@ -68,7 +69,7 @@ class Easel(NamedTuple):
 
     def _west_of(self, hole: SimulatedHole) -> np.ndarray:
         """How far west of a hole's centre each column lies, in degrees along its row."""
-        return ((self.lon - hole.centre_lon(self.day) + 180) % 360 - 180) * np.cos(np.radians(hole.lat))
+        return sun.signed_angle(self.lon - hole.centre_lon(self.day)) * np.cos(np.radians(hole.lat))
 
     def _flicker(self, bearings: np.ndarray) -> np.ndarray | float:
         """How far an edge is off at each bearing. No map's errors are like another's."""

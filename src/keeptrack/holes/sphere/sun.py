@@ -7,6 +7,7 @@ The tests hold it to SunPy's.
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 Angle = TypeVar("Angle", float, np.ndarray)
 
@@ -29,6 +30,11 @@ _J2000 = np.datetime64("2000-01-01T12:00:00", "us")
 _ROTATION_AT_J2000 = 1957.9952
 _INCLINATION = np.radians(7.25)
 _MERIDIAN_FROM_NODE_DEG = 23.002  # At J2000, as Earth sees it: set so that L0 agrees with SunPy's.
+
+
+def signed_angle(degrees: ArrayLike) -> np.ndarray:
+    """The same angle in −180…180."""
+    return (np.asarray(degrees) + 180) % 360 - 180
 
 
 def to_ns(times: np.ndarray | np.datetime64) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from keeptrack.holes.catalogue.outlook.extensions import APART_DEG, extensions_of
 from keeptrack.holes.catalogue.tables.rates import LOOK_BACK_DAYS, lifelong_rates
-from keeptrack.holes.catalogue.tables.sightings import Survey, date_of, signed_angle
+from keeptrack.holes.catalogue.tables.sightings import Survey, date_of
 from keeptrack.holes.regions.priors import usual_drift
 from keeptrack.holes.sphere import sun
 
@@ -90,7 +90,7 @@ def _votes(survey: Survey) -> dict[str, np.ndarray]:
     turns_since = (sun.carrington_rotation(seen_day) + lon / 360) % 1
     wait = (np.array([[0], [1]]) - turns_since) * period
     # Earth's pace varies through the year, which one correction takes care of.
-    wait -= signed_angle(lon + drift * wait - sun.earth_lon(seen_day + wait)) / 360 * period
+    wait -= sun.signed_angle(lon + drift * wait - sun.earth_lon(seen_day + wait)) / 360 * period
 
     view = table["weight"].to_numpy().clip(_LEAST_VISIBLE) ** _VIEW_POWER
     say = view * places["own_area_sr"] ** 2 / (np.abs(wait) + _NEAREST_DAYS) ** _NEARNESS_POWER

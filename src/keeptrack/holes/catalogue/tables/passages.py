@@ -6,7 +6,7 @@ import pandas as pd
 from keeptrack.holes.catalogue.coverage import stacked
 from keeptrack.holes.catalogue.map_range import MapRange, batches
 from keeptrack.holes.catalogue.tables.regions import describe, history_table
-from keeptrack.holes.catalogue.tables.sightings import SIGHTING, Survey, signed_angle
+from keeptrack.holes.catalogue.tables.sightings import SIGHTING, Survey
 from keeptrack.holes.regions.looks import view_deg
 from keeptrack.holes.sphere import sun
 
@@ -40,7 +40,7 @@ def _viewpoints(maps: MapRange) -> np.ndarray:
 def _observer_turns(maps: MapRange, viewpoints: np.ndarray) -> np.ndarray:
     """Each map's Carrington rotation as its observer counts it, or as Earth does if there are several."""
     is_alone = np.isnan(viewpoints[1:]).all(axis=(0, 1))
-    behind_earth = signed_angle(sun.earth_lon(maps.days) - viewpoints[0, 1]) * is_alone
+    behind_earth = sun.signed_angle(sun.earth_lon(maps.days) - viewpoints[0, 1]) * is_alone
     return sun.carrington_rotation(maps.days) + np.unwrap(behind_earth, period=360) / 360
 
 

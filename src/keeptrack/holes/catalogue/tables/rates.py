@@ -17,7 +17,6 @@ from keeptrack.holes.catalogue.tables.sightings import (
     Survey,
     date_of,
     sightings_of,
-    signed_angle,
     stored_regions,
     with_views,
 )
@@ -86,7 +85,7 @@ def _fixes(sightings: pd.DataFrame) -> pd.DataFrame:
     hole_days = usable["id"] + 1j * date_of(usable["day"])
     _, first, fix, counts = np.unique(hole_days, return_index=True, return_inverse=True, return_counts=True)
     first_lon = usable["lon"][first][fix]
-    usable["lon"] = first_lon + signed_angle(usable["lon"] - first_lon)
+    usable["lon"] = first_lon + sun.signed_angle(usable["lon"] - first_lon)
     means = {name: np.bincount(fix, values) / counts for name, values in usable.items()}
     return pd.DataFrame(means | {"id": usable["id"][first]})
 
@@ -124,7 +123,7 @@ def _steps(fixes: pd.DataFrame) -> np.ndarray:
     """From each fix to the next: the change in time, in longitude, and in the angle from the meridian."""
     days = np.diff(fixes["day"])
     likely = usual_drift(fixes["lat"].to_numpy()[1:])[0] * days  # Only to count whole turns after an absence.
-    lons = likely + signed_angle(np.diff(fixes["lon"]) - likely)
+    lons = likely + sun.signed_angle(np.diff(fixes["lon"]) - likely)
     # Only the observer's part of the angle, or the centroid's noise would explain itself.
     return np.array([days, lons, np.nan_to_num(np.diff(fixes["from_meridian"]) - lons)])
 

@@ -11,7 +11,6 @@ from keeptrack.holes.catalogue.tables.rates import RATE_COLUMNS, running_rates
 from keeptrack.holes.catalogue.tables.sightings import (
     SIGHTING,
     Survey,
-    signed_angle,
     stored_regions,
     survey_of,
 )
@@ -80,7 +79,7 @@ def _finished(table: pd.DataFrame, maps: MapRange) -> pd.DataFrame:
     field_sr = table["area_sr"] * table["field_fraction"].where(table["field_fraction"] > 0)
     derived = {
         "carrington_rotation": sun.carrington_rotation(maps.days)[place],
-        "stonyhurst_lon": signed_angle(table["lon"] - sun.earth_lon(maps.days)[place]),
+        "stonyhurst_lon": sun.signed_angle(table["lon"] - sun.earth_lon(maps.days)[place]),
         "area_km2": table["area_sr"] * sun.RADIUS_KM**2,
         "mean_field_g": table["net_flux_mx"] / (field_sr * (sun.RADIUS_KM * 1e5) ** 2),
     }

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from keeptrack.holes.catalogue.coverage import Coverage, coverage_of
 from keeptrack.holes.catalogue.map_range import MapRange
@@ -80,7 +79,7 @@ def sightings_of(regions: pd.DataFrame) -> pd.DataFrame:
     columns["complex"] = complexes(regions)[largest.index].to_numpy()
 
     half_width = regions["lon_width_deg"].to_numpy() / 2
-    middle = signed_angle(regions["lon_start"].to_numpy() + half_width - columns["lon"][sighting])
+    middle = sun.signed_angle(regions["lon_start"].to_numpy() + half_width - columns["lon"][sighting])
     edges = {"east_deg": (half_width - middle).clip(0, 180), "west_deg": (half_width + middle).clip(0, 180)}
     greatest = regions[["lat_max", "cut", "polar"]].assign(**edges).groupby(sighting).max()
     least = regions[["lat_min", "visible_fraction"]].groupby(sighting).min()
@@ -98,15 +97,10 @@ def with_views(sightings: pd.DataFrame, maps: MapRange, coverage: Coverage) -> p
     before = (np.searchsorted(coverage.days, day, side="right") - 1).clip(0)
     viewpoints = coverage.viewpoints[..., before]
     viewpoints[:, 1] -= (day - coverage.days[before]) * 360 / sun.SYNODIC_DAYS
-    angles = signed_angle(lon - viewpoints[:, 1])
+    angles = sun.signed_angle(lon - viewpoints[:, 1])
     nearest = np.nan_to_num(np.abs(angles), nan=np.inf).argmin(axis=0)
     from_meridian = angles[nearest, np.arange(len(day))]
     return sightings.assign(day=day, weight=look_weight(viewpoints, lat, lon), from_meridian=from_meridian)
-
-
-def signed_angle(degrees: ArrayLike) -> np.ndarray:
-    """The same angle in −180…180."""
-    return (np.asarray(degrees) + 180) % 360 - 180
 
 
 def date_of(days: np.ndarray) -> np.ndarray:

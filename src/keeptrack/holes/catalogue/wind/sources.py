@@ -111,7 +111,7 @@ def _rows(lat: np.ndarray, width_deg: float) -> np.ndarray:
 
 
 def _columns(lon: np.ndarray) -> np.ndarray:
-    return _bells((GRID.lon - lon[:, None] + 180) % 360 - 180, _LON_DEG, 1)
+    return _bells(sun.signed_angle(GRID.lon - lon[:, None]), _LON_DEG, 1)
 
 
 def _bells(offsets: np.ndarray, width: float, areas: np.ndarray | float) -> np.ndarray:

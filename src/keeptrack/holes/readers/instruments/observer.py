@@ -98,7 +98,7 @@ def _agreed(what: str, angles: dict[str, float], otherwise: float | None) -> flo
         return otherwise
     (first_label, first), *others = angles.items()
     for label, other in others:
-        if abs((other - first + 180) % 360 - 180) > _AGREE_DEG:
+        if abs(sun.signed_angle(other - first)) > _AGREE_DEG:
             raise InputError(
                 f"its header contradicts itself: the observer's {what} is {first:.1f}° by {first_label}, but "
                 f"{other:.1f}° by {label}. Correct the time, or remove whichever keyword is wrong."

@@ -164,7 +164,7 @@ def _is_time(reference: float, step: float, chart_time: float | None) -> bool:
         return True
     if chart_time is not None:
         for is_time, angle in ((True, chart_time), (False, -chart_time)):
-            if abs((reference - angle + 180) % 360 - 180) < _SAME_MERIDIAN_DEG:
+            if abs(sun.signed_angle(reference - angle)) < _SAME_MERIDIAN_DEG:
                 return is_time
     return step < 0
 

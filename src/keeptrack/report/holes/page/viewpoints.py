@@ -19,7 +19,7 @@ def views_of(window: Window, batch: Batch) -> pd.DataFrame:
     disk = earth.copy()
     for place in np.flatnonzero(one_sided):
         disk[place] = batch.viewpoints[place][0]
-    west_deg = (disk[:, 1] - earth[:, 1] + 180) % 360 - 180
+    west_deg = sun.signed_angle(disk[:, 1] - earth[:, 1])
     at_earth = np.hypot(west_deg, disk[:, 0] - earth[:, 0]) < _AT_EARTH_DEG
     disk[at_earth] = earth[at_earth]
     return pd.DataFrame(
