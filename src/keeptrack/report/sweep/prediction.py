@@ -7,7 +7,8 @@ import numpy as np
 from keeptrack._util.errors import InputError
 from keeptrack.report.sweep.geometry import as_drawn
 from keeptrack.report.sweep.motion import Figures, drawn_spectrum, figures_of
-from keeptrack.report.sweep.selection import Selection, evenly_spread
+from keeptrack.report.sweep.selection import Selection
+from keeptrack.report.thinning import evenly_spread
 from keeptrack.sweep import Sweep
 from keeptrack.sweep.checks import short_names
 from keeptrack.sweep.spectra import segment_length, spectrum

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from keeptrack.report.thinning import evenly_spread
 from keeptrack.sweep import Sweep
 from keeptrack.sweep.types import Floats, Indices
 
@@ -50,11 +51,6 @@ def select(sweep: Sweep) -> Selection:
         values = np.union1d(evenly_spread(count, MAX_VALUES - len(set(ends))), np.array(ends, np.intp))
     by_need = dict.fromkeys([*(match.track for match in matches), *range(k)])
     return Selection(values, np.sort(list(by_need)[:MAX_TRACKS]), matches)
-
-
-def evenly_spread(count: int, most: int) -> Indices:
-    """At most so many of `count` indices, from the first to the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def _least_certain(sweep: Sweep) -> list[Match]:

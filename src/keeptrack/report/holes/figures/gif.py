@@ -17,8 +17,9 @@ from keeptrack.report.holes.figures.drawing import OPACITY_OVER_EUV
 from keeptrack.report.holes.figures.map import draw_map
 from keeptrack.report.holes.layout.backdrop import backdrop_of
 from keeptrack.report.holes.layout.sources import files_read, rereadable
-from keeptrack.report.holes.layout.window import COLUMNS, ROWS, Window, evenly_spread
+from keeptrack.report.holes.layout.window import COLUMNS, ROWS, Window
 from keeptrack.report.palette import HOLE_PALETTE
+from keeptrack.report.thinning import evenly_spread
 
 _TRAILER = b";"
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM = 820, 450, 70, 55  # Pixels: the whole picture, and the map's corner in it.

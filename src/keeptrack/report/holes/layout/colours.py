@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from keeptrack.holes.catalogue.view import Catalogue
+from keeptrack.holes.sphere import sun
 from keeptrack.report.holes.layout.sightings import sightings_of
-from keeptrack.report.holes.layout.window import Window, evenly_spread
+from keeptrack.report.holes.layout.window import Window
 from keeptrack.report.palette import HOLE_PALETTE
+from keeptrack.report.thinning import evenly_spread
 
 _MAPS_SEARCHED_FOR_CONTACTS = 400
 _MAPS_SEARCHED_FOR_NEIGHBOURS = 32  # Besides those in which an ID begins or ends.
@@ -83,7 +85,7 @@ def _gaps_deg(boxes: np.ndarray) -> np.ndarray:
     """The distance on the map between every two bounding boxes."""
     south, north, start, width = boxes.T
     centre = start + width / 2
-    between_centres = np.abs((centre - centre[:, None] + 180) % 360 - 180)
+    between_centres = np.abs(sun.signed_angle(centre - centre[:, None]))
     across = between_centres - (width + width[:, None]) / 2
     along = np.maximum(south - north[:, None], south[:, None] - north)
     return np.hypot(across.clip(min=0), along.clip(min=0))

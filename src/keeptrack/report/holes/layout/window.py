@@ -118,8 +118,3 @@ def check_has_maps(catalogue: Catalogue) -> None:
 def name_of(catalogue: Catalogue) -> str:
     """What to call a catalogue in a message."""
     return str(catalogue.path or "the catalogue in memory")
-
-
-def evenly_spread(total: int, most: int) -> np.ndarray:
-    """At most so many of `total` places, from the first to the last."""
-    return np.linspace(0, total - 1, min(total, most)).round().astype(int)

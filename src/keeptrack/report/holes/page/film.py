@@ -17,10 +17,11 @@ from keeptrack.report.holes.layout.colours import hole_colours
 from keeptrack.report.holes.layout.labels import labels_of
 from keeptrack.report.holes.layout.sightings import sightings_of
 from keeptrack.report.holes.layout.strips import Strips
-from keeptrack.report.holes.layout.window import Window, evenly_spread
+from keeptrack.report.holes.layout.window import Window
 from keeptrack.report.holes.page.columns import columns_of, milliseconds
 from keeptrack.report.holes.page.viewpoints import views_of
 from keeptrack.report.page import embedded_json
+from keeptrack.report.thinning import evenly_spread
 
 MAX_MAPS = 1000
 MAX_BYTES = 13_000_000
